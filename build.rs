@@ -1,0 +1,43 @@
+//! Generates the messages, their JSON mapping, the client and the server from `proto/game.proto`.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto/game.proto");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    // protox stands in for protoc. Source info carries the comments to rustdoc and reflection.
+    let mut compiler = protox::Compiler::new(["proto"])?;
+    compiler.include_source_info(true).open_file("game.proto")?;
+    let descriptors = compiler.file_descriptor_set();
+    let encoded = compiler.encode_file_descriptor_set();
+    fs::write(out.join("descriptors.bin"), &encoded)?;
+
+    // These Rust types are public, and the proto may gain fields and variants.
+    tonic_prost_build::configure()
+        .build_server(false)
+        .enum_attribute(".", "#[non_exhaustive]")
+        .compile_fds(descriptors.clone())?;
+    pbjson_build::Builder::new()
+        .register_descriptors(&encoded)?
+        .build(&[".game.v1"])?;
+
+    // The server is generated apart, to trade in messages that are still encoded.
+    let server_out = out.join("server");
+    fs::create_dir_all(&server_out)?;
+    let mut server = tonic_prost_build::configure()
+        .build_client(false)
+        .codec_path("crate::wire::PassThrough")
+        .out_dir(server_out)
+        .extern_path(".game.v1", "crate::wire::pb");
+    for message in descriptors.file.iter().flat_map(|file| &file.message_type) {
+        let name = message.name();
+        server = server.extern_path(
+            format!(".game.v1.{name}"),
+            format!("crate::wire::Encoded<crate::wire::pb::{name}>"),
+        );
+    }
+    Ok(server.compile_fds(descriptors)?)
+}

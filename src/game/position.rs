@@ -1,0 +1,107 @@
+//! A row part-way through a game.
+
+use std::ops::Range;
+
+use super::{ByPlayer, BySide, Outcome, Player, Row, Side};
+
+/// A row, what remains of it, and the points taken so far.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Position {
+    row: Row,
+    window: Range<usize>,
+    scores: ByPlayer<i64>,
+}
+
+impl Position {
+    /// The position before any move.
+    pub fn new(row: Row) -> Self {
+        Self {
+            window: 0..row.numbers().len(),
+            scores: ByPlayer::default(),
+            row,
+        }
+    }
+
+    /// The position after `moves`.
+    pub fn after(row: Row, moves: &[Side]) -> Result<Self, TooManyMoves> {
+        check_move_count(&row, moves)?;
+        let mut position = Self::new(row);
+        for &side in moves {
+            position.take(side);
+        }
+        Ok(position)
+    }
+
+    /// The whole row, taken numbers too.
+    pub fn row(&self) -> &Row {
+        &self.row
+    }
+
+    /// The numbers not yet taken.
+    pub fn remaining(&self) -> &[i64] {
+        &self.row.numbers()[self.window()]
+    }
+
+    /// The number at each end, until the game is over.
+    pub fn ends(&self) -> Option<BySide<i64>> {
+        let remaining = self.remaining();
+        Some(BySide {
+            left: *remaining.first()?,
+            right: *remaining.last()?,
+        })
+    }
+
+    /// How many moves have been played.
+    pub fn ply(&self) -> u32 {
+        (self.row.numbers().len() - self.window.len()) as u32
+    }
+
+    /// Whose turn it is, until the game is over.
+    pub fn to_move(&self) -> Option<Player> {
+        let player = [Player::First, Player::Second][self.ply() as usize % 2];
+        (!self.window.is_empty()).then_some(player)
+    }
+
+    /// The points taken so far.
+    pub fn scores(&self) -> ByPlayer<i64> {
+        self.scores
+    }
+
+    /// How the game ended, once it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.window.is_empty().then(|| Outcome::of(self.scores))
+    }
+
+    /// Plays a move and returns the number it takes, or `None` if the game is over.
+    pub fn take(&mut self, side: Side) -> Option<i64> {
+        let player = self.to_move()?;
+        let place = match side {
+            Side::Left => self.window.next()?,
+            Side::Right => self.window.next_back()?,
+        };
+        let number = self.row.numbers()[place];
+        self.scores[player] += number;
+        Some(number)
+    }
+
+    /// Where the remaining numbers lie in the row.
+    pub(crate) fn window(&self) -> Range<usize> {
+        self.window.clone()
+    }
+}
+
+/// A list of moves that goes on after the game is over.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("{moves} moves are too many; the limit is the row's length, {numbers}")]
+pub struct TooManyMoves {
+    moves: usize,
+    numbers: usize,
+}
+
+pub(crate) fn check_move_count(row: &Row, moves: &[Side]) -> Result<(), TooManyMoves> {
+    let (moves, numbers) = (moves.len(), row.numbers().len());
+    if moves > numbers {
+        return Err(TooManyMoves { moves, numbers });
+    }
+    Ok(())
+}

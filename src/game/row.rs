@@ -1,0 +1,64 @@
+//! A row of numbers that is safe to play.
+
+use std::sync::Arc;
+
+/// A non-empty row of numbers, small enough that no score, margin or lead overflows.
+///
+/// Clones share the numbers.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Row {
+    numbers: Arc<Vec<i64>>,
+    total: i64,
+}
+
+impl Row {
+    /// The most that a row's magnitudes may sum to. It leaves room in an `i64` for the sum or
+    /// difference of any three leads.
+    pub const MAX_MAGNITUDE: u64 = 1 << 61;
+
+    /// Plies and places are stored in 32 bits, with one value to spare.
+    const MAX_LENGTH: usize = u32::MAX as usize - 1;
+
+    /// Checks `numbers` and makes them a row.
+    pub fn new(numbers: Vec<i64>) -> Result<Self, RowError> {
+        if numbers.is_empty() {
+            return Err(RowError::Empty);
+        }
+        if numbers.len() > Self::MAX_LENGTH {
+            return Err(RowError::TooLong(numbers.len()));
+        }
+        let magnitude: u128 = numbers.iter().map(|n| u128::from(n.unsigned_abs())).sum();
+        if magnitude > Self::MAX_MAGNITUDE.into() {
+            return Err(RowError::TooLarge(magnitude));
+        }
+        Ok(Self {
+            total: numbers.iter().sum(),
+            numbers: Arc::new(numbers),
+        })
+    }
+
+    /// The numbers, left to right.
+    pub fn numbers(&self) -> &[i64] {
+        &self.numbers
+    }
+
+    /// The sum of the numbers, which the two final scores share.
+    pub(crate) fn total(&self) -> i64 {
+        self.total
+    }
+}
+
+/// Why some numbers are not a [`Row`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RowError {
+    /// There are none.
+    #[error("the row is empty; it needs at least 1 number")]
+    Empty,
+    /// There are this many, which is more than plies can count.
+    #[error("the row has {0} numbers; the limit is {limit}", limit = Row::MAX_LENGTH)]
+    TooLong(usize),
+    /// Their magnitudes sum to this, which is past [`Row::MAX_MAGNITUDE`].
+    #[error("the magnitudes sum to {0}; the limit is 2^61 ({limit})", limit = Row::MAX_MAGNITUDE)]
+    TooLarge(u128),
+}

@@ -1,0 +1,79 @@
+//! Rows dealt from a seed.
+
+use std::ops::RangeInclusive;
+
+use super::dice::{self, Purpose};
+use crate::game::Row;
+
+/// A recipe for rows of numbers drawn evenly from a range.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Deal {
+    length: u32,
+    range: RangeInclusive<i64>,
+}
+
+impl Deal {
+    /// The most numbers in a deal, so that the row fits in one response.
+    const MAX_LENGTH: u32 = 100_000;
+
+    /// The range that requests fall back on.
+    pub(crate) const DEFAULT_RANGE: RangeInclusive<i64> = 1..=100;
+
+    /// Checks that every seed would deal a valid row of 1 to 100,000 numbers.
+    pub fn new(length: u32, range: RangeInclusive<i64>) -> Result<Self, DealError> {
+        let (min, max) = (*range.start(), *range.end());
+        if !(1..=Self::MAX_LENGTH).contains(&length) {
+            return Err(DealError::Length(length));
+        }
+        if min > max {
+            return Err(DealError::EmptyRange { min, max });
+        }
+        let magnitude = min.unsigned_abs().max(max.unsigned_abs());
+        if magnitude > Row::MAX_MAGNITUDE / u64::from(length) {
+            return Err(DealError::TooLarge { length, magnitude });
+        }
+        Ok(Self { length, range })
+    }
+
+    /// The row for a seed, the same on every platform and in every release.
+    pub fn row(&self, seed: u64) -> Row {
+        let min = *self.range.start();
+        let choices = u128::from(self.range.end().abs_diff(min)) + 1;
+        let draw = |index: u64| u128::from(dice::draw(seed, Purpose::Deal, index));
+        // With 128 bits a number, even the widest range is drawn from evenly.
+        let number =
+            |place: u64| min + ((draw(2 * place) << 64 | draw(2 * place + 1)) % choices) as i64;
+        Row::new((0..self.length.into()).map(number).collect()).expect("`new` checked every seed")
+    }
+
+    pub(crate) fn length(&self) -> usize {
+        self.length as usize
+    }
+}
+
+/// Why a [`Deal`] is impossible.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DealError {
+    /// It asks for this many numbers.
+    #[error("{0} numbers cannot be dealt; the limits are 1 and {limit}", limit = Deal::MAX_LENGTH)]
+    Length(u32),
+    /// Its range holds no number.
+    #[error("min {min} is above max {max}")]
+    EmptyRange {
+        /// The start of the range.
+        min: i64,
+        /// The end of the range.
+        max: i64,
+    },
+    /// Its magnitudes could sum past [`Row::MAX_MAGNITUDE`].
+    #[error(
+        "min and max allow {length} numbers of magnitude {magnitude}; the limit for their sum is 2^61"
+    )]
+    TooLarge {
+        /// How many numbers it asks for.
+        length: u32,
+        /// The largest magnitude in its range.
+        magnitude: u64,
+    },
+}

@@ -1,0 +1,10 @@
+//! A match against the engine, as a state machine without clocks or I/O.
+
+mod deal;
+mod dice;
+mod session;
+mod strategy;
+
+pub use deal::{Deal, DealError};
+pub use session::{Rejection, Session, Setup};
+pub use strategy::{BadMistakeRate, MistakeRate, Strategy};

@@ -1,0 +1,162 @@
+//! The lead of a shrinking window, kept up to date in logarithmic time a move, amortised.
+//!
+//! Fusing every peak of a window leaves a valley, which the [links](super::links) spell out:
+//!
+//! ```text
+//! top                            top
+//!   \                           /
+//!  left arm                right arm      each arm: the worths along a chain of links
+//!       \                   /
+//!       bottom   core   bottom            core: what lies between the arms, if its count is odd
+//! ```
+//!
+//! The lead is `alt` of both arms merged, largest first, and then the core. A move changes the top
+//! of one arm and the bottom of the other, and each link joins and leaves an arm at most once.
+
+use super::links::{Links, signed};
+use super::valley;
+use crate::game::{BySide, Side};
+
+/// A window, its two arms, and their merged alternating sum.
+#[derive(Debug)]
+pub(super) struct Cursor {
+    arms: BySide<Arm>,
+    /// `alt` of both arms' worths together, largest first.
+    merged: i64,
+}
+
+/// The chain of links from one edge of the window, in that side's places.
+///
+/// Its members cover the numbers from the edge to [`Arm::end`] in runs of odd length, so `alt` of
+/// consecutive members' worths is `alt` of the numbers they cover.
+#[derive(Debug)]
+struct Arm {
+    /// How many numbers lie outside the window on this side.
+    edge: usize,
+    /// The members' places, bottom first, after `dropped` stale ones. The top is at the edge.
+    places: Vec<u32>,
+    dropped: usize,
+}
+
+impl Cursor {
+    /// The most memory that each number takes: a place in either arm.
+    pub(super) const BYTES_PER_NUMBER: usize = 2 * size_of::<u32>();
+
+    /// A cursor on the window that leaves out `gone` numbers on each side.
+    pub(super) fn new(links: &BySide<Links>, gone: BySide<usize>) -> Self {
+        let arms = BySide::from_fn(|side| {
+            let chain = links[side].chain(gone[side], links[side].length() - gone[side.other()]);
+            let mut places: Vec<u32> = chain.map(|place| place as u32).collect();
+            places.reverse();
+            Arm {
+                edge: gone[side],
+                places,
+                dropped: 0,
+            }
+        });
+        let rising = |side: Side| {
+            let members = arms[side].members().iter();
+            members.map(move |&place| links[side].worth(place as usize))
+        };
+        let merged = valley::lead(rising(Side::Left).rev().chain(rising(Side::Right)));
+        Self { arms, merged }
+    }
+
+    pub(super) fn lead(&self, links: &BySide<Links>) -> i64 {
+        let BySide { left, right } = &self.arms;
+        let core_start = left.end(&links.left);
+        let core_end = links.left.length() - right.end(&links.right);
+        if (core_start + core_end).is_multiple_of(2) {
+            return self.merged;
+        }
+        let members = left.members().len() + right.members().len();
+        self.merged + signed(members, links.left.alt(core_start, core_end))
+    }
+
+    /// Removes the number at `side` from the window, which must not be empty.
+    pub(super) fn shorten(&mut self, links: &BySide<Links>, side: Side) {
+        self.pop_top(links, side);
+        self.arms[side].edge += 1;
+        self.drop_bottom(links, side.other());
+        self.climb(links, side);
+    }
+
+    /// Removes the member at the edge, if the arm has any.
+    fn pop_top(&mut self, links: &BySide<Links>, side: Side) {
+        if let Some(top) = self.arms[side].top() {
+            self.merged = self.pivot(links, side, top) - self.merged;
+            self.arms[side].places.pop();
+        }
+    }
+
+    /// Removes the innermost member if its reach has just left the window. Reaches strictly grow
+    /// towards the bottom, so no other member's has.
+    fn drop_bottom(&mut self, links: &BySide<Links>, side: Side) {
+        let (arm, other) = (&self.arms[side], &self.arms[side.other()]);
+        let [bottom, ours_above @ ..] = arm.members() else {
+            return;
+        };
+        let bottom = *bottom as usize;
+        if links[side].holds(bottom, self.limit(links, side)) {
+            return;
+        }
+        // Its own term goes, and the terms after it, all from the other arm, change sign.
+        let (worth, other_links) = (links[side].worth(bottom), &links[side.other()]);
+        let (theirs_above, split) = other.split(other_links, worth);
+        let after = other_links.alt(split, other.end(other_links));
+        self.merged -= signed(ours_above.len() + theirs_above, worth - 2 * after);
+        self.arms[side].dropped += 1;
+    }
+
+    /// Adds the members from the edge down to the arm's present top.
+    fn climb(&mut self, links: &BySide<Links>, side: Side) {
+        let (top, height) = (self.arms[side].top(), self.arms[side].places.len());
+        let chain = links[side].chain(self.arms[side].edge, self.limit(links, side));
+        let new = chain.take_while(|&place| Some(place) != top);
+        self.arms[side].places.extend(new.map(|place| place as u32));
+        self.arms[side].places[height..].reverse();
+        for &place in &self.arms[side].places[height..] {
+            self.merged = self.pivot(links, side, place as usize) - self.merged;
+        }
+    }
+
+    /// The sum of `merged` with and without `top` at the top of its arm.
+    ///
+    /// The terms before it, all from the other arm, are in both; those after it cancel.
+    fn pivot(&self, links: &BySide<Links>, side: Side, top: usize) -> i64 {
+        let (other, other_links) = (&self.arms[side.other()], &links[side.other()]);
+        let worth = links[side].worth(top);
+        let (above, split) = other.split(other_links, worth);
+        2 * other_links.alt(other.edge, split) + signed(above, worth)
+    }
+
+    /// Where the window ends, in `side`'s places.
+    fn limit(&self, links: &BySide<Links>, side: Side) -> usize {
+        links[side].length() - self.arms[side.other()].edge
+    }
+}
+
+impl Arm {
+    fn members(&self) -> &[u32] {
+        &self.places[self.dropped..]
+    }
+
+    fn top(&self) -> Option<usize> {
+        self.members().last().map(|&top| top as usize)
+    }
+
+    /// The place after the last number that the members cover.
+    fn end(&self, links: &Links) -> usize {
+        let bottom = self.members().first();
+        bottom.map_or(self.edge, |&bottom| links.next(bottom as usize))
+    }
+
+    /// How many members are worth more than `worth`, and the place after the numbers they cover.
+    fn split(&self, links: &Links, worth: i64) -> (usize, usize) {
+        let members = self.members();
+        let below = members.partition_point(|&place| links.worth(place as usize) <= worth);
+        let lowest_above = members.get(below);
+        let split = lowest_above.map_or(self.edge, |&place| links.next(place as usize));
+        (members.len() - below, split)
+    }
+}

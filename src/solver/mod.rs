@@ -1,0 +1,20 @@
+//! Ways to find a *lead*: what the player to move gains over the other from some numbers alone.
+//!
+//! Throughout, `alt(s)` is the alternating sum `s[0] - s[1] + s[2] - ...`. Every function takes
+//! numbers from a [`Row`](crate::Row), so none overflows. To value both moves, each method has a
+//! `replies` function: the opponent's lead once the left number is taken, and once the right is.
+
+mod cursor;
+pub(crate) mod fusion;
+mod links;
+mod oracle;
+mod parity;
+pub(crate) mod recursion;
+pub(crate) mod table;
+#[cfg(test)]
+mod tests;
+mod valley;
+
+pub(crate) use oracle::Oracle;
+pub(crate) use parity::Parity;
+pub use parity::ParityPlan;

@@ -1,0 +1,115 @@
+//! Both moves' values at every turn of a game, whatever is played.
+
+use super::cursor::Cursor;
+use super::links::Links;
+use super::table::Table;
+use crate::game::{BySide, Side};
+
+/// Follows a game and knows the opponent's lead after each move.
+#[derive(Debug)]
+pub(crate) struct Oracle {
+    /// How many numbers have been taken from each side.
+    gone: BySide<usize>,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    Table(Table),
+    Links(Box<Cursors>),
+}
+
+/// One cursor for each move, on the window that the move would leave.
+#[derive(Debug)]
+struct Cursors {
+    links: BySide<Links>,
+    after: BySide<Cursor>,
+}
+
+impl Oracle {
+    /// An oracle for a game on `numbers`, which must not be empty.
+    pub(crate) fn new(numbers: &[i64]) -> Self {
+        if numbers.len() <= Table::MAX_LENGTH {
+            Self::with_table(numbers)
+        } else {
+            Self::with_links(numbers)
+        }
+    }
+
+    /// The most memory that the oracle for `length` numbers takes.
+    pub(crate) fn bytes(length: usize) -> usize {
+        if length <= Table::MAX_LENGTH {
+            Table::cell_count(length) * size_of::<i64>()
+        } else {
+            length * 2 * (Links::BYTES_PER_NUMBER + Cursor::BYTES_PER_NUMBER)
+        }
+    }
+
+    pub(super) fn with_table(numbers: &[i64]) -> Self {
+        Self {
+            gone: BySide::default(),
+            source: Source::Table(Table::new(numbers)),
+        }
+    }
+
+    pub(super) fn with_links(numbers: &[i64]) -> Self {
+        let gone = BySide::default();
+        let links = BySide {
+            left: Links::new(numbers.iter().copied()),
+            right: Links::new(numbers.iter().copied().rev()),
+        };
+        let after = BySide::from_fn(|side| Cursor::new(&links, one_more(gone, side)));
+        let source = Source::Links(Box::new(Cursors { links, after }));
+        Self { gone, source }
+    }
+
+    pub(crate) fn has_table(&self) -> bool {
+        matches!(self.source, Source::Table(_))
+    }
+
+    /// The opponent's lead after each move. The game must not be over.
+    pub(crate) fn replies(&self) -> BySide<i64> {
+        BySide::from_fn(|side| match &self.source {
+            Source::Table(table) => table.lead(one_more(self.gone, side)),
+            Source::Links(cursors) => cursors.after[side].lead(&cursors.links),
+        })
+    }
+
+    /// Follows a move. The game must not be over.
+    pub(crate) fn advance(&mut self, side: Side) {
+        self.gone[side] += 1;
+        if let Source::Links(cursors) = &mut self.source
+            && self.gone.left + self.gone.right < cursors.links.left.length()
+        {
+            cursors.after.left.shorten(&cursors.links, side);
+            cursors.after.right.shorten(&cursors.links, side);
+        }
+    }
+
+    /// Whether any of the next `moves` could add more than `limit` members to an arm.
+    ///
+    /// A move is cheap on average, but taking the one number in front of a long slope uncovers
+    /// the whole slope at once.
+    pub(crate) fn may_climb(&self, moves: usize, limit: usize) -> bool {
+        let Source::Links(cursors) = &self.source else {
+            return false;
+        };
+        [Side::Left, Side::Right].into_iter().any(|side| {
+            let links = &cursors.links[side];
+            let end = links.length() - self.gone[side.other()];
+            // One of the cursors is a number ahead on this side.
+            (self.gone[side]..end).take(moves + 1).any(|edge| {
+                let top = links.holds(edge, end).then(|| links.next(edge));
+                let mut new = links
+                    .chain(edge + 1, end)
+                    .take_while(|&place| Some(place) != top);
+                new.nth(limit).is_some()
+            })
+        })
+    }
+}
+
+fn one_more(mut gone: BySide<usize>, side: Side) -> BySide<usize> {
+    gone[side] += 1;
+    gone
+}

@@ -1,0 +1,74 @@
+//! Checks the links against the table on short rows, which no public path gives them.
+
+use super::{Oracle, fusion, recursion};
+use crate::game::Side;
+
+fn follow(numbers: &[i64], moves: impl Iterator<Item = Side>) {
+    let (mut table, mut links) = (Oracle::with_table(numbers), Oracle::with_links(numbers));
+    for side in moves {
+        assert_eq!(links.replies(), table.replies(), "{numbers:?}\n{links:?}");
+        table.advance(side);
+        links.advance(side);
+    }
+}
+
+#[test]
+fn links_match_the_table_in_every_game_on_every_small_row() {
+    for length in 1..=7 {
+        for code in 0..4_i64.pow(length) {
+            let numbers: Vec<i64> = (0..length).map(|i| (code >> (2 * i) & 3) - 1).collect();
+            assert_eq!(
+                Oracle::with_table(&numbers).replies(),
+                recursion::replies(&numbers)
+            );
+            for game in 0..1 << (length - 1) {
+                let moves = (0..length).map(|ply| [Side::Left, Side::Right][game >> ply & 1]);
+                follow(&numbers, moves);
+            }
+        }
+    }
+}
+
+#[test]
+fn links_match_the_table_on_seeded_rows_rich_in_ties() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..5000 {
+        let spread = rng.i64(1..12);
+        let numbers: Vec<i64> = (0..rng.usize(1..60))
+            .map(|_| rng.i64(-spread..=spread))
+            .collect();
+        let leftward = rng.f64();
+        let moves = numbers
+            .iter()
+            .map(|_| [Side::Left, Side::Right][usize::from(rng.f64() > leftward)]);
+        follow(&numbers, moves);
+    }
+}
+
+#[test]
+fn sweeps_match_the_links_on_rows_of_many_blocks() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..300 {
+        let (spread, drift) = (1 << rng.u32(0..20), rng.i64(-1..=1) * rng.i64(0..3));
+        let length = rng.i64(2000..9000);
+        let numbers: Vec<i64> = (0..length)
+            .map(|i| i * drift + rng.i64(0..=spread))
+            .collect();
+        assert_eq!(
+            fusion::replies(&numbers),
+            Oracle::with_links(&numbers).replies()
+        );
+    }
+}
+
+#[test]
+fn a_long_climb_is_foreseen() {
+    let slope: Vec<i64> = [0, 0, 0, 0, 0].into_iter().chain((1..2000).rev()).collect();
+    let mut oracle = Oracle::new(&slope);
+    assert!(!oracle.may_climb(2, 100));
+    oracle.advance(Side::Left);
+    oracle.advance(Side::Left);
+    assert!(oracle.may_climb(2, 100));
+    (0..3).for_each(|_| oracle.advance(Side::Left));
+    assert!(!oracle.may_climb(2, 100));
+}
