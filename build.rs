@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // These Rust types are public, and the proto may gain fields and variants.
     tonic_prost_build::configure()
         .build_server(false)
-        .enum_attribute(".", "#[non_exhaustive]")
+        .type_attribute(".", "#[non_exhaustive]")
         .compile_fds(descriptors.clone())?;
     pbjson_build::Builder::new()
         .register_descriptors(&encoded)?

@@ -14,10 +14,7 @@ pub struct Deal {
 
 impl Deal {
     /// The most numbers in a deal, so that the row fits in one response.
-    const MAX_LENGTH: u32 = 100_000;
-
-    /// The range that requests fall back on.
-    pub(crate) const DEFAULT_RANGE: RangeInclusive<i64> = 1..=100;
+    pub(crate) const MAX_LENGTH: u32 = 100_000;
 
     /// Checks that every seed would deal a valid row of 1 to 100,000 numbers.
     pub fn new(length: u32, range: RangeInclusive<i64>) -> Result<Self, DealError> {
@@ -44,10 +41,6 @@ impl Deal {
         let number =
             |place: u64| min + ((draw(2 * place) << 64 | draw(2 * place + 1)) % choices) as i64;
         Row::new((0..self.length.into()).map(number).collect()).expect("`new` checked every seed")
-    }
-
-    pub(crate) fn length(&self) -> usize {
-        self.length as usize
     }
 }
 

@@ -1,0 +1,101 @@
+//! The command line: one module for each subcommand, and what they share.
+
+mod arena;
+mod args;
+mod connect;
+mod play;
+mod predict;
+mod progress;
+mod remote_match;
+mod render;
+mod review;
+mod rows;
+mod serve;
+mod text;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+/// An exact engine for the coins-in-a-row game: two players take turns removing a number from
+/// either end of a row, each maximising their own sum.
+#[derive(Parser)]
+#[command(name = "coinrow", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the gRPC server
+    Serve(serve::Args),
+    /// Say who wins a row, or each row of a file
+    Predict(predict::Args),
+    /// Play a match against the engine
+    Play(play::Args),
+    /// Grade the moves of a game
+    Review(review::Args),
+    /// Rate a strategy over many matches against a server
+    Arena(arena::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(coinrow completions bash)")]
+    Completions {
+        /// The shell to complete for
+        shell: Shell,
+    },
+}
+
+/// Runs the command that the process was given.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse_from(std::env::args_os().map(shield_row));
+    execute(cli.command).unwrap_or_else(|error| {
+        let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+        if kind == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        text::report_error(text::causes(error.as_ref()));
+        ExitCode::FAILURE
+    })
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        match command {
+            Command::Serve(args) => serve::run(args).await,
+            Command::Predict(args) => predict::run(args).await,
+            Command::Play(args) => play::run(args).await,
+            Command::Review(args) => review::run(args).await,
+            Command::Arena(args) => arena::run(args).await,
+            Command::Completions { shell } => completions(shell),
+        }
+    });
+    // A long job whose caller is gone must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}
+
+fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
+    // clap_complete panics if a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "coinrow", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// clap takes `-5` for a number but `-5,3` for flags. A space in front makes it a value.
+fn shield_row(arg: OsString) -> OsString {
+    match arg.to_str() {
+        Some(text)
+            if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..])
+                && text.parse::<f64>().is_err() =>
+        {
+            format!(" {text}").into()
+        }
+        _ => arg,
+    }
+}

@@ -1,0 +1,89 @@
+//! A graded game as a list of moves, a chart and a summary.
+
+use std::io::{self, Write};
+
+use super::{BAD, FAINT, chart, count, player, side, verdict};
+use crate::wire::pb;
+use crate::wire::pb::review_response::Item;
+
+pub(in crate::cli) fn write(
+    out: &mut impl Write,
+    review: impl IntoIterator<Item = pb::ReviewResponse>,
+) -> io::Result<()> {
+    let (mut moves, mut summary) = (Vec::new(), pb::Summary::default());
+    for item in review.into_iter().filter_map(|response| response.item) {
+        match item {
+            Item::Move(played) => moves.push(played),
+            Item::Summary(last) => summary = last,
+        }
+    }
+    if let Some(opening) = moves.first() {
+        write_moves(out, &moves)?;
+        // The first player's opening lowers the margin by twice its points lost.
+        let at_start = opening
+            .margin()
+            .saturating_add(opening.points_lost().saturating_mul(2));
+        let margins: Vec<i64> = [at_start]
+            .into_iter()
+            .chain(moves.iter().map(pb::Move::margin))
+            .collect();
+        writeln!(
+            out,
+            "\nThe margin with perfect play, from the start; above 0, first is ahead:"
+        )?;
+        chart::write(out, &margins)?;
+        writeln!(out)?;
+    }
+    writeln!(
+        out,
+        "{}",
+        verdict(summary.outcome(), summary.scores.unwrap_or_default())
+    )?;
+    for (name, accuracy) in [("First: ", summary.first), ("Second:", summary.second)] {
+        let accuracy = accuracy.unwrap_or_default();
+        let (mistakes, moves) = (
+            count(accuracy.mistakes(), "mistake"),
+            count(accuracy.moves(), "move"),
+        );
+        writeln!(
+            out,
+            "{name} {mistakes} in {moves}, {} lost.",
+            count(accuracy.points_lost(), "point")
+        )?;
+    }
+    Ok(())
+}
+
+fn write_moves(out: &mut impl Write, moves: &[pb::Move]) -> io::Result<()> {
+    let width = |heading: &str, value: fn(&pb::Move) -> i64| {
+        moves
+            .iter()
+            .map(|played| format!("{:+}", value(played)).len())
+            .fold(heading.len(), usize::max)
+    };
+    let ply = width("ply", |played| played.ply().into());
+    let (number, margin) = (
+        width("number", pb::Move::number),
+        width("margin", pb::Move::margin),
+    );
+    writeln!(
+        out,
+        "{FAINT}{:>ply$}  player  side   {:>number$}  {:>margin$}{FAINT:#}",
+        "ply", "number", "margin"
+    )?;
+    for played in moves {
+        let mark = match played.points_lost() {
+            0 => String::new(),
+            lost => format!("  {BAD}mistake: loses {}{BAD:#}", count(lost, "point")),
+        };
+        let (who, end) = (player(played.player()), side(played.side()));
+        writeln!(
+            out,
+            "{:ply$}  {who:6}  {end:5}  {:number$}  {:+margin$}{mark}",
+            played.ply(),
+            played.number(),
+            played.margin()
+        )?;
+    }
+    Ok(())
+}

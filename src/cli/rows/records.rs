@@ -1,0 +1,181 @@
+//! Splitting text into records: lines, or JSON values that run over several.
+//!
+//! A line is never held as text, since one row can be gigabytes long.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::cells::{Cells, Mark};
+use super::{Bytes, Entry, Format, object};
+use crate::cli::text;
+use crate::wire::pb;
+
+/// A line that is not blank.
+pub(super) struct Record {
+    pub(super) line: u64,
+    pub(super) shape: Shape,
+    /// Its numbers, with 0 for each cell that is not one.
+    pub(super) request: pb::PredictRequest,
+    pub(super) problem: Option<String>,
+}
+
+#[derive(Eq, PartialEq)]
+pub(super) enum Shape {
+    /// Separated cells.
+    Bare,
+    /// An array or an object.
+    Json,
+    /// Mostly words, starting with these.
+    Title(String),
+}
+
+impl Record {
+    pub(super) fn into_entry(self) -> Entry {
+        Entry {
+            line: self.line,
+            request: self.problem.map_or(Ok(self.request), Err),
+        }
+    }
+}
+
+/// The records of an input.
+pub(super) struct Records {
+    input: BufReader<Bytes>,
+    format: Format,
+    line: u64,
+    after_return: bool,
+    /// The record's last byte that was not blank.
+    last: u8,
+    /// Whether the record's JSON value has been found to run over lines.
+    is_wrapped: bool,
+}
+
+impl Records {
+    pub(super) fn new(input: Bytes, format: Format) -> Self {
+        Self {
+            input: BufReader::with_capacity(64 << 10, Box::new(text::decoded(input))),
+            format,
+            line: 1,
+            after_return: false,
+            last: 0,
+            is_wrapped: false,
+        }
+    }
+
+    /// The next byte, with each kind of line ending as one `\n`.
+    #[inline]
+    fn byte(&mut self) -> io::Result<Option<u8>> {
+        loop {
+            let Some(&byte) = self.input.fill_buf()?.first() else {
+                return Ok(None);
+            };
+            self.input.consume(1);
+            let after_return = std::mem::replace(&mut self.after_return, byte == b'\r');
+            match byte {
+                b'\n' if after_return => continue,
+                b'\n' | b'\r' => {
+                    self.line += 1;
+                    return Ok(Some(b'\n'));
+                }
+                b' ' | b'\t' => {}
+                _ => self.last = byte,
+            }
+            return Ok(Some(byte));
+        }
+    }
+
+    /// At a line's end inside a JSON value: whether the value goes on, as it does when it is
+    /// pretty-printed, or was cut short.
+    fn wraps(&mut self) -> bool {
+        self.is_wrapped |= self.format == Format::Single || b"[{,".contains(&self.last);
+        self.is_wrapped
+    }
+
+    fn read(&mut self) -> io::Result<Option<Record>> {
+        let (mut line, mut cells, mut word) = (self.line, Cells::default(), Vec::new());
+        let mut is_quoted = false;
+        self.is_wrapped = false;
+        loop {
+            let byte = self.byte()?;
+            let mark = match byte {
+                None | Some(b'\n') => Mark::LineEnd,
+                Some(b'"') => Mark::Quote,
+                Some(b'{') if word.is_empty() && cells.is_blank() && !is_quoted => {
+                    return self.object().map(Some);
+                }
+                Some(b' ') if !is_quoted => Mark::Space,
+                Some(b'\t') if !is_quoted => Mark::Tab,
+                Some(b',') if !is_quoted => Mark::Comma,
+                Some(b';') if !is_quoted => Mark::Semicolon,
+                Some(b'[') if !is_quoted => Mark::Open,
+                Some(b']') if !is_quoted => Mark::Close,
+                Some(byte) => {
+                    word.push(byte);
+                    continue;
+                }
+            };
+            if !word.is_empty() {
+                cells.word(&String::from_utf8_lossy(&word), is_quoted);
+                word.clear();
+            }
+            cells.mark(mark);
+            is_quoted = mark == Mark::Quote && !is_quoted;
+            if mark == Mark::LineEnd && !(byte.is_some() && cells.is_open() && self.wraps()) {
+                match (cells.is_blank(), byte) {
+                    (false, _) => return Ok(Some(cells.into_record(line))),
+                    (true, None) => return Ok(None),
+                    (true, Some(_)) => (line, cells) = (self.line, Cells::default()),
+                }
+            }
+        }
+    }
+
+    /// Reads a JSON object whose opening brace has been read.
+    fn object(&mut self) -> io::Result<Record> {
+        let line = self.line;
+        let mut rest = ObjectText {
+            records: self,
+            depth: 1,
+            has_ended: false,
+        };
+        let parsed = object::parse(b"{".chain(&mut rest));
+        io::copy(&mut rest, &mut io::sink())?;
+        Ok(Record {
+            line,
+            shape: Shape::Json,
+            problem: parsed.as_ref().err().cloned(),
+            request: parsed.unwrap_or_default(),
+        })
+    }
+}
+
+impl Iterator for Records {
+    type Item = io::Result<Record>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().transpose()
+    }
+}
+
+/// The input up to the end of the line that an object ends on.
+struct ObjectText<'a> {
+    records: &'a mut Records,
+    depth: i64,
+    has_ended: bool,
+}
+
+impl Read for ObjectText<'_> {
+    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
+        if self.has_ended || buffer.is_empty() {
+            return Ok(0);
+        }
+        let byte = self.records.byte()?;
+        match byte {
+            Some(b'{') => self.depth += 1,
+            Some(b'}') => self.depth -= 1,
+            Some(b'\n') => self.has_ended = self.depth <= 0 || !self.records.wraps(),
+            Some(_) => {}
+            None => self.has_ended = true,
+        }
+        io::Write::write(&mut buffer, byte.as_slice())
+    }
+}

@@ -1,0 +1,213 @@
+//! `coinrow serve`.
+
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Result;
+use bytesize::ByteSize;
+use clap::ValueEnum;
+use humantime::Duration;
+use tokio::sync::watch;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::{args, text};
+use crate::server::{Server, Settings, Tls};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Where to serve gRPC; port 0 picks a free one
+    #[arg(long, env = "COINROW_LISTEN", value_name = "ADDR", value_parser = address, default_value_t = Settings::default().listen)]
+    listen: SocketAddr,
+    /// How long open calls get to finish at shutdown
+    #[arg(long, env = "COINROW_SHUTDOWN_GRACE", value_name = "TIME", default_value_t = Settings::default().shutdown_grace.into())]
+    shutdown_grace: Duration,
+
+    /// The most numbers in a row
+    #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N", help_heading = "Limits", default_value_t = Settings::default().max_row_length)]
+    max_row_length: usize,
+    /// The most memory for matches and requests in flight, such as 64MiB
+    #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE", help_heading = "Limits", default_value_t = ByteSize(Settings::default().memory_budget as u64))]
+    memory_budget: ByteSize,
+    /// How long a call may go without an accepted request, such as 30s
+    #[arg(long, env = "COINROW_IDLE_TIMEOUT", value_name = "TIME", help_heading = "Limits", default_value_t = Settings::default().idle_timeout.into())]
+    idle_timeout: Duration,
+
+    /// Serve TLS with this PEM certificate chain
+    #[arg(
+        long,
+        env = "COINROW_TLS_CERT",
+        value_name = "FILE",
+        help_heading = "Access",
+        requires = "tls_key"
+    )]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(
+        long,
+        env = "COINROW_TLS_KEY",
+        value_name = "FILE",
+        help_heading = "Access",
+        requires = "tls_cert"
+    )]
+    tls_key: Option<PathBuf>,
+    /// Require client certificates signed by this PEM authority
+    #[arg(
+        long,
+        env = "COINROW_TLS_CLIENT_CA",
+        value_name = "FILE",
+        help_heading = "Access",
+        requires = "tls_cert"
+    )]
+    tls_client_ca: Option<PathBuf>,
+    /// Require the bearer token in this file; COINROW_TOKEN can hold the token itself
+    #[arg(
+        long,
+        env = "COINROW_TOKEN_FILE",
+        value_name = "FILE",
+        help_heading = "Access"
+    )]
+    token_file: Option<PathBuf>,
+
+    /// Serve Prometheus metrics here, at /metrics
+    #[arg(long, env = "COINROW_METRICS_LISTEN", value_name = "ADDR", help_heading = "Monitoring", value_parser = address)]
+    metrics_listen: Option<SocketAddr>,
+    /// How to write logs, which go to standard error
+    #[arg(
+        long,
+        env = "COINROW_LOG_FORMAT",
+        value_name = "FORMAT",
+        help_heading = "Monitoring",
+        default_value = "text"
+    )]
+    log_format: LogFormat,
+    /// off, error, warn, info (each match) or debug (each call)
+    #[arg(
+        long,
+        env = "COINROW_LOG_LEVEL",
+        value_name = "LEVEL",
+        help_heading = "Monitoring",
+        default_value = "info"
+    )]
+    log_level: LevelFilter,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let settings = args.settings()?;
+    start_logging(args.log_format, args.log_level);
+    let signals = count_signals()?;
+    let server = Server::bind(settings.clone()).await?;
+    // A server carries on even if nobody reads its output.
+    announce(&server, &settings).ok();
+
+    let signalled =
+        async |times: u32| drop(signals.clone().wait_for(|&count| count >= times).await);
+    tokio::select! {
+        () = server.run(signalled(1)) => {}
+        () = signalled(2) => tracing::warn!("signalled again; not waiting for open calls"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn settings(&self) -> Result<Settings> {
+        let read = |path: &Option<PathBuf>| path.as_deref().map(text::read_file).transpose();
+        let client_ca = read(&self.tls_client_ca)?;
+        let identity = read(&self.tls_cert)?.zip(read(&self.tls_key)?);
+        let tls = identity.map(|(chain, key)| Tls::from_pem(&chain, &key, client_ca.as_deref()));
+        Ok(Settings {
+            listen: self.listen,
+            metrics_listen: self.metrics_listen,
+            max_row_length: self.max_row_length,
+            memory_budget: self.memory_budget.as_u64().try_into()?,
+            idle_timeout: self.idle_timeout.into(),
+            shutdown_grace: self.shutdown_grace.into(),
+            tls: tls.transpose()?,
+            token: args::token(self.token_file.as_deref())?,
+        })
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let first = text.to_socket_addrs().ok().and_then(|mut all| all.next());
+    first.ok_or_else(|| "expected a host and a port, such as 127.0.0.1:50051".into())
+}
+
+fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
+    let mut address = server.address();
+    let mut lines = format!("coinrow is listening on {address}\n");
+    if let Some(metrics) = server.metrics_address() {
+        lines += &format!("Metrics are at http://{metrics}/metrics\n");
+    }
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let transport = if settings.tls.is_some() {
+        "-cacert ca.pem"
+    } else {
+        "-plaintext"
+    };
+    let token = if settings.token.is_some() {
+        r#" -H "authorization: Bearer $COINROW_TOKEN""#
+    } else {
+        ""
+    };
+    let call = format!(r#"-d '{{"nums":[1,5,233,7]}}' {address} game.v1.GameService/Predict"#);
+    writeln!(
+        io::stdout(),
+        "{lines}Try: grpcurl {transport}{token} {call}"
+    )
+}
+
+fn start_logging(format: LogFormat, level: LevelFilter) {
+    let has_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+    let logs = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false);
+    // Reporting a failed write would panic if standard error is closed.
+    let logs = logs.log_internal_errors(false);
+    let logs = match format {
+        LogFormat::Text => logs.with_ansi(has_colour).boxed(),
+        LogFormat::Json => logs.json().flatten_event(true).boxed(),
+    };
+    // Only this crate logs: the libraries below it see the token.
+    tracing_subscriber::registry()
+        .with(logs)
+        .with(Targets::new().with_target("coinrow", level))
+        .init();
+}
+
+/// Counts Ctrl-C and SIGTERM from now on.
+fn count_signals() -> io::Result<watch::Receiver<u32>> {
+    #[cfg(unix)]
+    let sources = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        ]
+    };
+    #[cfg(windows)]
+    let sources = [tokio::signal::windows::ctrl_c()?];
+
+    let (counter, count) = watch::channel(0);
+    for mut source in sources {
+        let counter = counter.clone();
+        tokio::spawn(async move {
+            while source.recv().await.is_some() {
+                counter.send_modify(|count| *count += 1);
+            }
+        });
+    }
+    Ok(count)
+}

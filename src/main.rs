@@ -1,0 +1,5 @@
+//! The `coinrow` command.
+
+fn main() -> std::process::ExitCode {
+    coinrow::cli::run()
+}

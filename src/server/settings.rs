@@ -1,0 +1,60 @@
+//! How a server is set up.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use super::{StartError, Tls, Token};
+
+/// How a server is set up. Start from the default and change what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Where to serve gRPC. By default 127.0.0.1:50051.
+    pub listen: SocketAddr,
+    /// Where to serve Prometheus metrics, over plain HTTP. By default nowhere.
+    pub metrics_listen: Option<SocketAddr>,
+    /// The most numbers in a row. By default 1,000,000.
+    pub max_row_length: usize,
+    /// The most bytes for all matches and requests in flight. By default 1 GiB.
+    pub memory_budget: usize,
+    /// How long a call may go without an accepted request. By default 10 minutes.
+    pub idle_timeout: Duration,
+    /// How long open calls get to finish at shutdown. By default 10 seconds.
+    pub shutdown_grace: Duration,
+    /// TLS for gRPC. By default none.
+    pub tls: Option<Tls>,
+    /// The bearer token that every call but health must carry. By default none.
+    pub token: Option<Token>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 50051).into(),
+            metrics_listen: None,
+            max_row_length: 1_000_000,
+            memory_budget: 1 << 30,
+            idle_timeout: Duration::from_mins(10),
+            shutdown_grace: Duration::from_secs(10),
+            tls: None,
+            token: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Refuses settings under which nothing could be served, or a deadline would overflow.
+    pub(super) fn check(&self) -> Result<(), StartError> {
+        let idle_timeouts = Duration::from_millis(1)..=Duration::from_hours(365 * 24);
+        let problem = if self.max_row_length == 0 {
+            "the maximum row length must be at least 1"
+        } else if !(16 << 10..=isize::MAX as usize).contains(&self.memory_budget) {
+            "the memory budget must be at least 16KiB and fit the address space"
+        } else if !idle_timeouts.contains(&self.idle_timeout) {
+            "the idle timeout must be from 1ms to 365days"
+        } else {
+            return Ok(());
+        };
+        Err(StartError::Setting(problem.into()))
+    }
+}

@@ -1,0 +1,95 @@
+//! The server's side of TLS.
+
+use std::error::Error;
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
+use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::server::danger::ClientCertVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
+
+/// A server's certificate and key, and the authority for client certificates if it requires them.
+#[derive(Clone)]
+pub struct Tls(pub(super) TlsAcceptor);
+
+/// Why some PEM text does not make a [`Tls`].
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the TLS {part}: {problem}")]
+pub struct TlsError {
+    part: &'static str,
+    problem: String,
+}
+
+impl Tls {
+    /// Reads a certificate chain and its key. With `client_ca`, every client must present a
+    /// certificate that it signed.
+    pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
+        let chain = certificates(chain).map_err(blame("certificate"))?;
+        let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
+            .map_err(describe)
+            .map_err(blame("key"))?;
+        let verifier = match client_ca {
+            Some(authority) => verifier(authority).map_err(blame("client CA"))?,
+            None => WebPkiClientVerifier::no_client_auth(),
+        };
+        let mut config = ServerConfig::builder_with_provider(provider())
+            .with_safe_default_protocol_versions()
+            .and_then(|config| {
+                config
+                    .with_client_cert_verifier(verifier)
+                    .with_single_cert(chain, key)
+            })
+            .map_err(blame("certificate with this key"))?;
+        config.alpn_protocols = vec![b"h2".into()];
+        Ok(Self(Arc::new(config).into()))
+    }
+}
+
+impl fmt::Debug for Tls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Tls").finish_non_exhaustive()
+    }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds without cmake"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    ring::default_provider().into()
+}
+
+fn verifier(authority: &str) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Error>> {
+    let mut roots = RootCertStore::empty();
+    for certificate in certificates(authority)? {
+        roots.add(certificate)?;
+    }
+    Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
+}
+
+fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {
+    let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(text.as_bytes()).collect();
+    match found.map_err(describe)? {
+        none if none.is_empty() => Err(describe(pem::Error::NoItemsFound)),
+        some => Ok(some),
+    }
+}
+
+/// The PEM reader's own messages can quote the text, which may be a key.
+fn describe(error: pem::Error) -> &'static str {
+    match error {
+        pem::Error::NoItemsFound => "the text holds none in unencrypted PEM form",
+        _ => "the PEM text is damaged",
+    }
+}
+
+fn blame<E: Display>(part: &'static str) -> impl FnOnce(E) -> TlsError {
+    move |problem| TlsError {
+        part,
+        problem: problem.to_string(),
+    }
+}

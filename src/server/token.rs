@@ -1,0 +1,52 @@
+//! The bearer token.
+
+use std::fmt;
+
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use subtle::ConstantTimeEq;
+
+/// A secret that clients send as `authorization: Bearer <token>`. It never prints.
+#[derive(Clone)]
+pub struct Token(String);
+
+/// Text that cannot be sent as a [`Token`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("a token must be one word of printable ASCII")]
+#[non_exhaustive]
+pub struct BadToken;
+
+impl Token {
+    /// Takes `text`, less any space or line break around it, as the token.
+    pub fn new(text: &str) -> Result<Self, BadToken> {
+        let word = text.trim();
+        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(BadToken);
+        }
+        Ok(Self(word.into()))
+    }
+
+    /// The value of the header that carries it.
+    pub(crate) fn header(&self) -> String {
+        format!("Bearer {}", self.0)
+    }
+
+    /// Whether `headers` carry it. The time this takes reveals at most its length.
+    pub(super) fn is_in(&self, headers: &HeaderMap) -> bool {
+        let header = headers
+            .get(AUTHORIZATION)
+            .and_then(|value| value.to_str().ok());
+        header
+            .and_then(|value| value.split_once(' '))
+            .is_some_and(|(scheme, token)| {
+                scheme.eq_ignore_ascii_case("bearer")
+                    && token.as_bytes().ct_eq(self.0.as_bytes()).into()
+            })
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Token").finish_non_exhaustive()
+    }
+}

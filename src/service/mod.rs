@@ -1,0 +1,78 @@
+//! The four RPCs, and the limits on what they may spend.
+
+mod budget;
+mod call;
+mod cost;
+mod metrics;
+mod play_match;
+mod predict;
+mod predict_batch;
+mod review;
+pub(crate) mod status;
+
+use std::sync::Arc;
+
+use futures_util::stream::BoxStream;
+use tonic::{Request, Response, Status, Streaming};
+
+pub(crate) use budget::Budget;
+pub(crate) use call::{Call, Limits, Resources};
+pub(crate) use metrics::Metrics;
+
+use crate::wire::stubs::game_service_server::GameService;
+use crate::wire::{Encoded, pb};
+
+/// A stream of responses. Each is computed when the transport asks for it, so there is no task,
+/// channel or queue per stream, a slow reader slows the work, and a cancel drops it.
+type Responses<T> = BoxStream<'static, Result<Encoded<T>, Status>>;
+
+/// The game service. It has no state of its own: each request arrives with its [`Call`].
+#[derive(Debug)]
+pub(crate) struct Game;
+
+#[tonic::async_trait]
+impl GameService for Game {
+    type PlayMatchStream = Responses<pb::PlayMatchResponse>;
+    type PredictBatchStream = Responses<pb::PredictBatchResponse>;
+    type ReviewStream = Responses<pb::ReviewResponse>;
+
+    async fn predict(
+        &self,
+        request: Request<Encoded<pb::PredictRequest>>,
+    ) -> Result<Response<Encoded<pb::PredictResponse>>, Status> {
+        let (call, request) = unpack(request)?;
+        predict::serve(call, request).await.map(Response::new)
+    }
+
+    async fn play_match(
+        &self,
+        request: Request<Streaming<Encoded<pb::PlayMatchRequest>>>,
+    ) -> Result<Response<Self::PlayMatchStream>, Status> {
+        // Headers go out when this returns. Awaiting the start here would deadlock the clients
+        // that wait for headers before they send.
+        let (call, requests) = unpack(request)?;
+        Ok(Response::new(play_match::serve(call, requests)))
+    }
+
+    async fn predict_batch(
+        &self,
+        request: Request<Streaming<Encoded<pb::PredictBatchRequest>>>,
+    ) -> Result<Response<Self::PredictBatchStream>, Status> {
+        let (call, requests) = unpack(request)?;
+        predict_batch::serve(call, requests).map(Response::new)
+    }
+
+    async fn review(
+        &self,
+        request: Request<Encoded<pb::ReviewRequest>>,
+    ) -> Result<Response<Self::ReviewStream>, Status> {
+        let (call, request) = unpack(request)?;
+        review::serve(call, request).await.map(Response::new)
+    }
+}
+
+fn unpack<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), Status> {
+    let call = request.extensions_mut().remove();
+    let call = call.ok_or_else(|| Status::internal("the call was not admitted"))?;
+    Ok((call, request.into_inner()))
+}

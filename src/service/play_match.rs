@@ -1,0 +1,168 @@
+//! The PlayMatch RPC: a [`Session`] driven by a stream.
+
+use std::sync::Arc;
+
+use futures_util::stream;
+use tonic::{Code, Status, Streaming};
+
+use super::cost::Cost;
+use super::{Call, Responses, status};
+use crate::play::{Deal, Session};
+use crate::wire::pb::play_match_request::Action;
+use crate::wire::{self, BadField, Encoded, pb};
+
+type Request = Encoded<pb::PlayMatchRequest>;
+type Response = Encoded<pb::PlayMatchResponse>;
+
+pub(super) fn serve(
+    call: Arc<Call>,
+    requests: Streaming<Request>,
+) -> Responses<pb::PlayMatchResponse> {
+    let driver = Driver {
+        call,
+        requests,
+        live: None,
+    };
+    // Boxed, since each step's future holds copies of it.
+    Box::pin(stream::try_unfold(Box::new(driver), Driver::step))
+}
+
+struct Driver {
+    call: Arc<Call>,
+    requests: Streaming<Request>,
+    live: Option<Box<Match>>,
+}
+
+impl Driver {
+    /// Answers the next request, unless the match is over or the client has no more to say.
+    async fn step(mut self: Box<Self>) -> Result<Option<(Response, Box<Self>)>, Status> {
+        if self.live.as_ref().is_some_and(|live| live.is_finished()) {
+            return Ok(None);
+        }
+        let request = self.requests.message().await;
+        if let (Err(status), Some(live)) = (&request, &mut self.live) {
+            live.timed_out = status.code() == Code::DeadlineExceeded;
+        }
+        let Some(request) = request? else {
+            return Ok(None);
+        };
+        let (response, live) = match self.live.take() {
+            // Boxed, so that a match does not carry the room for its start all its life.
+            None => Box::pin(Match::start(&self.call, request)).await?,
+            Some(mut live) => {
+                let cost = Cost::of_reading(request.size()) + Cost::of_turn(live.session.oracle());
+                self.call
+                    .run(cost, move || Ok((live.answer(&request), live)))
+                    .await?
+            }
+        };
+        self.live = Some(live);
+        Ok(Some((response, self)))
+    }
+}
+
+/// A match under way. However it ends, dropping it records that.
+struct Match {
+    call: Arc<Call>,
+    id: String,
+    session: Session,
+    hints: bool,
+    timed_out: bool,
+}
+
+impl Match {
+    async fn start(call: &Arc<Call>, request: Request) -> Result<(Response, Box<Self>), Status> {
+        let (request, census) = call.decode(request).await?;
+        let Some(Action::Start(start)) = request.action else {
+            return Err(status::not_started());
+        };
+        let dealt = start.deal.map_or(0, |deal| deal.length as usize);
+        let limit = call
+            .resources
+            .limits
+            .max_row_length
+            .min(Deal::MAX_LENGTH as usize);
+        BadField::check_length("deal.length", dealt, "numbers", limit)?;
+        let game = Cost::of_game(census.numbers + dealt, census.moves);
+        let cost = Cost::of_request(census) + Cost::of_deal(dealt) + game;
+        let owner = Arc::clone(call);
+        call.run(cost, || Ok(Self::open(owner, start)?)).await
+    }
+
+    fn open(call: Arc<Call>, start: pb::StartMatch) -> Result<(Response, Box<Self>), BadField> {
+        // Below 2^53, a seed survives clients that keep numbers as doubles.
+        let seed = start.seed.unwrap_or_else(|| fastrand::u64(..1 << 53));
+        let (is_dealt, hints) = (start.deal.is_some(), start.hints);
+        let setup = wire::read_start(start, seed)?;
+        let (client_seat, resumed_moves) = (setup.client_seat, setup.moves.len());
+        let (session, opening) = Session::start(setup)?;
+
+        let id = format!("{:016x}", fastrand::u64(..));
+        let row = session.position().row().numbers();
+        let method = if session.oracle().has_table() {
+            pb::Method::Table
+        } else {
+            pb::Method::Linear
+        };
+        let started = pb::MatchStarted {
+            match_id: id.clone(),
+            dealt: if is_dealt { row.to_vec() } else { Vec::new() },
+            seed: Some(seed),
+            client_seat: pb::Player::from(client_seat).into(),
+            method: method.into(),
+        };
+        let response = pb::PlayMatchResponse {
+            started: Some(started),
+            ..pb::PlayMatchResponse::new(&session, opening, hints)
+        };
+
+        tracing::info!(match_id = id, numbers = row.len(), %client_seat, seed, resumed_moves, "match started");
+        call.resources.metrics.match_started();
+        call.mark_progress();
+        let live = Self {
+            call,
+            id,
+            session,
+            hints,
+            timed_out: false,
+        };
+        Ok((Encoded::new(&response), Box::new(live)))
+    }
+
+    fn answer(&mut self, request: &Request) -> Response {
+        let played =
+            wire::read_turn(request).and_then(|(side, ply)| Ok(self.session.play(side, ply)?));
+        Encoded::new(&match played {
+            Ok(moves) => {
+                self.call.mark_progress();
+                pb::PlayMatchResponse::new(&self.session, moves, self.hints)
+            }
+            Err(rejection) => pb::PlayMatchResponse {
+                rejection: Some(rejection),
+                ..pb::PlayMatchResponse::new(&self.session, None, self.hints)
+            },
+        })
+    }
+
+    fn is_finished(&self) -> bool {
+        self.session.position().outcome().is_some()
+    }
+}
+
+impl Drop for Match {
+    fn drop(&mut self) {
+        let ending = if self.is_finished() {
+            "finished"
+        } else if self.timed_out {
+            "idle"
+        } else if self.call.resources.stopped.is_cancelled() {
+            "shutdown"
+        } else {
+            // tonic shows a cancel and a half-close alike, so they share an ending.
+            "abandoned"
+        };
+        self.call.resources.metrics.match_ended(ending);
+        let ply = self.session.position().ply();
+        tracing::info!(match_id = self.id, ending, ply, "match ended");
+    }
+}

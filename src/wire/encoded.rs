@@ -1,0 +1,94 @@
+//! Messages that pass through tonic as bytes.
+//!
+//! tonic's usual codec decodes on the async workers, before a handler can object. A large row takes
+//! milliseconds and can grow eightfold, so here the handlers choose whether and where to decode.
+
+use std::marker::PhantomData;
+
+use bytes::{Buf, BufMut, Bytes};
+use prost::{DecodeError, Message};
+use tonic::Status;
+use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+
+/// A message of type `T` in its wire form.
+#[derive(Clone, Debug)]
+pub struct Encoded<T> {
+    pub(super) bytes: Bytes,
+    message: PhantomData<T>,
+}
+
+impl<T: Default + Message> Encoded<T> {
+    pub(crate) fn new(message: &T) -> Self {
+        Self {
+            bytes: message.encode_to_vec().into(),
+            message: PhantomData,
+        }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub(crate) fn decode(&self) -> Result<T, DecodeError> {
+        T::decode(&self.bytes[..])
+    }
+}
+
+/// The codec for handlers that answer with `Out` and receive `In`.
+pub(crate) struct PassThrough<Out, In>(PhantomData<(Out, In)>);
+
+impl<Out, In> Default for PassThrough<Out, In> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// tonic's two 8 KiB buffers would be most of a live match's memory. These grow when they must.
+fn small_buffers() -> BufferSettings {
+    BufferSettings::new(256, 32 << 10)
+}
+
+impl<Out: Send + 'static, In: Send + 'static> Codec for PassThrough<Encoded<Out>, Encoded<In>> {
+    type Encode = Encoded<Out>;
+    type Decode = Encoded<In>;
+    type Encoder = Self;
+    type Decoder = Self;
+
+    fn encoder(&mut self) -> Self {
+        Self::default()
+    }
+
+    fn decoder(&mut self) -> Self {
+        Self::default()
+    }
+}
+
+impl<Out, In> Encoder for PassThrough<Encoded<Out>, In> {
+    type Item = Encoded<Out>;
+    type Error = Status;
+
+    fn encode(&mut self, item: Encoded<Out>, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        buffer.put_slice(&item.bytes);
+        Ok(())
+    }
+
+    fn buffer_settings(&self) -> BufferSettings {
+        small_buffers()
+    }
+}
+
+impl<Out, In> Decoder for PassThrough<Out, Encoded<In>> {
+    type Item = Encoded<In>;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Encoded<In>>, Status> {
+        Ok(Some(Encoded {
+            bytes: buffer.copy_to_bytes(buffer.remaining()),
+            message: PhantomData,
+        }))
+    }
+
+    fn buffer_settings(&self) -> BufferSettings {
+        small_buffers()
+    }
+}
