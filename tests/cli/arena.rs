@@ -1,0 +1,106 @@
+//! `coinrow arena`.
+
+use coinrow::{Deal, Player, Session, Setup, Side};
+
+use crate::run;
+use crate::support::process::Server;
+
+#[test]
+fn perfect_play_loses_no_points_and_no_even_row_from_the_first_seat() {
+    let ran = run(
+        "arena --strategy optimal --opponent random --matches 100",
+        "",
+    );
+    assert!(
+        ran.is_ok && ran.out.starts_with("Matches: 100 finished, 0 failed"),
+        "{ran:?}"
+    );
+    assert!(
+        ran.out
+            .contains("Points lost a match: 0.00 (95% interval 0.00 to 0.00)")
+            && !ran.out.contains("worst")
+    );
+    assert!(
+        ran.out
+            .lines()
+            .any(|line| line.starts_with("first") && line.ends_with(" 0"))
+    );
+    assert!(ran.out.contains("Moves a second") && ran.out.contains("p99"));
+}
+
+#[test]
+fn the_figures_are_those_of_the_seeded_matches_at_any_concurrency() {
+    let greedy_loss = |seed, seat| {
+        let mut setup = Setup::new(Deal::new(20, 1..=100).unwrap().row(seed));
+        setup.client_seat = seat;
+        let (mut session, _) = Session::start(setup).unwrap();
+        while let Some(ends) = session.position().ends() {
+            session
+                .play(
+                    if ends.left >= ends.right {
+                        Side::Left
+                    } else {
+                        Side::Right
+                    },
+                    None,
+                )
+                .unwrap();
+        }
+        session.summary().accuracy[seat].points_lost
+    };
+    let losses: Vec<_> = (7..37)
+        .flat_map(|seed| {
+            [Player::First, Player::Second].map(|seat| (greedy_loss(seed, seat), seed, seat))
+        })
+        .collect();
+    let pairs: Vec<f64> = losses
+        .chunks(2)
+        .map(|pair| (pair[0].0 + pair[1].0) as f64 / 2.0)
+        .collect();
+    let mean = pairs.iter().sum::<f64>() / 30.0;
+    let deviation = (pairs.iter().map(|pair| (pair - mean).powi(2)).sum::<f64>() / 29.0).sqrt();
+    // Student's t for 29 degrees of freedom.
+    let margin = 2.04523 * deviation / 30_f64.sqrt();
+    let (points, seed, seat) = losses.iter().max_by_key(|loss| loss.0).unwrap();
+
+    let server = Server::start(&[]);
+    for concurrency in [1, 60] {
+        let out = run(
+            &format!(
+                "arena -n 60 --seed 7 -c {concurrency} --server {}",
+                server.url()
+            ),
+            "",
+        )
+        .out;
+        assert!(
+            out.contains(&format!(
+                "{mean:.2} (95% interval {:.2} to {:.2})",
+                mean - margin,
+                mean + margin
+            )),
+            "{out}"
+        );
+        assert!(
+            out.contains(&format!(
+                "lose.\n  worst: seed {seed} as {seat} lost {points}\n"
+            )),
+            "{out}"
+        );
+    }
+}
+
+#[test]
+fn failures_are_counted_apart() {
+    let server = Server::start(&["--max-row-length=10"]);
+    let ran = run(&format!("arena -n 6 --server {}", server.url()), "");
+    assert!(
+        !ran.is_ok && ran.out.starts_with("Matches: 0 finished, 6 failed"),
+        "{ran:?}"
+    );
+    assert!(
+        ran.out
+            .contains("6 failed: deal.length: 20 numbers are too many")
+            && !ran.out.contains("losses")
+    );
+}

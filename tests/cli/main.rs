@@ -1,0 +1,59 @@
+//! The real binary's subcommands.
+
+mod arena;
+mod play;
+mod predict;
+mod rows;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::io::{Seek, Write};
+
+/// What a command printed, and whether it succeeded.
+#[derive(Debug, PartialEq)]
+struct Ran {
+    out: String,
+    err: String,
+    is_ok: bool,
+}
+
+/// Runs `coinrow` with space-separated arguments, and `input` as its standard input.
+fn run(args: &str, input: impl AsRef<[u8]>) -> Ran {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).unwrap();
+    file.rewind().unwrap();
+    let output = support::process::coinrow()
+        .args(args.split_whitespace())
+        .stdin(file)
+        .output()
+        .unwrap();
+    let err = String::from_utf8(output.stderr).unwrap();
+    assert!(!err.contains("panicked"), "{err}");
+    Ran {
+        out: String::from_utf8(output.stdout).unwrap(),
+        err,
+        is_ok: output.status.success(),
+    }
+}
+
+#[test]
+fn version_help_and_completions() {
+    assert_eq!(
+        run("--version", "").out,
+        concat!("coinrow ", env!("CARGO_PKG_VERSION"), "\n")
+    );
+    for command in ["serve", "predict", "play", "review", "arena", "completions"] {
+        assert!(
+            run(&format!("{command} --help"), "")
+                .out
+                .contains(&format!("Usage: coinrow {command}"))
+        );
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(
+            run(&format!("completions {shell}"), "")
+                .out
+                .contains("memory-budget")
+        );
+    }
+}

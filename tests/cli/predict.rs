@@ -1,0 +1,224 @@
+//! `coinrow predict` and `coinrow review`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::run;
+use crate::support::process::{Server, coinrow};
+use crate::support::rows;
+
+#[test]
+fn a_row_can_be_typed_or_pasted() {
+    let answer =
+        "First player wins, 3 to -5.\nBest move for first: right (3); left (-5) loses 8 points.\n";
+    for row in [
+        "-5 3",
+        "-5,3",
+        "-5, 3",
+        "[-5,3]",
+        "nums = [-5, 3]",
+        "Input: piles = [-5,3];",
+        "-5 3 --method table",
+    ] {
+        assert_eq!(run(&format!("predict {row}"), "").out, answer, "{row}");
+    }
+    assert!(run("predict 1 1", "").out.starts_with("A draw, 1 to 1."));
+    assert_eq!(
+        run("predict abc", "").err,
+        "error: \"abc\" is not a number\n"
+    );
+    assert!(
+        run("predict 1 2 --moves LX", "")
+            .err
+            .contains("'X' is not a move")
+    );
+}
+
+#[test]
+fn moves_line_and_table() {
+    let expected = "\
+Second player wins, 234 to 12.
+Best move for second: right (233); left (1) loses 228 points.
+Best line: RRL
+
+The mover's lead from the number at the side to the number on top; [best line].
+
+        1    5  233
+  1 │  [1]  [4][229]
+  5 │        5  228
+233 │           233
+";
+    assert_eq!(
+        run("predict 1 5 233 7 --moves R --line --table", "").out,
+        expected
+    );
+}
+
+#[test]
+fn each_row_gets_a_result_or_an_error_in_order() {
+    let ran = run(
+        "predict --json",
+        "1 5 233 7\n\n1 x\n[]\n{\"nums\":[1,5,2],\"moves\":[\"SIDE_LEFT\"],\"id\":7}\n",
+    );
+    let lines: Vec<Value> = ran
+        .out
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(
+        lines[0]["finalScores"],
+        json!({"first": "234", "second": "12"})
+    );
+    assert_eq!(
+        lines[1],
+        json!({"error": {"line": 3, "message": "\"x\" is not a number"}})
+    );
+    assert_eq!(lines[2]["error"]["line"], 4);
+    assert_eq!(lines[3]["toMove"], "PLAYER_SECOND");
+    assert_eq!(
+        (lines.len(), ran.is_ok, &*ran.err),
+        (4, false, "error: 2 of 4 rows failed\n")
+    );
+}
+
+#[test]
+fn a_server_gives_the_same_output() {
+    let server = Server::start(&[]);
+    let line = |seed| format!("{:?}\n", rows::shaped("tie-rich", seed as usize % 9, seed));
+    let file: String = (0..5000)
+        .map(line)
+        .chain(["oops\n4 4 9\n".into()])
+        .collect();
+    for command in [
+        "predict --json --line",
+        "predict --moves RL --table",
+        "predict 1 5 2",
+        "review 1 5 2 --moves RL",
+        "review 1 --moves LL",
+    ] {
+        assert_eq!(
+            run(&format!("{command} --server {}", server.url()), &file),
+            run(command, &file),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_row_too_large_for_the_server_fails_alone_but_is_solved_here() {
+    let server = Server::start(&["--max-row-length=5"]);
+    let file = format!("5 5\n{}\n5 5 5 5 5 5\n5 5\n", "5 ".repeat(1_000_001));
+    let ran = run(&format!("predict --server {}", server.address), &file);
+    assert!(
+        ran.out.starts_with("line 1: A draw") && ran.out.contains("\nline 4: A draw"),
+        "{ran:?}"
+    );
+    assert!(
+        ran.err.contains("line 2: message: ") && ran.err.contains("line 3: nums: 6 numbers"),
+        "{ran:?}"
+    );
+    assert!(
+        run("predict", &file)
+            .out
+            .contains("line 2: First player wins, 2500005 to 2500000.")
+    );
+}
+
+#[test]
+fn a_server_that_is_not_there_is_one_line() {
+    let url = Server::start(&[]).url();
+    let ran = run(&format!("predict 1 --server {url}"), "");
+    assert!(
+        !ran.is_ok
+            && ran.err.lines().count() == 1
+            && ran.err.contains(&format!("cannot connect to {url}"))
+    );
+}
+
+#[test]
+fn answers_stream_and_a_closed_pipe_ends_it_quietly() {
+    let server = Server::start(&[]);
+    for flags in [vec![], vec!["--server", &server.address]] {
+        let mut command = coinrow();
+        command
+            .arg("predict")
+            .args(flags)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let (mut input, mut first, mut err) =
+            (child.stdin.take().unwrap(), String::new(), String::new());
+        writeln!(input, "1 5 2").unwrap();
+        BufReader::new(child.stdout.take().unwrap())
+            .read_line(&mut first)
+            .unwrap();
+        assert!(first.starts_with("line 1: Second player wins"));
+        while writeln!(input, "1 5 2").is_ok() {}
+        child
+            .stderr
+            .take()
+            .unwrap()
+            .read_to_string(&mut err)
+            .unwrap();
+        assert_eq!((child.wait().unwrap().success(), &*err), (true, ""));
+    }
+}
+
+#[test]
+fn review_marks_mistakes_and_charts_the_margin() {
+    let expected = "\
+ply  player  side   number  margin
+  0  first   right       7    -222  mistake: loses 222 points
+  1  second  left        1    +234  mistake: loses 228 points
+
+The margin with perfect play, from the start; above 0, first is ahead:
++234 │███   ███
+     │███   ███
+     │███   ███
+     │███   ███
+   0 ┼─────────
+     │   ███
+     │   ███
+     │   ███
+-222 │   ███
+
+Unfinished: first has 7, second has 1.
+First:  1 mistake in 1 move, 222 points lost.
+Second: 1 mistake in 1 move, 228 points lost.
+";
+    assert_eq!(run("review 1 5 233 7 --moves RL", "").out, expected);
+    assert_eq!(run("review --moves rl", "1\n5\n233\n7\n").out, expected);
+    assert_eq!(
+        run("review --file -", r#"{"nums":[1,5,233,7],"moves":[2,1]}"#).out,
+        expected
+    );
+    let json = run("review 1 5 233 7 --moves RL --json", "").out;
+    assert!(
+        json.lines().count() == 3 && json.lines().last().unwrap().starts_with(r#"{"summary":"#)
+    );
+    assert!(
+        run("review 0 0 --moves LL", "")
+            .out
+            .contains("0 ┼─────────\n")
+    );
+    assert!(run("review 2305843009213693952 0 --moves RL", "").is_ok);
+}
+
+#[test]
+fn colour_follows_the_environment() {
+    let has_colour = |variables: &[(&str, &str)]| {
+        coinrow()
+            .args(["predict", "1"])
+            .envs(variables.to_vec())
+            .output()
+            .unwrap()
+            .stdout
+            .contains(&0x1b)
+    };
+    assert!(has_colour(&[("CLICOLOR_FORCE", "1")]));
+    assert!(!has_colour(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+    assert!(!has_colour(&[]));
+}

@@ -1,0 +1,157 @@
+//! TLS, client certificates and the bearer token, from a library client and the command line.
+
+use std::fs;
+use std::path::Path;
+
+use tonic::{Code, Request};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::support::certificates;
+use crate::support::client::{Match, channel, connect, predict_request};
+use crate::support::process::{Server, coinrow};
+
+fn serve_in(folder: &Path, flags: &str) -> Server {
+    Server::spawn(
+        coinrow()
+            .current_dir(folder)
+            .args(["serve", "--listen=127.0.0.1:0"])
+            .args(flags.split(' ')),
+    )
+}
+
+/// Predicts through `server`, and returns the error if that fails.
+fn refusal(folder: &Path, scheme: &str, server: &Server, flags: &str) -> Option<String> {
+    let mut command = coinrow();
+    command.current_dir(folder).args([
+        "predict",
+        "1",
+        "--server",
+        &format!("{scheme}://{}", server.address),
+    ]);
+    let output = command.args(flags.split_whitespace()).output().unwrap();
+    assert_eq!(
+        output.status.success(),
+        output.stdout.starts_with(b"First player wins")
+    );
+    (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn tls_refuses_plain_and_mistrustful_clients() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, other) = (folder.path(), folder.path().join("other"));
+    fs::create_dir(&other).unwrap();
+    certificates::write(here);
+    certificates::write(&other);
+    // As a Windows editor would save it.
+    let key = fs::read_to_string(here.join("server.key")).unwrap();
+    fs::write(
+        here.join("server.key"),
+        format!("\u{feff}{}", key.replace('\n', "\r\n")),
+    )
+    .unwrap();
+
+    let server = serve_in(here, "--tls-cert=server.pem --tls-key=server.key");
+    assert_eq!(refusal(here, "https", &server, "--tls-ca=ca.pem"), None);
+    assert!(
+        refusal(here, "https", &server, "--tls-ca=other/ca.pem")
+            .unwrap()
+            .contains("invalid peer certificate")
+    );
+    assert!(refusal(here, "https", &server, "").is_some());
+    assert!(refusal(here, "http", &server, "").is_some());
+    assert!(
+        refusal(here, "http", &server, "--tls-ca=ca.pem")
+            .unwrap()
+            .contains("https://")
+    );
+
+    let server = serve_in(
+        here,
+        "--tls-cert=server.pem --tls-key=server.key --tls-client-ca=ca.pem",
+    );
+    let with = |flags: &str| refusal(here, "https", &server, &format!("--tls-ca=ca.pem {flags}"));
+    assert_eq!(with("--tls-cert=client.pem --tls-key=client.key"), None);
+    assert!(with("--tls-cert=other/client.pem --tls-key=other/client.key").is_some());
+    assert!(with("").is_some());
+
+    let mismatch = coinrow()
+        .current_dir(here)
+        .args(["serve", "--tls-cert=server.pem", "--tls-key=client.key"])
+        .output();
+    assert!(
+        String::from_utf8(mismatch.unwrap().stderr)
+            .unwrap()
+            .contains("certificate with this key")
+    );
+}
+
+#[tokio::test]
+async fn the_token_guards_all_but_health_and_is_never_logged() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("token"), "\u{feff}s3cret\r\n").unwrap();
+    let from_file = serve_in(folder.path(), "--token-file=token --log-level=trace");
+    let from_variable = Server::spawn(
+        coinrow()
+            .env("COINROW_TOKEN", "s3cret")
+            .args(["serve", "--listen=127.0.0.1:0"]),
+    );
+    for server in [from_file, from_variable] {
+        let mut client = connect(&server).await;
+        for (header, code) in [
+            ("Bearer s3cret", Code::Ok),
+            ("bearer s3cret", Code::Ok),
+            ("Bearer s3cre", Code::Unauthenticated),
+            ("Bearer s3cret2", Code::Unauthenticated),
+            ("Basic s3cret", Code::Unauthenticated),
+            ("s3cret", Code::Unauthenticated),
+        ] {
+            let mut request = Request::new(predict_request(vec![1]));
+            request
+                .metadata_mut()
+                .insert("authorization", header.parse().unwrap());
+            assert_eq!(
+                client
+                    .predict(request)
+                    .await
+                    .map_or_else(|status| status.code(), |_| Code::Ok),
+                code
+            );
+        }
+        assert_eq!(
+            Match::open(&client).await.err().unwrap().code(),
+            Code::Unauthenticated
+        );
+        HealthClient::new(channel(&server).await)
+            .check(HealthCheckRequest::default())
+            .await
+            .unwrap();
+
+        assert_eq!(
+            refusal(folder.path(), "http", &server, "--token-file=token"),
+            None
+        );
+        assert!(
+            refusal(folder.path(), "http", &server, "")
+                .unwrap()
+                .contains("token is missing or wrong")
+        );
+        assert!(!server.log().contains("s3cre"));
+    }
+}
+
+#[test]
+fn an_open_port_beyond_loopback_draws_a_warning() {
+    let warns = |listen: &str, token: &[(&str, &str)]| {
+        let server = Server::spawn(
+            coinrow()
+                .envs(token.to_vec())
+                .args(["serve", "--listen", listen]),
+        );
+        server.log().contains("neither TLS nor a token")
+    };
+    assert!(warns("0.0.0.0:0", &[]));
+    assert!(!warns("0.0.0.0:0", &[("COINROW_TOKEN", "s3cret")]));
+    assert!(!warns("127.0.0.1:0", &[]));
+}

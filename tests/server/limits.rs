@@ -1,0 +1,200 @@
+//! The memory budget, message sizes and file descriptors.
+
+use bytes::Bytes;
+use coinrow::pb::play_match_request::Action;
+use coinrow::{Side, pb};
+use futures_util::future::join_all;
+use h2::Reason;
+use serde_json::json;
+use tonic::Code;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+use tonic_types::StatusExt;
+
+use crate::support::client::{
+    Match, channel, connect, match_request, message, predict_request, start_request,
+};
+use crate::support::process::{Server, eventually};
+use crate::support::raw::{self, Connection};
+
+#[tokio::test]
+async fn a_spent_budget_refuses_new_work_while_matches_go_on() {
+    let server = Server::start(&["--memory-budget=256KiB"]);
+    let mut client = connect(&server).await;
+    let mut live = Vec::new();
+    let refusal = loop {
+        match Match::start(&client, start_request(vec![1; 20])).await {
+            Ok((stream, _)) => live.push(stream),
+            Err(status) => break status,
+        }
+    };
+    assert_eq!(refusal.code(), Code::ResourceExhausted);
+    assert!(
+        refusal.message().contains("256.0 KiB") && refusal.get_details_quota_failure().is_some()
+    );
+    let large = client
+        .predict(predict_request(vec![1; 5000]))
+        .await
+        .unwrap_err();
+    assert_eq!(large.code(), Code::ResourceExhausted);
+    HealthClient::new(channel(&server).await)
+        .check(HealthCheckRequest::default())
+        .await
+        .unwrap();
+
+    assert!(live.len() > 20);
+    for stream in &mut live {
+        while stream.play(Side::Left).await.result.is_none() {}
+    }
+    server.becomes_empty().await;
+    assert_eq!(
+        client
+            .predict(predict_request(vec![1; 5000]))
+            .await
+            .unwrap()
+            .get_ref()
+            .margin(),
+        0
+    );
+}
+
+#[tokio::test]
+async fn a_message_is_refused_on_its_header_alone() {
+    let server = Server::start(&["--memory-budget=1MiB"]);
+    let connection = Connection::open(&server).await;
+    for method in ["Predict", "PlayMatch", "PredictBatch", "Review"] {
+        for (size, code) in [
+            (1 << 20, Code::ResourceExhausted),
+            (u32::MAX as usize, Code::OutOfRange),
+        ] {
+            let mut call = connection.call(method, Bytes::new()).await;
+            // A header can be split over frames.
+            for byte in raw::header(size) {
+                call.request.send_data(vec![byte].into(), false).unwrap();
+            }
+            assert_eq!(call.finish().await.unwrap(), (code, 0), "{method}");
+        }
+    }
+    server.becomes_empty().await;
+}
+
+#[tokio::test]
+async fn messages_ahead_of_a_refused_one_are_answered() {
+    let server = Server::start(&[]);
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 4]))));
+    let body = [start.to_vec(), raw::header(1 << 30)].concat();
+    let connection = Connection::open(&server).await;
+    let (code, answered) = connection
+        .call("PlayMatch", body.into())
+        .await
+        .finish()
+        .await
+        .unwrap();
+    assert!(code == Code::OutOfRange && answered > 0);
+}
+
+#[tokio::test]
+async fn packed_zeros_are_counted_and_not_decoded() {
+    // Decoded, they would take 88 MB.
+    let server = Server::start(&["--memory-budget=32MiB"]);
+    let status = connect(&server)
+        .await
+        .predict(predict_request(vec![0; 11_000_000]))
+        .await
+        .unwrap_err();
+    assert_eq!(
+        status.message(),
+        "nums: 11000000 numbers are too many; the limit is 1000000"
+    );
+}
+
+#[tokio::test]
+async fn everything_comes_back_after_a_cancel_a_half_close_or_a_disconnect() {
+    let server = Server::start(&[]);
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 5000]))));
+    for way in 1..=3 {
+        let connection = Connection::open(&server).await;
+        let mut call = connection.call("PlayMatch", start.clone()).await;
+        eventually(|| server.metric("live_matches") == 1).await;
+        assert!(server.metric("memory_budget_used_bytes") > 5000 * 56);
+        match way {
+            1 => call.request.send_reset(Reason::CANCEL),
+            2 => call.request.send_data(Bytes::new(), true).unwrap(),
+            _ => connection.driver.abort(),
+        }
+        server.becomes_empty().await;
+        assert_eq!(
+            server.metric(r#"matches_ended_total{ending="abandoned"}"#),
+            way
+        );
+    }
+}
+
+#[tokio::test]
+async fn work_whose_caller_has_gone_is_dropped_from_the_queue() {
+    let server = Server::start(&[]);
+    let connection = Connection::open(&server).await;
+    let slow: pb::PredictRequest =
+        message(json!({"nums": vec![1; 24], "method": "METHOD_RECURSION"}));
+    // Minutes of work, if it went on.
+    let calls = join_all((0..10_000).map(|_| connection.call("Predict", raw::framed(&slow)))).await;
+    let calls: Vec<_> = calls.into_iter().map(raw::Call::half_close).collect();
+    // The async workers are free meanwhile.
+    let (mut stream, _) = Match::start(&connect(&server).await, start_request(vec![1, 2]))
+        .await
+        .unwrap();
+    assert!(stream.play(Side::Left).await.result.is_some());
+    eventually(|| server.metric("memory_budget_used_bytes") > 9000 * 4096).await;
+    drop(calls);
+    server.becomes_empty().await;
+}
+
+/// h2 counts both of these against a connection, and by default soon ends it.
+#[tokio::test]
+async fn early_cancels_and_late_frames_do_not_cost_the_connection() {
+    let server = Server::start(&["--log-level=warn"]);
+    let connection = Connection::open(&server).await;
+    for _ in 0..3 {
+        let mut calls =
+            join_all((0..1000).map(|_| connection.call("PlayMatch", Bytes::new()))).await;
+        tokio::task::yield_now().await;
+        calls
+            .iter_mut()
+            .for_each(|call| call.request.send_reset(Reason::CANCEL));
+    }
+    // Each is refused on its header, while the rest of its message is still on the way.
+    let oversize = Bytes::from([raw::header(1 << 30), vec![0; 40_000]].concat());
+    for _ in 0..5 {
+        let calls = join_all((0..1000).map(|_| connection.call("Predict", oversize.clone()))).await;
+        for status in join_all(calls.into_iter().map(raw::Call::finish)).await {
+            assert_eq!(status.unwrap().0, Code::OutOfRange);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn running_out_of_descriptors_neither_spins_nor_kills() {
+    let script = r#"ulimit -n 32; exec "$0" serve --listen 127.0.0.1:0"#;
+    let server = Server::spawn(std::process::Command::new("sh").args([
+        "-c",
+        script,
+        env!("CARGO_BIN_EXE_coinrow"),
+    ]));
+    let (mut stream, _) = Match::start(&connect(&server).await, start_request(vec![1, 2]))
+        .await
+        .unwrap();
+    let sockets: Vec<_> = (0..40)
+        .map(|_| std::net::TcpStream::connect(&server.address).unwrap())
+        .collect();
+    let failed_accepts = || server.log().matches("cannot accept").count();
+    eventually(|| failed_accepts() >= 2).await;
+    assert!(stream.play(Side::Left).await.result.is_some());
+    drop(sockets);
+    connect(&server)
+        .await
+        .predict(predict_request(vec![1]))
+        .await
+        .unwrap();
+    assert!(failed_accepts() < 200);
+}

@@ -1,0 +1,12 @@
+//! The real binary's server, through real sockets.
+
+mod access;
+mod batch;
+mod limits;
+mod monitoring;
+mod play_match;
+mod predict;
+mod shutdown;
+#[path = "../support/mod.rs"]
+mod support;
+mod timeouts;

@@ -1,0 +1,102 @@
+//! A bare HTTP/2 client, for what a well-behaved gRPC client would never do.
+
+use bytes::Bytes;
+use h2::SendStream;
+use h2::client::{Builder, ResponseFuture, SendRequest};
+use tokio::net::TcpStream;
+use tokio::task::JoinHandle;
+use tonic::{Code, Status};
+
+use super::client::{CONNECTION_WINDOW, STREAM_WINDOW};
+use super::process::Server;
+
+/// A connection, cut without a word when dropped.
+pub struct Connection {
+    calls: SendRequest<Bytes>,
+    pub driver: JoinHandle<Result<(), h2::Error>>,
+}
+
+pub struct Call {
+    pub request: SendStream<Bytes>,
+    pub response: ResponseFuture,
+}
+
+impl Connection {
+    pub async fn open(server: &Server) -> Self {
+        Self::with_window(server, STREAM_WINDOW).await
+    }
+
+    /// A connection that takes `window` bytes of each response before it must be read.
+    pub async fn with_window(server: &Server, window: u32) -> Self {
+        let socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.set_nodelay(true).unwrap();
+        let mut builder = Builder::new();
+        builder
+            .initial_window_size(window)
+            .initial_connection_window_size(CONNECTION_WINDOW);
+        let (calls, driver) = builder
+            .max_local_error_reset_streams(None)
+            .handshake(socket)
+            .await
+            .unwrap();
+        Self {
+            calls,
+            driver: tokio::spawn(driver),
+        }
+    }
+
+    /// Calls a method of the game and sends `body`, without ending the request.
+    pub async fn call(&self, method: &str, body: Bytes) -> Call {
+        let head = http::Request::post(format!("http://coinrow/game.v1.GameService/{method}"))
+            .header("content-type", "application/grpc")
+            .header("te", "trailers");
+        let mut calls = self.calls.clone().ready().await.unwrap();
+        let (response, mut request) = calls.send_request(head.body(()).unwrap(), false).unwrap();
+        if !body.is_empty() {
+            request.send_data(body, false).ok();
+        }
+        Call { request, response }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.driver.abort();
+    }
+}
+
+impl Call {
+    pub fn half_close(mut self) -> Self {
+        self.request.send_data(Bytes::new(), true).ok();
+        self
+    }
+
+    /// Reads to the end, and returns the status with the count of body bytes before it.
+    pub async fn finish(self) -> Result<(Code, usize), h2::Error> {
+        let (head, mut body) = self.response.await?.into_parts();
+        if let Some(status) = Status::from_header_map(&head.headers) {
+            return Ok((status.code(), 0));
+        }
+        let mut size = 0;
+        while let Some(data) = body.data().await.transpose()? {
+            size += data.len();
+            body.flow_control().release_capacity(data.len())?;
+        }
+        let trailers = body.trailers().await?.expect("trailers");
+        Ok((
+            Status::from_header_map(&trailers).expect("a status").code(),
+            size,
+        ))
+    }
+}
+
+/// The five bytes that announce a message of `size` bytes.
+pub fn header(size: usize) -> Vec<u8> {
+    [&[0], &(size as u32).to_be_bytes()[..]].concat()
+}
+
+pub fn framed(message: &impl prost::Message) -> Bytes {
+    [header(message.encoded_len()), message.encode_to_vec()]
+        .concat()
+        .into()
+}
