@@ -1,0 +1,129 @@
+//! The floor: a bare tonic server with coinrow's transport settings, which does no game work.
+
+use std::time::Duration;
+
+use coinrow::pb;
+use coinrow::pb::play_match_request::Action;
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+use tonic::{Request, Response, Status, Streaming};
+
+use crate::support::client::{CONNECTION_WINDOW, STREAM_WINDOW};
+use stubs::game_service_server::{GameService, GameServiceServer};
+
+/// The generated server, with the names it expects bound to plain prost messages.
+#[allow(dead_code, clippy::all, reason = "generated code")]
+mod stubs {
+    tonic::include_proto!("server/game.v1");
+}
+
+pub mod wire {
+    use std::marker::PhantomData;
+
+    pub use coinrow::pb;
+    use prost::Message;
+    use tonic::codec::{BufferSettings, Codec};
+    use tonic_prost::{ProstDecoder, ProstEncoder};
+
+    pub type Encoded<T> = T;
+
+    /// tonic's usual codec, with coinrow's buffer sizes.
+    #[derive(Default)]
+    pub struct PassThrough<Out, In>(PhantomData<(Out, In)>);
+
+    impl<Out: Message + 'static, In: Default + Message + 'static> Codec for PassThrough<Out, In> {
+        type Encode = Out;
+        type Decode = In;
+        type Encoder = ProstEncoder<Out>;
+        type Decoder = ProstDecoder<In>;
+
+        fn encoder(&mut self) -> Self::Encoder {
+            ProstEncoder::new(BufferSettings::new(256, 32 << 10))
+        }
+
+        fn decoder(&mut self) -> Self::Decoder {
+            ProstDecoder::new(BufferSettings::new(256, 32 << 10))
+        }
+    }
+}
+
+/// Serves until killed. In the mode "decode", Predict answers with only the row's length.
+#[tokio::main]
+pub async fn serve(mode: &str) {
+    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
+        .unwrap()
+        .with_nodelay(Some(true));
+    println!("listening on {}\n", incoming.local_addr().unwrap());
+    let service = GameServiceServer::new(Echo {
+        returns_row: mode != "decode",
+    });
+    Server::builder()
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .http2_keepalive_interval(Some(Duration::from_secs(30)))
+        .serve_with_incoming(service.max_decoding_message_size(usize::MAX), incoming)
+        .await
+        .unwrap();
+}
+
+struct Echo {
+    returns_row: bool,
+}
+
+type Responses<T> = BoxStream<'static, Result<T, Status>>;
+
+#[tonic::async_trait]
+impl GameService for Echo {
+    type PlayMatchStream = Responses<pb::PlayMatchResponse>;
+    type PredictBatchStream = Responses<pb::PredictBatchResponse>;
+    type ReviewStream = Responses<pb::ReviewResponse>;
+
+    async fn predict(
+        &self,
+        request: Request<pb::PredictRequest>,
+    ) -> Result<Response<pb::PredictResponse>, Status> {
+        let (nums, mut response) = (request.into_inner().nums, pb::PredictResponse::default());
+        response.margin = Some(nums.len() as i64);
+        if self.returns_row {
+            response.table.push_mut(pb::TableRow::default()).leads = nums;
+        }
+        Ok(Response::new(response))
+    }
+
+    async fn play_match(
+        &self,
+        request: Request<Streaming<pb::PlayMatchRequest>>,
+    ) -> Result<Response<Self::PlayMatchStream>, Status> {
+        let echo = |request: pb::PlayMatchRequest| {
+            let mut response = pb::PlayMatchResponse::default();
+            if let Some(Action::Move(request)) = request.action {
+                response.moves.push_mut(pb::Move::default()).side = request.side;
+            }
+            response
+        };
+        Ok(Response::new(
+            request
+                .into_inner()
+                .map(move |request| request.map(echo))
+                .boxed(),
+        ))
+    }
+
+    async fn predict_batch(
+        &self,
+        _: Request<Streaming<pb::PredictBatchRequest>>,
+    ) -> Result<Response<Self::PredictBatchStream>, Status> {
+        Err(Status::unimplemented(
+            "batches are compared with coinrow's own Predict",
+        ))
+    }
+
+    async fn review(
+        &self,
+        _: Request<pb::ReviewRequest>,
+    ) -> Result<Response<Self::ReviewStream>, Status> {
+        Err(Status::unimplemented("reviews are not compared"))
+    }
+}

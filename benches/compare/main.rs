@@ -1,0 +1,43 @@
+//! coinrow beside its baselines, in one run: `cargo bench --bench compare`.
+//!
+//! Add `-- engine`, `-- matches`, `-- transport` or `-- chart` for one part. Linux only, since
+//! memory is read from `/proc`. `docs/performance.md` has the method and the figures.
+
+mod baselines;
+mod chart;
+mod echo;
+mod engine;
+mod matches;
+mod measure;
+mod memory;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+mod transport;
+
+// The generated server looks for its types here.
+use echo::wire;
+
+fn main() {
+    let args: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        // The roles that this program takes in its own child processes.
+        ["--echo", mode] => echo::serve(mode),
+        ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
+        ref wanted => {
+            let parts: [(&str, fn()); 4] = [
+                ("engine", engine::run),
+                ("matches", matches::run),
+                ("transport", transport::run),
+                ("chart", chart::run),
+            ];
+            for (name, run) in parts {
+                if wanted.is_empty() || wanted.contains(&name) {
+                    run();
+                }
+            }
+        }
+    }
+}

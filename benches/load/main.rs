@@ -1,0 +1,43 @@
+//! The real server under load, on loopback: `cargo bench --bench load`.
+//!
+//! Add `-- crowd`, `-- flood` or `-- churn` for one part. Each is bounded in count and time. Linux
+//! only, since memory is read from `/proc`. `docs/operations.md` has the figures.
+
+mod churn;
+mod crowd;
+mod flood;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use futures_util::FutureExt;
+
+const TIME_LIMIT: Duration = Duration::from_mins(5);
+
+#[tokio::main]
+async fn main() {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .collect();
+    let parts = [
+        ("crowd", crowd::run().boxed_local()),
+        ("flood", flood::run().boxed_local()),
+        ("churn", churn::run().boxed_local()),
+    ];
+    for (name, part) in parts {
+        if wanted.is_empty() || wanted.iter().any(|arg| arg == name) {
+            tokio::time::timeout(TIME_LIMIT, part).await.expect(name);
+        }
+    }
+}
+
+fn size(bytes: usize) -> ByteSize {
+    ByteSize(bytes as u64)
+}
+
+fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "MISSED" }
+}

@@ -1,0 +1,39 @@
+//! The solvers beside the textbook loop, under criterion: `cargo bench --bench solvers`.
+#![allow(missing_docs, reason = "criterion's macro makes a public function")]
+
+#[path = "compare/baselines.rs"]
+mod baselines;
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::hint::black_box;
+
+use coinrow::{Method, PredictOptions, predict};
+use criterion::{Criterion, criterion_group, criterion_main};
+
+use support::rows;
+
+fn solvers(criterion: &mut Criterion) {
+    let numbers = rows::shaped("random", 5000, 1);
+    let (position, answer) = (rows::position(&numbers), baselines::textbook(&numbers));
+    let with = |method: Method| {
+        let mut options = PredictOptions::default();
+        options.method = method;
+        predict(black_box(&position), options).unwrap().margin
+    };
+    let solvers: [(&str, &dyn Fn() -> i64); 4] = [
+        ("textbook", &|| baselines::textbook(black_box(&numbers))),
+        ("table", &|| with(Method::Table)),
+        ("stack loop", &|| baselines::stack_loop(black_box(&numbers))),
+        ("linear", &|| with(Method::Linear)),
+    ];
+    let mut group = criterion.benchmark_group("5000 numbers");
+    group.sample_size(20);
+    for (name, solve) in solvers {
+        group.bench_function(name, |bencher| bencher.iter(|| assert_eq!(solve(), answer)));
+    }
+    group.finish();
+}
+
+criterion_group!(benches, solvers);
+criterion_main!(benches);
