@@ -37,6 +37,10 @@ const SEND_BUFFER: usize = 64 << 10;
 /// it would lose the connection, and every match on it.
 const EARLY_CANCELS: usize = 16 << 10;
 
+/// How many frames may arrive, in a connection's life, for streams that are already forgotten. They
+/// do when a call is refused in mid-upload, so h2's usual 1,024 is soon spent.
+const LATE_FRAMES: usize = 64 << 10;
+
 pub(super) async fn serve(socket: TcpStream, tls: Option<Tls>, gate: Arc<Gate>) {
     let peer = socket.peer_addr().ok().map(tracing::field::display);
     if let Err(error) = greet(socket, tls, gate).await {
@@ -82,6 +86,7 @@ where
             // Past a cap, a client's calls would wait in silence. The budget refuses them instead.
             .max_concurrent_streams(None)
             .max_pending_accept_reset_streams(EARLY_CANCELS)
+            .max_local_error_reset_streams(LATE_FRAMES)
             .keep_alive_interval(KEEPALIVE)
             .keep_alive_timeout(KEEPALIVE)
             .serve_connection(TokioIo::new(socket), calls)

@@ -16,6 +16,7 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use super::inbound::Inbound;
+use super::linger::Lingering;
 use super::outbound::{Outbound, Record};
 use super::{Settings, Token};
 use crate::service::{Budget, Call, Game, Limits, Resources, status};
@@ -106,6 +107,7 @@ impl Gate {
         request: Request<Incoming>,
         stopped: CancellationToken,
     ) -> Response<Outbound> {
+        let request = request.map(Lingering::new);
         let method = method_label(request.uri().path());
         let record = Record::start(Arc::clone(&self.resources), method);
         let call = match self.admit(&request, method) {
@@ -124,7 +126,7 @@ impl Gate {
         Outbound::wrap(response, record, Some(call), stopped)
     }
 
-    fn admit(&self, request: &Request<Incoming>, method: &str) -> Result<Arc<Call>, Status> {
+    fn admit(&self, request: &Request<Lingering>, method: &str) -> Result<Arc<Call>, Status> {
         if method == HEALTH {
             return Call::new(&self.resources, &self.health_budget, None);
         }

@@ -10,10 +10,10 @@ use std::task::{Context, Poll, ready};
 use bytes::Bytes;
 use futures_util::FutureExt;
 use http_body::{Body, Frame};
-use hyper::body::Incoming;
 use tokio::time::{Instant, Sleep, sleep_until};
 use tonic::Status;
 
+use super::linger::Lingering;
 use crate::service::{Call, status};
 
 /// A compression flag, then the message's size in four big-endian bytes.
@@ -21,7 +21,7 @@ const HEADER_BYTES: usize = 5;
 
 /// The body of an admitted request.
 pub(super) struct Inbound {
-    body: Incoming,
+    body: Lingering,
     call: Arc<Call>,
     /// Set only once the call has to wait, which most unary calls never do.
     idle: Option<Pin<Box<Sleep>>>,
@@ -39,7 +39,7 @@ enum Part {
 const NEXT_MESSAGE: Part = Part::Header { seen: 0, size: 0 };
 
 impl Inbound {
-    pub(super) fn new(body: Incoming, call: Arc<Call>) -> Self {
+    pub(super) fn new(body: Lingering, call: Arc<Call>) -> Self {
         Self {
             body,
             call,
@@ -92,7 +92,7 @@ impl Body for Inbound {
         // Checked before reading, so that a flood of rejected moves cannot keep a match alive.
         let deadline = self.call.idle_deadline();
         if Instant::now() < deadline {
-            if let Poll::Ready(frame) = Pin::new(&mut self.body).poll_frame(cx) {
+            if let Poll::Ready(frame) = self.body.poll_frame(cx) {
                 return Poll::Ready(frame.map(|frame| match frame {
                     Ok(frame) => Ok(frame.map_data(|data| self.admit(data))),
                     Err(error) => Err(Status::from_error(error.into())),

@@ -17,6 +17,7 @@ mod connection;
 mod exporter;
 mod gate;
 mod inbound;
+mod linger;
 mod listener;
 mod outbound;
 mod settings;

@@ -1,5 +1,8 @@
 //! The memory budget, message sizes and file descriptors.
 
+use std::io::{BufReader, Read, Write};
+use std::net::TcpStream;
+
 use bytes::Bytes;
 use coinrow::pb::play_match_request::Action;
 use coinrow::{Side, pb};
@@ -14,7 +17,7 @@ use tonic_types::StatusExt;
 use crate::support::client::{
     Match, channel, connect, match_request, message, predict_request, start_request,
 };
-use crate::support::process::{Server, eventually};
+use crate::support::process::{PATIENCE, Server, eventually};
 use crate::support::raw::{self, Connection};
 
 #[tokio::test]
@@ -149,27 +152,43 @@ async fn work_whose_caller_has_gone_is_dropped_from_the_queue() {
     server.becomes_empty().await;
 }
 
-/// h2 counts both of these against a connection, and by default soon ends it.
-#[tokio::test]
-async fn early_cancels_and_late_frames_do_not_cost_the_connection() {
-    let server = Server::start(&["--log-level=warn"]);
-    let connection = Connection::open(&server).await;
-    for _ in 0..3 {
-        let mut calls =
-            join_all((0..1000).map(|_| connection.call("PlayMatch", Bytes::new()))).await;
-        tokio::task::yield_now().await;
-        calls
-            .iter_mut()
-            .for_each(|call| call.request.send_reset(Reason::CANCEL));
+/// By default h2 ends a connection, and its matches, after 20 of the one or 1,024 of the other.
+#[test]
+fn early_cancels_and_late_frames_do_not_cost_the_connection() {
+    const POST: &[u8] = &[0x83, 0x86, 0x84];
+    const CANCEL: &[u8] = &[0, 0, 0, 8];
+    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
+        [
+            &[0, 0, payload.len() as u8, kind, flags][..],
+            &stream.to_be_bytes(),
+            payload,
+        ]
+        .concat()
+    };
+    let mut sent = raw::PREFACE.to_vec();
+    for stream in (5001..9000).step_by(2) {
+        sent.extend([frame(1, 4, stream, POST), frame(3, 0, stream, CANCEL)].concat());
     }
-    // Each is refused on its header, while the rest of its message is still on the way.
-    let oversize = Bytes::from([raw::header(1 << 30), vec![0; 40_000]].concat());
-    for _ in 0..5 {
-        let calls = join_all((0..1000).map(|_| connection.call("Predict", oversize.clone()))).await;
-        for status in join_all(calls.into_iter().map(raw::Call::finish)).await {
-            assert_eq!(status.unwrap().0, Code::OutOfRange);
-        }
-    }
+    sent.extend(
+        (1..5000)
+            .step_by(2)
+            .flat_map(|stream| frame(0, 0, stream, b"late")),
+    );
+    sent.extend(frame(6, 0, 0, b"still on"));
+
+    let server = Server::start(&[]);
+    let mut socket = TcpStream::connect(&server.address).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.write_all(&sent).unwrap();
+    let mut received = Vec::new();
+    let answers_ping = BufReader::new(socket)
+        .bytes()
+        .map_while(Result::ok)
+        .any(|byte| {
+            received.push(byte);
+            received.ends_with(b"still on")
+        });
+    assert!(answers_ping);
 }
 
 #[cfg(unix)]
@@ -185,7 +204,7 @@ async fn running_out_of_descriptors_neither_spins_nor_kills() {
         .await
         .unwrap();
     let sockets: Vec<_> = (0..40)
-        .map(|_| std::net::TcpStream::connect(&server.address).unwrap())
+        .map(|_| TcpStream::connect(&server.address).unwrap())
         .collect();
     let failed_accepts = || server.log().matches("cannot accept").count();
     eventually(|| failed_accepts() >= 2).await;

@@ -114,11 +114,10 @@ async fn clients_that_never_read_are_reset() {
 #[test]
 fn sockets_that_never_make_a_call_are_closed() {
     let server = impatient();
-    let preface = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
-    let sockets = [0, 3, preface.len()].map(|sent| {
+    let sockets = [0, 3, raw::PREFACE.len()].map(|sent| {
         let mut socket = TcpStream::connect(&server.address).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        socket.write_all(&preface[..sent]).unwrap();
+        socket.write_all(&raw::PREFACE[..sent]).unwrap();
         socket
     });
     for mut socket in sockets {

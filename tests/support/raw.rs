@@ -10,6 +10,9 @@ use tonic::{Code, Status};
 use super::client::{CONNECTION_WINDOW, STREAM_WINDOW};
 use super::process::Server;
 
+/// What opens every connection: the magic words, and empty settings.
+pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+
 /// A connection, cut without a word when dropped.
 pub struct Connection {
     calls: SendRequest<Bytes>,
