@@ -2,7 +2,7 @@
 
 use super::Advice;
 use crate::game::{ByPlayer, Outcome, Player, Position, Row, Side, TooManyMoves, check_move_count};
-use crate::solver::{Oracle, Parity};
+use crate::solver::Oracle;
 
 /// Grades each move of a finished or unfinished game.
 ///
@@ -83,7 +83,6 @@ pub struct Accuracy {
 pub(crate) struct GradedGame {
     position: Position,
     oracle: Oracle,
-    parity: Parity,
     accuracy: ByPlayer<Accuracy>,
 }
 
@@ -92,7 +91,6 @@ impl GradedGame {
         let position = Position::new(row);
         Self {
             oracle: Oracle::new(position.remaining()),
-            parity: Parity::of(&position),
             accuracy: ByPlayer::default(),
             position,
         }
@@ -106,10 +104,6 @@ impl GradedGame {
         &self.oracle
     }
 
-    pub(crate) fn parity(&self) -> Parity {
-        self.parity
-    }
-
     /// Both moves' values, until the game is over.
     pub(crate) fn advice(&self) -> Option<Advice> {
         Advice::new(&self.position, || self.oracle.replies())
@@ -121,7 +115,6 @@ impl GradedGame {
         let value = self.advice()?.values[side];
         let number = self.position.take(side)?;
         self.oracle.advance(side);
-        self.parity = self.parity.after(side, number);
 
         let accuracy = &mut self.accuracy[player];
         accuracy.moves += 1;

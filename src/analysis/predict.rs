@@ -5,7 +5,7 @@ use std::iter;
 use super::Advice;
 use crate::game::{ByPlayer, BySide, Outcome, Position, Side};
 use crate::solver::table::{self, Table};
-use crate::solver::{Oracle, Parity, ParityPlan, fusion, recursion};
+use crate::solver::{Oracle, ParityPlan, fusion, parity, recursion};
 
 /// Solves a position.
 ///
@@ -36,25 +36,17 @@ pub fn predict(position: &Position, options: PredictOptions) -> Result<Predictio
         first: (total + margin) / 2,
         second: (total - margin) / 2,
     };
-    let mut prediction = Prediction {
+    let line = (options.include_line && advice.is_some()).then(|| best_line(position.clone()));
+    let table = options.include_table.then(|| table_by_start(numbers));
+    Ok(Prediction {
         outcome: Outcome::of(final_scores),
         margin,
         final_scores,
         advice,
-        parity: None,
-        line: Vec::new(),
-        table: Vec::new(),
-    };
-    if !numbers.is_empty() {
-        prediction.parity = Parity::of(position).plan();
-        if options.include_line {
-            prediction.line = best_line(position.clone());
-        }
-        if options.include_table {
-            prediction.table = table_by_start(numbers);
-        }
-    }
-    Ok(prediction)
+        parity: parity::plan(position),
+        line: line.unwrap_or_default(),
+        table: table.unwrap_or_default(),
+    })
 }
 
 /// A way to solve a row. All give the same answers.

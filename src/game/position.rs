@@ -10,6 +10,8 @@ pub struct Position {
     row: Row,
     window: Range<usize>,
     scores: ByPlayer<i64>,
+    /// The sums of the numbers that remain at the row's even places and at its odd ones.
+    sums: [i64; 2],
 }
 
 impl Position {
@@ -18,6 +20,7 @@ impl Position {
         Self {
             window: 0..row.numbers().len(),
             scores: ByPlayer::default(),
+            sums: row.sums,
             row,
         }
     }
@@ -39,7 +42,7 @@ impl Position {
 
     /// The numbers not yet taken.
     pub fn remaining(&self) -> &[i64] {
-        &self.row.numbers()[self.window()]
+        &self.row.numbers()[self.window.clone()]
     }
 
     /// The number at each end, until the game is over.
@@ -81,12 +84,14 @@ impl Position {
         };
         let number = self.row.numbers()[place];
         self.scores[player] += number;
+        self.sums[place % 2] -= number;
         Some(number)
     }
 
-    /// Where the remaining numbers lie in the row.
-    pub(crate) fn window(&self) -> Range<usize> {
-        self.window.clone()
+    /// The first remaining number, minus the second, plus the third, and so on.
+    pub(crate) fn alternating_sum(&self) -> i64 {
+        let first = self.window.start % 2;
+        self.sums[first] - self.sums[1 - first]
     }
 }
 

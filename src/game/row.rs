@@ -8,7 +8,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Row {
     numbers: Arc<Vec<i64>>,
-    total: i64,
+    /// The sums of the numbers at even places and at odd places.
+    pub(super) sums: [i64; 2],
 }
 
 impl Row {
@@ -31,8 +32,10 @@ impl Row {
         if magnitude > Self::MAX_MAGNITUDE.into() {
             return Err(RowError::TooLarge(magnitude));
         }
+        let (pairs, last) = numbers.as_chunks();
+        let add = |sums: [i64; 2], [even, odd]: &[i64; 2]| [sums[0] + even, sums[1] + odd];
         Ok(Self {
-            total: numbers.iter().sum(),
+            sums: pairs.iter().fold([last.iter().sum(), 0], add),
             numbers: Arc::new(numbers),
         })
     }
@@ -44,7 +47,7 @@ impl Row {
 
     /// The sum of the numbers, which the two final scores share.
     pub(crate) fn total(&self) -> i64 {
-        self.total
+        self.sums[0] + self.sums[1]
     }
 }
 

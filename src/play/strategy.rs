@@ -3,6 +3,7 @@
 use super::dice::{self, Purpose};
 use crate::analysis::GradedGame;
 use crate::game::Side;
+use crate::solver::parity;
 
 /// How the engine chooses its moves. Whatever it plays, every move is valued exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,7 +39,7 @@ impl Strategy {
                 let errs = advice.values[other].points_lost > 0 && happens(rate);
                 if errs { other } else { advice.best_move }
             }
-            Self::Parity => game.parity().choose(ends),
+            Self::Parity => parity::choose(position, ends),
             Self::Greedy => ends.best(),
             Self::Random if position.remaining().len() > 1 && happens(0.5) => Side::Right,
             Self::Random => Side::Left,

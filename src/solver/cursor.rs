@@ -13,8 +13,8 @@
 //! The lead is `alt` of both arms merged, largest first, and then the core. A move changes the top
 //! of one arm and the bottom of the other, and each link joins and leaves an arm at most once.
 
-use super::links::{Links, signed};
-use super::valley;
+use super::links::Links;
+use super::{signed, valley};
 use crate::game::{BySide, Side};
 
 /// A window, its two arms, and their merged alternating sum.

@@ -14,6 +14,8 @@
 
 use std::iter;
 
+use super::signed;
+
 /// The links of a row, read from one end. Places count from that end, up to the row's length.
 #[derive(Debug)]
 pub(super) struct Links {
@@ -109,14 +111,5 @@ impl Links {
     pub(super) fn chain(&self, from: usize, limit: usize) -> impl Iterator<Item = usize> {
         let linked = move |place: usize| self.holds(place, limit).then_some(place);
         iter::successors(linked(from), move |&place| linked(self.next(place)))
-    }
-}
-
-/// `value` as the term at `index` of an alternating sum.
-pub(super) fn signed(index: usize, value: i64) -> i64 {
-    if index.is_multiple_of(2) {
-        value
-    } else {
-        -value
     }
 }

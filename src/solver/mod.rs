@@ -8,13 +8,22 @@ mod cursor;
 pub(crate) mod fusion;
 mod links;
 mod oracle;
-mod parity;
+pub(crate) mod parity;
 pub(crate) mod recursion;
+mod sweep;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 mod valley;
 
 pub(crate) use oracle::Oracle;
-pub(crate) use parity::Parity;
 pub use parity::ParityPlan;
+
+/// `value` as the term at `index` of an alternating sum.
+fn signed(index: usize, value: i64) -> i64 {
+    if index.is_multiple_of(2) {
+        value
+    } else {
+        -value
+    }
+}

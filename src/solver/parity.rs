@@ -13,55 +13,25 @@ pub struct ParityPlan {
     pub guaranteed_lead: i64,
 }
 
-/// `alt` of a position's remaining numbers, which can follow it move by move.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Parity {
-    alt: i64,
-    even_count: bool,
+/// The plan, when an even, non-zero count of numbers remains.
+pub(crate) fn plan(position: &Position) -> Option<ParityPlan> {
+    let (count, alt) = (position.remaining().len(), position.alternating_sum());
+    let leads = BySide {
+        left: alt,
+        right: -alt,
+    };
+    (count > 0 && count.is_multiple_of(2)).then(|| ParityPlan {
+        first_move: leads.best(),
+        guaranteed_lead: alt.abs(),
+    })
 }
 
-impl Parity {
-    pub(crate) fn of(position: &Position) -> Self {
-        let (pairs, last) = position.remaining().as_chunks();
-        let paired: i64 = pairs.iter().map(|[even, odd]| even - odd).sum();
-        Self {
-            alt: paired + last.iter().sum::<i64>(),
-            even_count: last.is_empty(),
-        }
+/// The plan's move or, facing an odd count, the move that does best against the opponent's plan.
+pub(crate) fn choose(position: &Position, ends: BySide<i64>) -> Side {
+    if let Some(plan) = plan(position) {
+        return plan.first_move;
     }
-
-    /// The parity once `number` is taken from `side`.
-    pub(crate) fn after(self, side: Side, number: i64) -> Self {
-        let alt = match side {
-            Side::Left => number - self.alt,
-            Side::Right if self.even_count => self.alt + number,
-            Side::Right => self.alt - number,
-        };
-        Self {
-            alt,
-            even_count: !self.even_count,
-        }
-    }
-
-    /// The plan, when the count is even.
-    pub(crate) fn plan(self) -> Option<ParityPlan> {
-        let leads = BySide {
-            left: self.alt,
-            right: -self.alt,
-        };
-        self.even_count.then(|| ParityPlan {
-            first_move: leads.best(),
-            guaranteed_lead: self.alt.abs(),
-        })
-    }
-
-    /// The plan's move or, facing an odd count, the move that does best against the opponent's.
-    pub(crate) fn choose(self, ends: BySide<i64>) -> Side {
-        match self.plan() {
-            Some(plan) => plan.first_move,
-            None => {
-                BySide::from_fn(|side| ends[side] - self.after(side, ends[side]).alt.abs()).best()
-            }
-        }
-    }
+    // On an odd count, both ends are added in the alternating sum.
+    let opponents_lead = |side: Side| (position.alternating_sum() - ends[side]).abs();
+    BySide::from_fn(|side| ends[side] - opponents_lead(side)).best()
 }
