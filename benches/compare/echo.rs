@@ -6,11 +6,12 @@ use coinrow::pb;
 use coinrow::pb::play_match_request::Action;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
+use serde_json::json;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::support::client::{CONNECTION_WINDOW, STREAM_WINDOW};
+use crate::support::client::{CONNECTION_WINDOW, STREAM_WINDOW, message};
 use stubs::game_service_server::{GameService, GameServiceServer};
 
 /// The generated server, with the names it expects bound to plain prost messages.
@@ -49,7 +50,8 @@ pub mod wire {
     }
 }
 
-/// Serves until killed. In the mode "decode", Predict answers with only the row's length.
+/// Serves until killed. In the mode "decode", Predict answers with only the row's length. In the
+/// mode "canned", PlayMatch answers with a fixed reply of the usual size.
 #[tokio::main]
 pub async fn serve(mode: &str) {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
@@ -58,6 +60,7 @@ pub async fn serve(mode: &str) {
     println!("listening on {}\n", incoming.local_addr().unwrap());
     let service = GameServiceServer::new(Echo {
         returns_row: mode != "decode",
+        canned: (mode == "canned").then(usual_reply),
     });
     Server::builder()
         .initial_connection_window_size(CONNECTION_WINDOW)
@@ -70,6 +73,14 @@ pub async fn serve(mode: &str) {
 
 struct Echo {
     returns_row: bool,
+    canned: Option<pb::PlayMatchResponse>,
+}
+
+fn usual_reply() -> pb::PlayMatchResponse {
+    let played = json!({"ply": 200, "player": 1, "side": 1, "number": 50_000, "pointsLost": 0, "margin": -900_000});
+    let scores = json!({"first": 5_000_000, "second": 5_000_000});
+    let state = json!({"ply": 202, "remaining": 298, "leftNumber": 50_000, "rightNumber": 50_000, "scores": scores});
+    message(json!({"moves": [played, played], "state": state}))
 }
 
 type Responses<T> = BoxStream<'static, Result<T, Status>>;
@@ -96,19 +107,18 @@ impl GameService for Echo {
         &self,
         request: Request<Streaming<pb::PlayMatchRequest>>,
     ) -> Result<Response<Self::PlayMatchStream>, Status> {
-        let echo = |request: pb::PlayMatchRequest| {
-            let mut response = pb::PlayMatchResponse::default();
-            if let Some(Action::Move(request)) = request.action {
-                response.moves.push_mut(pb::Move::default()).side = request.side;
+        let canned = self.canned.clone().map(Box::new);
+        let echo = move |request: Result<pb::PlayMatchRequest, Status>| {
+            let mut response = canned.as_deref().cloned().unwrap_or_default();
+            if let Some(Action::Move(request)) = request?.action {
+                if response.moves.is_empty() {
+                    response.moves.push(pb::Move::default());
+                }
+                response.moves[0].side = request.side;
             }
-            response
+            Ok(response)
         };
-        Ok(Response::new(
-            request
-                .into_inner()
-                .map(move |request| request.map(echo))
-                .boxed(),
-        ))
+        Ok(Response::new(request.into_inner().map(echo).boxed()))
     }
 
     async fn predict_batch(

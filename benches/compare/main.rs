@@ -1,7 +1,7 @@
 //! coinrow beside its baselines, in one run: `cargo bench --bench compare`.
 //!
-//! Add `-- engine`, `-- matches`, `-- transport` or `-- chart` for one part. Linux only, since
-//! memory is read from `/proc`. `docs/performance.md` has the method and the figures.
+//! To run only some of the parts named in `main`, name them after `--`. Linux only, since memory
+//! is read from `/proc`. `docs/performance.md` has the method and the figures.
 
 mod baselines;
 mod chart;
@@ -27,10 +27,12 @@ fn main() {
         ["--echo", mode] => echo::serve(mode),
         ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
         ref wanted => {
-            let parts: [(&str, fn()); 4] = [
+            let parts: [(&str, fn()); 6] = [
                 ("engine", engine::run),
                 ("matches", matches::run),
-                ("transport", transport::run),
+                ("calls", transport::calls),
+                ("turns", transport::turns),
+                ("scaling", transport::scaling),
                 ("chart", chart::run),
             ];
             for (name, run) in parts {

@@ -22,8 +22,29 @@ const CALLERS: usize = 64;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
-pub fn run() {
-    measure::heading("Speed over gRPC", ["Echo", "coinrow"]);
+pub fn turns() {
+    let mut padded = Vec::new();
+    measure::heading("Speed of PlayMatch round trips", ["Echo", "coinrow"]);
+    for (streams, length) in [(1, 500), (1, 100_000), (1000, 500), (1000, 100_000)] {
+        let peers = [Peer::bare("echo"), Peer::bare("canned"), Peer::product()];
+        let [echo, canned, product] = &mut peers.each_ref().map(|peer| peer.plays(length, streams));
+        let rounds = if streams == 1 { 201 } else { 61 };
+        let [echo, canned, product] = interleaved(rounds, [echo, canned, product]);
+        let work = format!("{length} numbers, {streams} at once");
+        measure::speed(&work, [echo, product], Target::AtLeast(0.9));
+        padded.push((work, [canned, product]));
+    }
+    measure::heading(
+        "The same, against an echo that sends a canned reply as large as coinrow's",
+        ["Canned", "coinrow"],
+    );
+    for (work, times) in padded {
+        measure::speed(&work, times, Target::None);
+    }
+}
+
+pub fn calls() {
+    measure::heading("Speed of a short Predict", ["Echo", "coinrow"]);
     let (echo, product) = (Peer::bare("echo"), Peer::product());
     for (callers, calls) in [(1, 500), (CALLERS, 2000)] {
         let times = interleaved(
@@ -34,22 +55,7 @@ pub fn run() {
             ],
         );
         measure::speed(
-            &format!("Predict, 20 numbers, {callers} in flight"),
-            times,
-            Target::AtLeast(0.9),
-        );
-    }
-    for (streams, length) in [(1, 500), (1, 100_000), (1000, 500), (1000, 100_000)] {
-        let (echo, product) = (Peer::bare("echo"), Peer::product());
-        let times = interleaved(
-            rounds(streams),
-            [
-                &mut echo.plays(length, streams),
-                &mut product.plays(length, streams),
-            ],
-        );
-        measure::speed(
-            &format!("PlayMatch, {length} numbers, {streams} at once"),
+            &format!("20 numbers, {callers} in flight"),
             times,
             Target::AtLeast(0.9),
         );
@@ -83,11 +89,9 @@ pub fn run() {
         times,
         Target::AtLeast(5.0),
     );
-
-    at_ten_times_the_size();
 }
 
-fn at_ten_times_the_size() {
+pub fn scaling() {
     measure::heading("The server at ten times the size", ["Size", "Ten times"]);
     for (length, callers, calls) in [(20, CALLERS, 2000), (MILLION, 1, 1)] {
         let peers = [Peer::product(), Peer::product()];
@@ -121,39 +125,35 @@ fn at_ten_times_the_size() {
     }
 }
 
-fn rounds(streams: usize) -> usize {
-    if streams == 1 { 201 } else { 61 }
-}
-
 /// A server, and one connection to it.
 struct Peer {
     server: Server,
     client: Client,
     idle_memory: usize,
-    is_product: bool,
+    mode: &'static str,
 }
 
 impl Peer {
     fn product() -> Self {
         Self::new(
             Server::start(&["--max-row-length=10000000", "--memory-budget=16GiB"]),
-            true,
+            "product",
         )
     }
 
-    fn bare(mode: &str) -> Self {
+    fn bare(mode: &'static str) -> Self {
         Self::new(
             Server::spawn(Command::new(std::env::current_exe().unwrap()).args(["--echo", mode])),
-            false,
+            mode,
         )
     }
 
-    fn new(server: Server, is_product: bool) -> Self {
+    fn new(server: Server, mode: &'static str) -> Self {
         Self {
             client: RUNTIME.block_on(client::connect(&server)),
             idle_memory: server.memory(),
             server,
-            is_product,
+            mode,
         }
     }
 
@@ -165,7 +165,7 @@ impl Peer {
     /// A contender that makes about `calls` unary calls, `callers` at a time.
     fn predicts(&self, length: usize, callers: usize, calls: usize) -> impl FnMut() -> Duration {
         let nums = rows::shaped("random", length, 1);
-        let answer = if self.is_product {
+        let answer = if self.mode == "product" {
             stack_loop(&nums)
         } else {
             length as i64
@@ -193,7 +193,7 @@ impl Peer {
     fn plays(&self, length: usize, streams: usize) -> impl FnMut() -> Duration {
         let turns = if streams == 1 { 240 } else { 10 };
         let (mut live, mut turns_left) = (Vec::new(), 0);
-        let moves_a_turn = if self.is_product { 2 } else { 1 };
+        let moves_a_turn = if self.mode == "echo" { 1 } else { 2 };
         move || {
             if turns_left < turns {
                 live.clear();

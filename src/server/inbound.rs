@@ -14,7 +14,7 @@ use tokio::time::{Instant, Sleep, sleep_until};
 use tonic::Status;
 
 use super::linger::Lingering;
-use crate::service::{Call, status};
+use crate::service::Call;
 
 /// A compression flag, then the message's size in four big-endian bytes.
 const HEADER_BYTES: usize = 5;
@@ -76,6 +76,21 @@ impl Inbound {
         }
         data
     }
+
+    /// Ready once the call has been idle for too long. The timer is moved on only when it fires.
+    fn poll_idle(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        let timer = self
+            .idle
+            .get_or_insert_with(|| Box::pin(sleep_until(self.call.idle_deadline())));
+        loop {
+            ready!(timer.poll_unpin(cx));
+            let deadline = self.call.idle_deadline();
+            if deadline <= timer.deadline() {
+                return Poll::Ready(());
+            }
+            timer.as_mut().reset(deadline);
+        }
+    }
 }
 
 impl Body for Inbound {
@@ -89,23 +104,15 @@ impl Body for Inbound {
         if let Some(refusal) = self.refusal.take() {
             return Poll::Ready(Some(Err(refusal)));
         }
-        // Checked before reading, so that a flood of rejected moves cannot keep a match alive.
-        let deadline = self.call.idle_deadline();
-        if Instant::now() < deadline {
-            if let Poll::Ready(frame) = self.body.poll_frame(cx) {
-                return Poll::Ready(frame.map(|frame| match frame {
-                    Ok(frame) => Ok(frame.map_data(|data| self.admit(data))),
-                    Err(error) => Err(Status::from_error(error.into())),
-                }));
-            }
-            let idle = self
-                .idle
-                .get_or_insert_with(|| Box::pin(sleep_until(deadline)));
-            idle.as_mut().reset(deadline);
-            ready!(idle.poll_unpin(cx));
-        }
-        Poll::Ready(Some(Err(status::idle(
-            self.call.resources.limits.idle_timeout,
-        ))))
+        let Poll::Ready(frame) = self.body.poll_frame(cx) else {
+            ready!(self.poll_idle(cx));
+            return Poll::Ready(Some(Err(self.call.idle_status())));
+        };
+        Poll::Ready(frame.map(|frame| match frame {
+            // A flood of rejected moves may never leave the timer a turn.
+            Ok(_) if self.call.idle_deadline() <= Instant::now() => Err(self.call.idle_status()),
+            Ok(frame) => Ok(frame.map_data(|data| self.admit(data))),
+            Err(error) => Err(Status::from_error(error.into())),
+        }))
     }
 }

@@ -116,6 +116,10 @@ impl Call {
         progress + self.resources.limits.idle_timeout
     }
 
+    pub(crate) fn idle_status(&self) -> Status {
+        status::idle(self.resources.limits.idle_timeout)
+    }
+
     /// Decodes a request, once its row is known to fit the limit and the budget.
     pub(super) async fn decode<T: CarriesRow>(
         self: &Arc<Self>,
@@ -140,12 +144,19 @@ impl Call {
         if cost.is_short() {
             return job();
         }
-        // A job whose caller leaves while it waits never starts. One that has started cannot be
-        // stopped, so it takes its permit and the call's memory along.
+        // Boxed, so that the futures of short jobs stay small.
+        Box::pin(Arc::clone(self).run_long(job)).await
+    }
+
+    /// A job whose caller leaves while it waits never starts. One that has started cannot be
+    /// stopped, so it takes its permit and the call's memory along.
+    async fn run_long<T: Send + 'static>(
+        self: Arc<Self>,
+        job: impl FnOnce() -> Result<T, Status> + Send + 'static,
+    ) -> Result<T, Status> {
         let permit = Arc::clone(&self.resources.threads).acquire_owned().await;
-        let held = (permit, Arc::clone(self));
         let running = task::spawn_blocking(move || {
-            let _held = held;
+            let _held = (self, permit);
             job()
         });
         running

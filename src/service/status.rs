@@ -45,7 +45,7 @@ pub(super) fn oversize(size: usize, limit: usize) -> Status {
     with_reason(Code::OutOfRange, "MESSAGE_TOO_LARGE", message)
 }
 
-pub(crate) fn idle(timeout: Duration) -> Status {
+pub(super) fn idle(timeout: Duration) -> Status {
     let timeout = humantime::format_duration(timeout);
     let message =
         format!("no request was accepted for {timeout} (--idle-timeout); {HOW_TO_RESUME}");
