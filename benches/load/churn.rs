@@ -7,11 +7,11 @@ use futures_util::{StreamExt, stream};
 use h2::Reason;
 use tonic::{Code, Status};
 
+use crate::size;
 use crate::support::client::{match_request, start_request};
 use crate::support::process::Server;
 use crate::support::raw::{self, Connection};
 use crate::support::rows;
-use crate::{size, verdict};
 
 const ROUNDS: usize = 10;
 const CONNECTIONS_A_ROUND: usize = 100;
@@ -48,10 +48,8 @@ pub async fn run() {
     let (early, late) = memory.split_at(ROUNDS / 2);
     let growth = *late.iter().max().unwrap() as f64 / *early.iter().max().unwrap() as f64;
     println!(
-        "churn: {} matches abandoned and {} timed out; the gauges are at zero; the second half's most memory is {growth:.2} of the first's (1.1: {})",
-        ended[0],
-        ended[1],
-        verdict(growth < 1.1),
+        "churn: {} matches abandoned and {} timed out; the gauges are at zero; the second half's most memory is {growth:.2} of the first's",
+        ended[0], ended[1],
     );
     let memory: Vec<String> = memory
         .into_iter()

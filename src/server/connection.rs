@@ -18,7 +18,7 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::streams::Streams;
-use super::{Gate, Tls};
+use super::{Gate, Tls, relay};
 use crate::wire::{CONNECTION_WINDOW, STREAM_WINDOW};
 
 /// How long a new socket may take to speak, or to finish TLS. Keepalive only starts after that.
@@ -43,7 +43,7 @@ const LATE_FRAMES: usize = 64 << 10;
 
 pub(super) async fn serve(socket: TcpStream, tls: Option<Tls>, gate: Arc<Gate>) {
     let peer = socket.peer_addr().ok().map(tracing::field::display);
-    if let Err(error) = greet(socket, tls, gate).await {
+    if let Err(error) = relay::run(greet(socket, tls, gate)).await {
         tracing::debug!(peer, error, "connection failed");
     }
 }
@@ -67,7 +67,7 @@ where
     S: AsyncRead + AsyncWrite + Unpin,
 {
     let idle_timeout = gate.resources.limits.idle_timeout;
-    let streams = Streams::new(idle_timeout);
+    let (mut streams, arrivals) = Streams::new(idle_timeout);
     // Every call polls this, so each connection has one of its own.
     let stopped = gate.resources.stopped.child_token();
     let calls = service_fn(|request| {
@@ -77,7 +77,7 @@ where
             .boxed()
     });
     let mut connection = pin!(
-        http2::Builder::new(streams.clone())
+        http2::Builder::new(arrivals)
             .timer(TokioTimer::new())
             .auto_date_header(false)
             .initial_connection_window_size(CONNECTION_WINDOW)
@@ -100,13 +100,15 @@ where
     }
     .child_token();
     tokio::select! {
+        biased;
         result = &mut connection => return result,
         () = leaving.cancelled() => {}
-        () = streams.unused_for(idle_timeout) => {}
+        () = streams.run_until_unused(idle_timeout) => {}
     }
     connection.as_mut().graceful_shutdown();
     tokio::select! {
+        biased;
         result = connection => result,
-        () = streams.unused_for(CLOSE_TIMEOUT) => Ok(()),
+        () = streams.run_until_unused(CLOSE_TIMEOUT) => Ok(()),
     }
 }

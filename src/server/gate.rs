@@ -25,7 +25,7 @@ use crate::wire::stubs::game_service_server::{GameServiceServer, SERVICE_NAME};
 
 /// Health has a budget of its own, so that it answers when the main one is spent, and so that
 /// callers without the token cannot spend that one.
-const HEALTH_BUDGET: usize = 8 << 20;
+const HEALTH_BUDGET: usize = 64 << 20;
 
 /// The largest request that health and reflection decode.
 const MAX_NAME_BYTES: usize = 4 << 10;

@@ -20,6 +20,7 @@ mod inbound;
 mod linger;
 mod listener;
 mod outbound;
+mod relay;
 mod settings;
 mod streams;
 mod tls;

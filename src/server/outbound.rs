@@ -16,7 +16,7 @@ use super::streams;
 use crate::service::{Call, Resources, status};
 
 /// hyper queues a frame of any size whole, and is then done with it. In pieces, a large response
-/// keeps its task, and so can be reset if its client stops reading.
+/// keeps its stream's future, and so can be reset if its client stops reading.
 const PIECE_BYTES: usize = 32 << 10;
 
 /// The body of any response.

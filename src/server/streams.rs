@@ -1,84 +1,115 @@
-//! The tasks of one connection's streams, and the end of those whose client stops reading.
+//! One connection's streams, and the end of those whose client stops reading.
+//!
+//! The streams run in their connection's task. They all share its lock and its socket anyway, and
+//! as tasks of their own they would mostly carry that state back and forth between cores.
 //!
 //! While a client's window is shut, hyper holds a response frame and polls nothing of ours, so no
-//! timer in a body can end the stream. Only dropping its task does, which resets it.
+//! timer in a body can end the stream. Only dropping its future does, which resets it.
 
 use std::cell::Cell;
 use std::future::poll_fn;
-use std::pin::Pin;
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::task::Poll;
+use std::pin::{Pin, pin};
+use std::sync::mpsc;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use hyper::rt::Executor;
-use tokio::time::{Instant, Sleep, sleep, sleep_until};
+use tokio::task::coop;
+use tokio::time::{Instant, Sleep, sleep};
 
-tokio::task_local! {
-    /// Since when hyper has held a frame of this task's response without asking for the next.
-    static SENDING_SINCE: Cell<Option<Instant>>;
+thread_local! {
+    /// Whether the stream being polled has handed hyper a frame, and not yet been asked for more.
+    /// `None` until its response body is polled.
+    static IS_SENDING: Cell<Option<bool>> = const { Cell::new(None) };
 }
 
-/// Notes that this task's response has just handed hyper a frame, or has none to give.
+/// Notes that a response has just handed hyper a frame, or has none to give.
 pub(super) fn note_sending(is_sending: bool) {
-    SENDING_SINCE
-        .try_with(|since| since.set(is_sending.then(Instant::now)))
-        .ok();
+    IS_SENDING.set(Some(is_sending));
 }
 
-/// Runs a connection's streams for hyper.
+/// Where hyper puts new streams.
 #[derive(Clone)]
-pub(super) struct Streams(Arc<Counts>);
+pub(super) struct Arrivals(mpsc::Sender<BoxFuture<'static, ()>>);
 
-struct Counts {
+impl<F: Future<Output = ()> + Send + 'static> Executor<F> for Arrivals {
+    fn execute(&self, stream: F) {
+        self.0.send(stream.boxed()).ok();
+    }
+}
+
+/// A connection's open streams.
+pub(super) struct Streams {
+    arrivals: mpsc::Receiver<BoxFuture<'static, ()>>,
+    open: FuturesUnordered<Watched>,
     patience: Duration,
-    begun: AtomicUsize,
-    ended: AtomicUsize,
 }
 
 impl Streams {
     /// Streams that are reset once a frame has waited for `patience`.
-    pub(super) fn new(patience: Duration) -> Self {
-        Self(Arc::new(Counts {
-            patience,
-            begun: AtomicUsize::new(0),
-            ended: AtomicUsize::new(0),
-        }))
+    pub(super) fn new(patience: Duration) -> (Self, Arrivals) {
+        let (sender, arrivals) = mpsc::channel();
+        let open = FuturesUnordered::new();
+        (
+            Self {
+                arrivals,
+                open,
+                patience,
+            },
+            Arrivals(sender),
+        )
     }
 
-    /// Returns once no stream has been open for `period`, or at most twice that.
-    pub(super) async fn unused_for(&self, period: Duration) {
-        loop {
-            let ended = self.0.ended.load(Relaxed);
-            sleep(period).await;
-            if self.0.begun.load(Relaxed) == ended {
-                return;
+    /// Runs the streams, until none has been open for `period`. Poll it after the connection.
+    pub(super) async fn run_until_unused(&mut self, period: Duration) {
+        let mut unused = pin!(sleep(period));
+        poll_fn(move |cx| {
+            self.open
+                .extend(self.arrivals.try_iter().map(|stream| Watched {
+                    stream,
+                    patience: self.patience,
+                    stall: None,
+                }));
+            if !self.open.is_empty() {
+                while ready!(self.open.poll_next_unpin(cx)).is_some() {}
+                unused.as_mut().reset(Instant::now() + period);
             }
-        }
+            unused.poll_unpin(cx)
+        })
+        .await;
     }
 }
 
-impl<F: Future<Output = ()> + Send + 'static> Executor<F> for Streams {
-    fn execute(&self, stream: F) {
-        let counts = Arc::clone(&self.0);
-        counts.begun.fetch_add(1, Relaxed);
-        let mut stream = Box::pin(stream);
-        let mut stall: Option<Pin<Box<Sleep>>> = None;
-        let watched = poll_fn(move |cx| {
-            if stream.poll_unpin(cx).is_pending() {
-                let Some(since) = SENDING_SINCE.with(Cell::get) else {
-                    return Poll::Pending;
-                };
-                let deadline = since + counts.patience;
-                let stall = stall.get_or_insert_with(|| Box::pin(sleep_until(deadline)));
-                stall.as_mut().reset(deadline);
-                std::task::ready!(stall.poll_unpin(cx));
-            }
-            counts.ended.fetch_add(1, Relaxed);
-            Poll::Ready(())
-        });
-        tokio::spawn(SENDING_SINCE.scope(Cell::new(None), watched));
+/// A stream that ends early if a frame of its response waits too long.
+struct Watched {
+    stream: BoxFuture<'static, ()>,
+    patience: Duration,
+    stall: Option<Pin<Box<Sleep>>>,
+}
+
+impl Future for Watched {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        // However many streams are ready, other connections get their turns. The set stops polling
+        // when streams wake themselves, which tokio's own way of giving way does not do.
+        if !coop::has_budget_remaining() {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        ready!(coop::poll_proceed(cx)).made_progress();
+        let poll = self.stream.poll_unpin(cx);
+        match IS_SENDING.take() {
+            _ if poll.is_ready() => return poll,
+            Some(true) => self.stall = Some(Box::pin(sleep(self.patience))),
+            Some(false) => self.stall = None,
+            None => {}
+        }
+        self.stall
+            .as_mut()
+            .map_or(Poll::Pending, |stall| stall.poll_unpin(cx))
     }
 }

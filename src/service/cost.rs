@@ -7,7 +7,7 @@ use crate::solver::Oracle;
 use crate::solver::table::Table;
 use crate::wire::Census;
 
-/// What an open call holds before it does any work: its task, stream state and small buffers.
+/// What an open call holds before it does any work: its future, stream state and small buffers.
 pub(super) const CALL_BYTES: usize = 6 << 10;
 
 /// The longest job to run on an async worker. A thread hop and back costs about as much.

@@ -100,10 +100,11 @@ impl Oracle {
             // One of the cursors is a number ahead on this side.
             (self.gone[side]..end).take(moves + 1).any(|edge| {
                 let top = links.holds(edge, end).then(|| links.next(edge));
+                let is_far = top.is_none_or(|top| top - edge > limit);
                 let mut new = links
                     .chain(edge + 1, end)
                     .take_while(|&place| Some(place) != top);
-                new.nth(limit).is_some()
+                is_far && new.nth(limit).is_some()
             })
         })
     }
