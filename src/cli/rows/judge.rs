@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::{io, mem};
 
-use super::Entry;
-use super::records::Record;
+use super::record::{Entry, Record};
 use crate::wire::pb;
 
 /// Regroups records into rows.

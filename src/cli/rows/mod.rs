@@ -1,9 +1,12 @@
 //! Reading rows as people save and type them, a row at a time. `docs/cli.md` has the rules.
 
-mod cells;
+mod cell;
 mod judge;
+mod line;
 mod object;
-mod records;
+mod record;
+mod scanner;
+mod separators;
 mod sniff;
 
 use std::collections::VecDeque;
@@ -17,7 +20,9 @@ use clap::ValueEnum;
 use super::text;
 use crate::wire::pb;
 use judge::Judge;
-use records::{Record, Records, Shape};
+pub(super) use record::Entry;
+use record::{Record, Shape};
+use scanner::Scanner;
 
 pub(super) const NO_ROWS: &str = "the input has no rows";
 
@@ -31,13 +36,6 @@ pub(super) enum Format {
     Judge,
     /// The whole input is one row
     Single,
-}
-
-/// A row, or what is wrong with it.
-pub(super) struct Entry {
-    /// The line that the row starts on, or that the problem is on.
-    pub(super) line: u64,
-    pub(super) request: Result<pb::PredictRequest, String>,
 }
 
 /// Opens a file, or else standard input. Returns its size too, if it has one.
@@ -56,7 +54,7 @@ pub(super) fn open(path: Option<&Path>) -> Result<(Bytes, Option<u64>)> {
 
 /// One row from the command line, where nothing is skipped as a title.
 pub(super) fn typed(row: &str) -> Result<pb::PredictRequest> {
-    let records = Records::new(Box::new(io::Cursor::new(row.to_owned())), Format::Single);
+    let records = Scanner::new(Box::new(io::Cursor::new(row.to_owned())), Format::Single);
     let entry = join(records)?.context("the row is empty")?;
     entry.request.map_err(|problem| anyhow!(problem))
 }
@@ -72,7 +70,7 @@ pub(super) struct Rows {
 impl Rows {
     /// Skips any titles. Without a `format`, refuses input that does not look like rows.
     pub(super) fn new(input: Bytes, format: Option<Format>) -> Result<Self> {
-        let mut records = Records::new(input, format.unwrap_or(Format::Rows));
+        let mut records = Scanner::new(input, format.unwrap_or(Format::Rows));
         let mut held = VecDeque::new();
         while held.is_empty() {
             let record = records
@@ -111,7 +109,7 @@ impl Iterator for Rows {
                 .records
                 .next()
                 .transpose()
-                .map(|record| record.map(Record::into_entry)),
+                .map(|record| record.map(Entry::from)),
             Format::Judge => self.judge.next(&mut self.records),
             Format::Single => join(&mut self.records),
         };
@@ -137,5 +135,5 @@ fn join(mut records: impl Iterator<Item = io::Result<Record>>) -> io::Result<Opt
             None => row.request.nums.append(&mut record.request.nums),
         }
     }
-    Ok(Some(row.into_entry()))
+    Ok(Some(row.into()))
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::cells;
+use super::cell;
 use crate::wire::pb;
 
 #[derive(Deserialize)]
@@ -25,11 +25,16 @@ impl TryFrom<Value> for Number {
 
     fn try_from(value: Value) -> Result<Self, String> {
         match value {
-            Value::String(text) => cells::number(&text),
-            // A double has lost digits by now if it is large, so none is taken.
+            Value::String(text) => cell::number(&text),
+            // Past 2^53, a number with a point may already have lost digits.
+            Value::Number(number)
+                if number.is_f64() && number.as_f64().map(f64::abs) >= Some(2_f64.powi(53)) =>
+            {
+                Err(format!("{number} is too large to be exact"))
+            }
             _ => value
                 .as_i64()
-                .ok_or_else(|| format!("{value} in \"nums\" is not a 64-bit whole number")),
+                .map_or_else(|| cell::number(&value.to_string()), Ok),
         }
         .map(Self)
     }

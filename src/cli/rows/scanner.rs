@@ -1,44 +1,18 @@
-//! Splitting text into records: lines, or JSON values that run over several.
+//! Splitting text into scanner: lines, or JSON values that run over several.
 //!
 //! A line is never held as text, since one row can be gigabytes long.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::mem;
 
-use super::cells::{Cells, Mark};
-use super::{Bytes, Entry, Format, object};
+use super::line::Line;
+use super::record::{Record, Shape};
+use super::separators::Mark;
+use super::{Bytes, Format, object};
 use crate::cli::text;
-use crate::wire::pb;
-
-/// A line that is not blank.
-pub(super) struct Record {
-    pub(super) line: u64,
-    pub(super) shape: Shape,
-    /// Its numbers, with 0 for each cell that is not one.
-    pub(super) request: pb::PredictRequest,
-    pub(super) problem: Option<String>,
-}
-
-#[derive(Eq, PartialEq)]
-pub(super) enum Shape {
-    /// Separated cells.
-    Bare,
-    /// An array or an object.
-    Json,
-    /// Mostly words, starting with these.
-    Title(String),
-}
-
-impl Record {
-    pub(super) fn into_entry(self) -> Entry {
-        Entry {
-            line: self.line,
-            request: self.problem.map_or(Ok(self.request), Err),
-        }
-    }
-}
 
 /// The records of an input.
-pub(super) struct Records {
+pub(super) struct Scanner {
     input: BufReader<Bytes>,
     format: Format,
     line: u64,
@@ -49,7 +23,7 @@ pub(super) struct Records {
     is_wrapped: bool,
 }
 
-impl Records {
+impl Scanner {
     pub(super) fn new(input: Bytes, format: Format) -> Self {
         Self {
             input: BufReader::with_capacity(64 << 10, Box::new(text::decoded(input))),
@@ -69,7 +43,7 @@ impl Records {
                 return Ok(None);
             };
             self.input.consume(1);
-            let after_return = std::mem::replace(&mut self.after_return, byte == b'\r');
+            let after_return = mem::replace(&mut self.after_return, byte == b'\r');
             match byte {
                 b'\n' if after_return => continue,
                 b'\n' | b'\r' => {
@@ -83,6 +57,17 @@ impl Records {
         }
     }
 
+    /// Moves the digits that are next in the buffer to `word`. Most of a file is read here.
+    fn digits(&mut self, word: &mut Vec<u8>) {
+        let ahead = self.input.buffer();
+        let count = ahead
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+        word.extend(&ahead[..count]);
+        self.input.consume(count);
+    }
+
     /// At a line's end inside a JSON value: whether the value goes on, as it does when it is
     /// pretty-printed, or was cut short.
     fn wraps(&mut self) -> bool {
@@ -91,7 +76,7 @@ impl Records {
     }
 
     fn read(&mut self) -> io::Result<Option<Record>> {
-        let (mut line, mut cells, mut word) = (self.line, Cells::default(), Vec::new());
+        let (mut line, mut cells, mut word) = (self.line, Line::default(), Vec::new());
         let mut is_quoted = false;
         self.is_wrapped = false;
         loop {
@@ -110,6 +95,7 @@ impl Records {
                 Some(b']') if !is_quoted => Mark::Close,
                 Some(byte) => {
                     word.push(byte);
+                    self.digits(&mut word);
                     continue;
                 }
             };
@@ -123,7 +109,7 @@ impl Records {
                 match (cells.is_blank(), byte) {
                     (false, _) => return Ok(Some(cells.into_record(line))),
                     (true, None) => return Ok(None),
-                    (true, Some(_)) => (line, cells) = (self.line, Cells::default()),
+                    (true, Some(_)) => (line, cells) = (self.line, Line::default()),
                 }
             }
         }
@@ -133,7 +119,7 @@ impl Records {
     fn object(&mut self) -> io::Result<Record> {
         let line = self.line;
         let mut rest = ObjectText {
-            records: self,
+            scanner: self,
             depth: 1,
             has_ended: false,
         };
@@ -148,7 +134,7 @@ impl Records {
     }
 }
 
-impl Iterator for Records {
+impl Iterator for Scanner {
     type Item = io::Result<Record>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -158,7 +144,7 @@ impl Iterator for Records {
 
 /// The input up to the end of the line that an object ends on.
 struct ObjectText<'a> {
-    records: &'a mut Records,
+    scanner: &'a mut Scanner,
     depth: i64,
     has_ended: bool,
 }
@@ -168,14 +154,14 @@ impl Read for ObjectText<'_> {
         if self.has_ended || buffer.is_empty() {
             return Ok(0);
         }
-        let byte = self.records.byte()?;
+        let byte = self.scanner.byte()?;
         match byte {
             Some(b'{') => self.depth += 1,
             Some(b'}') => self.depth -= 1,
-            Some(b'\n') => self.has_ended = self.depth <= 0 || !self.records.wraps(),
+            Some(b'\n') => self.has_ended = self.depth <= 0 || !self.scanner.wraps(),
             Some(_) => {}
             None => self.has_ended = true,
         }
-        io::Write::write(&mut buffer, byte.as_slice())
+        buffer.write(byte.as_slice())
     }
 }

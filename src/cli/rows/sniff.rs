@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::io;
 
-use super::records::{Record, Records, Shape};
+use super::record::{Record, Shape};
+use super::scanner::Scanner;
 
 const COUNT_FIRST: &str = "this looks like a count and then that many numbers; pass --format judge, or --format rows if each line is a row";
 const CASES_FIRST: &str = "this looks like a count of cases; remove it and pass --format judge, or --format rows if each line is a row";
@@ -19,7 +20,7 @@ const MAX_WRAPPED_LINES: usize = 10_000;
 /// only for as long as that is in question.
 pub(super) fn doubt(
     held: &mut VecDeque<Record>,
-    records: &mut Records,
+    records: &mut Scanner,
 ) -> io::Result<Option<&'static str>> {
     let mut failure = None;
     let lines = (0..).map_while(|index| {
