@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 use tonic::Code;
 
 use crate::support::client::{self, Match, message, predict_request};
-use crate::support::process::Server;
+use crate::support::process::{Server, serve};
 use crate::support::raw::{self, Connection};
 use crate::{size, verdict};
 
@@ -32,14 +32,25 @@ pub async fn run() {
         raw::framed(&valid),
         raw::framed(&predict_request(vec![0; 11_100_000])),
     );
-    for budget in [64 << 20, 256 << 20, 1 << 30] {
-        flood("valid rows", &valid, Code::Ok, budget).await;
-        flood("packed zeros", &zeros, Code::InvalidArgument, budget).await;
+    // The allocator keeps a pool for each thread, so a larger machine's count is tried too.
+    for (budget, threads) in [(64 << 20, 2), (64 << 20, 16), (1 << 30, 2), (1 << 30, 16)] {
+        flood("valid rows", &valid, Code::Ok, budget, threads).await;
+        flood(
+            "packed zeros",
+            &zeros,
+            Code::InvalidArgument,
+            budget,
+            threads,
+        )
+        .await;
     }
 }
 
-async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize) {
-    let server = Arc::new(Server::start(&["--memory-budget", &budget.to_string()]));
+async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads: usize) {
+    let mut command = serve(&["--memory-budget", &budget.to_string()]);
+    let server = Arc::new(Server::spawn(
+        command.env("TOKIO_WORKER_THREADS", threads.to_string()),
+    ));
     let (is_over, (ready, is_ready)) = (Arc::new(AtomicBool::new(false)), oneshot::channel());
     let player = std::thread::spawn({
         let (server, is_over) = (Arc::clone(&server), Arc::clone(&is_over));
@@ -80,7 +91,7 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize) {
     let ratio = peak as f64 / budget as f64;
     server.becomes_empty().await;
     println!(
-        "flood: {name} of {}, budget {}: peak {} = {ratio:.2} of it (1.5: {}); match p99 {p99:.1?} of {} (50 ms: {}); {statuses:?}",
+        "flood: {name} of {}, budget {}, {threads} threads: peak {} = {ratio:.2} of it (1.5: {}); match p99 {p99:.1?} of {} (50 ms: {}); {statuses:?}",
         size(request.len()),
         size(budget),
         size(peak),

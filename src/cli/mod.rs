@@ -1,5 +1,6 @@
 //! The command line: one module for each subcommand, and what they share.
 
+mod allocator;
 mod arena;
 mod args;
 mod connect;
@@ -63,6 +64,9 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    if matches!(command, Command::Serve(_)) {
+        allocator::release_large_blocks();
+    }
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async {
         match command {

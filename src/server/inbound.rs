@@ -66,6 +66,7 @@ impl Inbound {
                         let left = *size as usize;
                         if let Err(refusal) = self.call.admit_message(left) {
                             self.refusal = Some(refusal);
+                            self.body.expect_unread(left);
                             data.truncate(at);
                         }
                         self.part = Part::Payload { left };

@@ -28,6 +28,12 @@ impl Lingering {
         Self(Some(body))
     }
 
+    /// Says that `bytes` more are coming that nobody will read. If that is too many to wait out,
+    /// what has already been buffered is freed now.
+    pub(super) fn expect_unread(&mut self, bytes: usize) {
+        self.0.take_if(|_| bytes > MAX_DISCARDED_BYTES);
+    }
+
     pub(super) fn poll_frame(
         &mut self,
         cx: &mut Context<'_>,

@@ -9,15 +9,10 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::certificates;
 use crate::support::client::{Match, channel, connect, predict_request};
-use crate::support::process::{Server, coinrow};
+use crate::support::process::{Server, coinrow, serve};
 
 fn serve_in(folder: &Path, flags: &str) -> Server {
-    Server::spawn(
-        coinrow()
-            .current_dir(folder)
-            .args(["serve", "--listen=127.0.0.1:0"])
-            .args(flags.split(' ')),
-    )
+    Server::spawn(serve(&[]).current_dir(folder).args(flags.split(' ')))
 }
 
 /// Predicts through `server`, and returns the error if that fails.
@@ -92,11 +87,7 @@ async fn the_token_guards_all_but_health_and_is_never_logged() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("token"), "\u{feff}s3cret\r\n").unwrap();
     let from_file = serve_in(folder.path(), "--token-file=token --log-level=trace");
-    let from_variable = Server::spawn(
-        coinrow()
-            .env("COINROW_TOKEN", "s3cret")
-            .args(["serve", "--listen=127.0.0.1:0"]),
-    );
+    let from_variable = Server::spawn(serve(&[]).env("COINROW_TOKEN", "s3cret"));
     for server in [from_file, from_variable] {
         let mut client = connect(&server).await;
         for (header, code) in [
@@ -144,11 +135,7 @@ async fn the_token_guards_all_but_health_and_is_never_logged() {
 #[test]
 fn an_open_port_beyond_loopback_draws_a_warning() {
     let warns = |listen: &str, token: &[(&str, &str)]| {
-        let server = Server::spawn(
-            coinrow()
-                .envs(token.to_vec())
-                .args(["serve", "--listen", listen]),
-        );
+        let server = Server::spawn(serve(&["--listen", listen]).envs(token.to_vec()));
         server.log().contains("neither TLS nor a token")
     };
     assert!(warns("0.0.0.0:0", &[]));

@@ -7,7 +7,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::client::{Batch, Match, channel, connect, predict_request, start_request};
-use crate::support::process::{Server, coinrow, eventually};
+use crate::support::process::{Server, eventually, serve};
 use crate::support::raw::{self, Connection};
 
 #[cfg(unix)]
@@ -131,12 +131,7 @@ fn a_failure_to_start_is_one_clear_line() {
         (&["--memory-budget=64"], "memory budget".into()),
         (&["--max-row-length=0"], "row length".into()),
     ] {
-        let output = coinrow()
-            .env("COINROW_LISTEN", "127.0.0.1:0")
-            .arg("serve")
-            .args(flags)
-            .output()
-            .unwrap();
+        let output = serve(flags).output().unwrap();
         let error = String::from_utf8(output.stderr).unwrap();
         assert!(
             !output.status.success() && error.lines().count() == 1 && error.contains(&words),

@@ -22,6 +22,16 @@ pub fn coinrow() -> Command {
     command
 }
 
+/// `coinrow serve` on free ports, with these further flags.
+pub fn serve(flags: &[&str]) -> Command {
+    let mut command = coinrow();
+    command
+        .env("COINROW_LISTEN", "127.0.0.1:0")
+        .env("COINROW_METRICS_LISTEN", "127.0.0.1:0");
+    command.arg("serve").args(flags);
+    command
+}
+
 /// A running server, killed when dropped.
 pub struct Server {
     pub address: String,
@@ -31,13 +41,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// `coinrow serve` on free ports, with these further flags.
     pub fn start(flags: &[&str]) -> Self {
-        let mut command = coinrow();
-        command
-            .env("COINROW_LISTEN", "127.0.0.1:0")
-            .env("COINROW_METRICS_LISTEN", "127.0.0.1:0");
-        Self::spawn(command.arg("serve").args(flags))
+        Self::spawn(&mut serve(flags))
     }
 
     /// Any server whose first line ends with its address, and whose second may name its metrics.
