@@ -90,12 +90,13 @@ pub fn run() {
     println!("\nThe chart is in {PATH}");
 }
 
-/// Seconds, over rows that all differ, so that the branch predictor cannot learn one.
+/// Seconds, over rows that all differ, so that no one row's branches are learned.
 fn median(length: usize, time: fn(&Case) -> Duration) -> f64 {
-    let seeds = 0..if length < 20 { 101 } else { 7 };
-    let mut times: Vec<Duration> = seeds
-        .map(|seed| time(&Case::new(&rows::shaped("random", length, seed))))
+    let case = |seed| Case::new(&rows::shaped("random", length, seed));
+    let cases: Vec<Case> = (0..(100_000 / length as u64).clamp(7, 101))
+        .map(case)
         .collect();
+    let mut times: Vec<Duration> = cases.iter().map(time).collect();
     times.sort();
     times[times.len() / 2].as_secs_f64()
 }

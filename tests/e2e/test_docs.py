@@ -10,7 +10,9 @@ def exchanges():
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
             for exchange in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-                command, output = re.split(r"(?<!\\)\n", exchange, maxsplit=1)
+                # A command ends with its here-document, or at an unescaped line end.
+                end = r"(?<=\nEND)\n" if "<<END" in exchange else r"(?<!\\)\n"
+                command, output = re.split(end, exchange, maxsplit=1)
                 yield pytest.param(command, output, id=f"{page.name}: {command[:60]}")
 
 
