@@ -48,7 +48,8 @@ pub async fn run() {
     let (early, late) = memory.split_at(ROUNDS / 2);
     let growth = *late.iter().max().unwrap() as f64 / *early.iter().max().unwrap() as f64;
     println!(
-        "churn: {} matches abandoned and {} timed out; the gauges are at zero; the second half's most memory is {growth:.2} of the first's",
+        "churn: {} matches abandoned and {} timed out; the gauges are at zero; the second half's \
+         most memory is {growth:.2} of the first's",
         ended[0], ended[1],
     );
     let memory: Vec<String> = memory

@@ -38,7 +38,8 @@ pub async fn run() {
         MATCHES as u64
     );
     println!(
-        "crowd: {MATCHES} matches finished with right results; each took {} at the peak (8 KiB: {}) and {} of the budget",
+        "crowd: {MATCHES} matches finished with right results; each took {} at the peak (8 KiB: \
+         {}) and {} of the budget",
         size(peak / MATCHES),
         verdict(peak / MATCHES <= 8 << 10),
         size(charged / MATCHES),

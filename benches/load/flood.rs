@@ -91,7 +91,8 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads
     let ratio = peak as f64 / budget as f64;
     server.becomes_empty().await;
     println!(
-        "flood: {name} of {}, budget {}, {threads} threads: peak {} = {ratio:.2} of it (1.5: {}); match p99 {p99:.1?} of {} (50 ms: {}); {statuses:?}",
+        "flood: {name} of {}, budget {}, {threads} threads: peak {} = {ratio:.2} of it (1.5: \
+         {}); match p99 {p99:.1?} of {} (50 ms: {}); {statuses:?}",
         size(request.len()),
         size(budget),
         size(peak),
@@ -101,7 +102,7 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads
     );
 }
 
-/// Plays a move every millisecond. It has its own thread, so that the flood's senders do not delay it.
+/// Plays a move every millisecond. On its own thread, the flood's senders cannot delay it.
 #[tokio::main(flavor = "current_thread")]
 async fn play(server: &Server, ready: oneshot::Sender<()>, is_over: &AtomicBool) -> Vec<Duration> {
     let start = message(json!({"deal": {"length": 100_000}}));

@@ -105,7 +105,7 @@ pub enum PredictError {
     #[error("{0} numbers remain; the table method's limit is {MAX_TABLE_LENGTH}")]
     TableTooLong(usize),
     /// The table of this many numbers was asked for.
-    #[error("{0} numbers remain; the limit for returning the table is {limit}", limit = Table::MAX_LENGTH)]
+    #[error("{0} numbers remain; a returned table's limit is {limit}", limit = Table::MAX_LENGTH)]
     TableTooLarge(usize),
 }
 

@@ -61,7 +61,7 @@ impl Connection {
             .map(Some)
     }
 
-    /// A client of the server that was named, or else of a new one that lives as long as the process.
+    /// A client of the server that was named, or else of one started in this process.
     pub(super) async fn remote_or_embedded(&self) -> Result<Client> {
         if let Some(client) = self.remote().await? {
             return Ok(client);

@@ -21,20 +21,40 @@ use crate::server::{Server, Settings, Tls};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Where to serve gRPC; port 0 picks a free one
-    #[arg(long, env = "COINROW_LISTEN", value_name = "ADDR", value_parser = address, default_value_t = Settings::default().listen)]
+    #[arg(long, env = "COINROW_LISTEN", value_name = "ADDR")]
+    #[arg(value_parser = address, default_value_t = Settings::default().listen)]
     listen: SocketAddr,
     /// How long open calls get to finish at shutdown
-    #[arg(long, env = "COINROW_SHUTDOWN_GRACE", value_name = "TIME", default_value_t = Settings::default().shutdown_grace.into())]
+    #[arg(long, env = "COINROW_SHUTDOWN_GRACE", value_name = "TIME")]
+    #[arg(default_value_t = Settings::default().shutdown_grace.into())]
     shutdown_grace: Duration,
 
     /// The most numbers in a row
-    #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N", help_heading = "Limits", default_value_t = Settings::default().max_row_length)]
+    #[arg(
+        long,
+        env = "COINROW_MAX_ROW_LENGTH",
+        value_name = "N",
+        help_heading = "Limits"
+    )]
+    #[arg(default_value_t = Settings::default().max_row_length)]
     max_row_length: usize,
     /// The most memory for matches and requests in flight, such as 64MiB
-    #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE", help_heading = "Limits", default_value_t = ByteSize(Settings::default().memory_budget as u64))]
+    #[arg(
+        long,
+        env = "COINROW_MEMORY_BUDGET",
+        value_name = "SIZE",
+        help_heading = "Limits"
+    )]
+    #[arg(default_value_t = ByteSize(Settings::default().memory_budget as u64))]
     memory_budget: ByteSize,
     /// How long a call may go without an accepted request, such as 30s
-    #[arg(long, env = "COINROW_IDLE_TIMEOUT", value_name = "TIME", help_heading = "Limits", default_value_t = Settings::default().idle_timeout.into())]
+    #[arg(
+        long,
+        env = "COINROW_IDLE_TIMEOUT",
+        value_name = "TIME",
+        help_heading = "Limits"
+    )]
+    #[arg(default_value_t = Settings::default().idle_timeout.into())]
     idle_timeout: Duration,
 
     /// Serve TLS with this PEM certificate chain
@@ -74,7 +94,13 @@ pub(super) struct Args {
     token_file: Option<PathBuf>,
 
     /// Serve Prometheus metrics here, at /metrics
-    #[arg(long, env = "COINROW_METRICS_LISTEN", value_name = "ADDR", help_heading = "Monitoring", value_parser = address)]
+    #[arg(
+        long,
+        env = "COINROW_METRICS_LISTEN",
+        value_name = "ADDR",
+        help_heading = "Monitoring"
+    )]
+    #[arg(value_parser = address)]
     metrics_listen: Option<SocketAddr>,
     /// How to write logs, which go to standard error
     #[arg(

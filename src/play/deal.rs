@@ -61,7 +61,8 @@ pub enum DealError {
     },
     /// Its magnitudes could sum past [`Row::MAX_MAGNITUDE`].
     #[error(
-        "min and max allow {length} numbers of magnitude {magnitude}; the limit for their sum is 2^61"
+        "min and max allow {length} numbers of magnitude {magnitude}; the limit for their sum is \
+         2^61"
     )]
     TooLarge {
         /// How many numbers it asks for.

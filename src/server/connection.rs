@@ -93,12 +93,8 @@ where
     );
 
     // A connection made during the shutdown's grace stays, to be told NOT_SERVING.
-    let leaving = if gate.draining.is_cancelled() {
-        &stopped
-    } else {
-        &gate.draining
-    }
-    .child_token();
+    let is_late = gate.draining.is_cancelled();
+    let leaving = if is_late { &stopped } else { &gate.draining }.child_token();
     tokio::select! {
         biased;
         result = &mut connection => return result,

@@ -1,7 +1,7 @@
 //! Leaving a request open for a moment after its call has ended.
 //!
 //! Dropping an open request resets its stream right behind the status. HTTP/2 allows that, but
-//! HAProxy passes the reset on as a cancel, which gRPC's C core then reports in place of the status.
+//! HAProxy passes the reset on as a cancel, which gRPC's C core then reports instead.
 
 use std::future::poll_fn;
 use std::pin::Pin;

@@ -83,7 +83,8 @@ impl Server {
         };
         let is_loopback = server.address().ip().to_canonical().is_loopback();
         if !is_loopback && server.tls.is_none() && settings.token.is_none() {
-            tracing::warn!(address = %server.address(), "listening beyond loopback with neither TLS nor a token");
+            let address = server.address();
+            tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token");
         }
         Ok(server)
     }
@@ -107,7 +108,8 @@ impl Server {
         });
         let draining = async {
             shutdown.await;
-            tracing::info!(grace = %humantime::format_duration(self.shutdown_grace), "shutting down");
+            let grace = humantime::format_duration(self.shutdown_grace);
+            tracing::info!(%grace, "shutting down");
             self.gate.drain(self.shutdown_grace).await;
         };
         // The ports stay open through the grace period, for health checks and scrapes.

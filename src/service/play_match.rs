@@ -116,7 +116,8 @@ impl Match {
             ..pb::PlayMatchResponse::new(&session, opening, hints)
         };
 
-        tracing::info!(match_id = id, numbers = row.len(), %client_seat, seed, resumed_moves, "match started");
+        let numbers = row.len();
+        tracing::info!(match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
         call.resources.metrics.match_started();
         call.mark_progress();
         let live = Self {

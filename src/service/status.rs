@@ -25,7 +25,8 @@ impl From<OverBudget> for Status {
         let [wanted, used, total] =
             [over.wanted, over.used, over.total].map(|n| ByteSize(n as u64));
         let message = format!(
-            "memory: this call needs {wanted} more, and {used} is in use; the limit is {total} (--memory-budget)"
+            "memory: this call needs {wanted} more, and {used} is in use; the limit is {total} \
+             (--memory-budget)"
         );
         let details = ErrorDetails::with_quota_failure_violation("memory", &message);
         Self::with_error_details(Code::ResourceExhausted, message, details)

@@ -3,7 +3,7 @@
 //! A stack stalls on a mispredicted branch at almost every number of a random row. A sweep works
 //! on running sums instead: `sums[k]` is `alt` of the first `k` numbers. A number lies between two
 //! sums, and fusing a peak just drops the two around its middle. Peaks that share a neighbour can
-//! all be fused, since fusing one only lowers that neighbour. So a sweep is a mask and a compaction.
+//! all be fused, since fusing one only lowers that neighbour. A sweep is a mask and a compaction.
 
 use multiversion::multiversion;
 

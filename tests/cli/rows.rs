@@ -112,6 +112,13 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
 }
 
 #[test]
+fn a_slip_in_a_wrapped_array_fails_that_row_alone_and_names_its_line() {
+    let ran = run("predict", "[\n 1,\n 2.5,\n 3,\n 4\n]\n[7, 7]\n");
+    assert!(ran.err.starts_with("error: line 3: \"2.5\""), "{ran:?}");
+    assert!(ran.out.starts_with("line 7: A draw") && ran.out.lines().count() == 1);
+}
+
+#[test]
 fn the_judge_format_is_read_however_it_is_wrapped() {
     for text in [
         "4\n1 5 233 7\n3\n-4 0 2\n0\n",

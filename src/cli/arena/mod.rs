@@ -25,7 +25,8 @@ use report::Report;
   coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000")]
 pub(super) struct Args {
     /// How many matches to play; each seed is played from both seats
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..))]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     matches: u32,
     /// The strategy to rate
     #[arg(long, default_value = "greedy")]
@@ -48,7 +49,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// How many matches to play at once
-    #[arg(short, long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u32).range(1..))]
+    #[arg(short, long, value_name = "N", default_value_t = 32)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     concurrency: u32,
     #[command(flatten)]
     connection: Connection,

@@ -120,7 +120,7 @@ impl Report {
         )?;
         writeln!(
             out,
-            "{FAINT}Rate by this, not by wins: on an even row the first player never has to lose.{FAINT:#}"
+            "{FAINT}Rate by this, not by wins: on an even row, first never has to lose.{FAINT:#}"
         )?;
         self.losses.sort_by_key(|loss| Reverse(loss.points));
         for Loss { seed, seat, points } in self

@@ -33,9 +33,13 @@ impl Line {
         self.numbers.is_empty() && self.brackets == Brackets::Absent && self.problem.is_none()
     }
 
-    /// Whether the line is inside an array that is sound so far.
+    pub(super) fn has_problem(&self) -> bool {
+        self.problem.is_some()
+    }
+
+    /// Whether the line is inside an array.
     pub(super) fn is_open(&self) -> bool {
-        self.brackets == Brackets::Open && self.problem.is_none()
+        self.brackets == Brackets::Open
     }
 
     pub(super) fn mark(&mut self, mark: Mark) {

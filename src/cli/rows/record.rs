@@ -4,6 +4,7 @@ use crate::wire::pb;
 
 /// A line that is not blank, or a JSON value that runs over several.
 pub(super) struct Record {
+    /// The line that it starts on, or that its problem is on.
     pub(super) line: u64,
     pub(super) shape: Shape,
     /// Its numbers, with 0 for each cell that is not one.

@@ -1,4 +1,4 @@
-//! Splitting text into scanner: lines, or JSON values that run over several.
+//! Splitting text into records: lines, or JSON values that run over several.
 //!
 //! A line is never held as text, since one row can be gigabytes long.
 
@@ -77,10 +77,10 @@ impl Scanner {
 
     fn read(&mut self) -> io::Result<Option<Record>> {
         let (mut line, mut cells, mut word) = (self.line, Line::default(), Vec::new());
-        let mut is_quoted = false;
+        let (mut is_quoted, mut problem_line) = (false, None);
         self.is_wrapped = false;
         loop {
-            let byte = self.byte()?;
+            let (here, byte) = (self.line, self.byte()?);
             let mark = match byte {
                 None | Some(b'\n') => Mark::LineEnd,
                 Some(b'"') => Mark::Quote,
@@ -105,9 +105,12 @@ impl Scanner {
             }
             cells.mark(mark);
             is_quoted = mark == Mark::Quote && !is_quoted;
+            if cells.has_problem() {
+                problem_line.get_or_insert(here);
+            }
             if mark == Mark::LineEnd && !(byte.is_some() && cells.is_open() && self.wraps()) {
                 match (cells.is_blank(), byte) {
-                    (false, _) => return Ok(Some(cells.into_record(line))),
+                    (false, _) => return Ok(Some(cells.into_record(problem_line.unwrap_or(line)))),
                     (true, None) => return Ok(None),
                     (true, Some(_)) => (line, cells) = (self.line, Line::default()),
                 }

@@ -121,7 +121,8 @@ impl Separators {
 
 fn ambiguous(pair: &str) -> String {
     format!(
-        "{} could be two numbers, or one with decimals or thousands; use plain whole numbers and one kind of separator",
+        "{} could be two numbers, or one with decimals or thousands; use plain whole numbers and \
+         one kind of separator",
         excerpt(pair)
     )
 }

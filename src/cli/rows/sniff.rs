@@ -6,9 +6,12 @@ use std::io;
 use super::record::{Record, Shape};
 use super::scanner::Scanner;
 
-const COUNT_FIRST: &str = "this looks like a count and then that many numbers; pass --format judge, or --format rows if each line is a row";
-const CASES_FIRST: &str = "this looks like a count of cases; remove it and pass --format judge, or --format rows if each line is a row";
-const COLUMN: &str = "this looks like a single column; pass --format single if it is one row, --format judge if it starts with a count, or --format rows if each number is a row";
+const COUNT_FIRST: &str = "this looks like a count and then that many numbers; pass --format \
+    judge, or --format rows if each line is a row";
+const CASES_FIRST: &str = "this looks like a count of cases; remove it and pass --format judge, \
+    or --format rows if each line is a row";
+const COLUMN: &str = "this looks like a single column; pass --format single if it is one row, \
+    --format judge if it starts with a count, or --format rows if each number is a row";
 
 /// How many lines in a row must fit a pattern, in an input that has more.
 const ENOUGH_LINES: usize = 8;
