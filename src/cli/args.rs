@@ -16,7 +16,7 @@ use crate::wire::pb;
 /// Where rows come from.
 #[derive(clap::Args)]
 pub(super) struct Input {
-    /// The row, such as 1 5 233 7 or 'nums = [1,5,2]'
+    /// The row, such as 1 5 233 7, or pasted in quotes with commas and brackets
     #[arg(value_name = "NUMBERS", allow_negative_numbers = true)]
     pub(super) numbers: Vec<String>,
     /// Read this file instead; - is standard input

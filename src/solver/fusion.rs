@@ -2,7 +2,7 @@
 //!
 //! A *peak*, three neighbours `x <= m >= y`, can be fused into the one number `x - m + y` without
 //! changing the lead: whoever takes an outer one, the other takes `m`, and the first takes the
-//! rest. Fusing peaks, in any order, until none is left yields a [valley](super::valley).
+//! rest. Fusing peaks, in any order, until none is left yields a [valley].
 
 use std::iter::once;
 
