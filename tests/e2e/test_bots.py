@@ -45,7 +45,7 @@ def test_an_error_in_choose_shows_as_itself(serve, bot, tmp_path):
 
 def test_a_match_resumes_after_unavailable(serve, spawn, bot):
     server = serve("--shutdown-grace=0s")
-    command = [*bot, "--server", server.address, "--matches=1", "--length=10000"]
+    command = [*bot, "--server", server.address, "--matches=1", "--length=20000"]
     playing = spawn(*command, "--opponent=random", stderr=subprocess.PIPE)
     eventually(lambda: server.metric("live_matches"))
     server.process.terminate()

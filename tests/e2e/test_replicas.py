@@ -33,7 +33,7 @@ def busy(replicas):
 
 def test_matches_survive_a_killed_replica_with_the_same_moves(cluster, spawn, bot):
     frontend, replicas, _ = cluster
-    command = [*bot, "--server", frontend, "--opponent=random", "--length=10000"]
+    command = [*bot, "--server", frontend, "--opponent=random", "--length=20000"]
     unbroken = run(*command, "--matches=2")
     assert unbroken.stdout.endswith("in 2 matches\n") and not unbroken.stderr
 
@@ -41,8 +41,8 @@ def test_matches_survive_a_killed_replica_with_the_same_moves(cluster, spawn, bo
     victim = eventually(lambda: busy(replicas))
     (survivor,) = [one for one in replicas if one is not victim]
     # A few scrapes later, the match has made some moves.
-    scrapes = iter(range(5))
-    eventually(lambda: victim.metric("live_matches") and next(scrapes) == 4)
+    scrapes = iter(range(15))
+    eventually(lambda: victim.metric("live_matches") and next(scrapes) == 14)
     victim.process.send_signal(signal.SIGKILL)
 
     output, errors = playing.communicate(timeout=120)
