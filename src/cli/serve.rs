@@ -28,41 +28,39 @@ pub(super) struct Args {
     #[arg(long, env = "COINROW_SHUTDOWN_GRACE", value_name = "TIME")]
     #[arg(default_value_t = Settings::default().shutdown_grace.into())]
     shutdown_grace: Duration,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    monitoring: Monitoring,
+}
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
     /// The most numbers in a row
-    #[arg(
-        long,
-        env = "COINROW_MAX_ROW_LENGTH",
-        value_name = "N",
-        help_heading = "Limits"
-    )]
+    #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N")]
     #[arg(default_value_t = Settings::default().max_row_length)]
     max_row_length: usize,
     /// The most memory for matches and requests in flight, such as 64MiB
-    #[arg(
-        long,
-        env = "COINROW_MEMORY_BUDGET",
-        value_name = "SIZE",
-        help_heading = "Limits"
-    )]
+    #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE")]
     #[arg(default_value_t = ByteSize(Settings::default().memory_budget as u64))]
     memory_budget: ByteSize,
     /// How long a call may go without an accepted request, such as 30s
-    #[arg(
-        long,
-        env = "COINROW_IDLE_TIMEOUT",
-        value_name = "TIME",
-        help_heading = "Limits"
-    )]
+    #[arg(long, env = "COINROW_IDLE_TIMEOUT", value_name = "TIME")]
     #[arg(default_value_t = Settings::default().idle_timeout.into())]
     idle_timeout: Duration,
+}
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Access")]
+struct Access {
     /// Serve TLS with this PEM certificate chain
     #[arg(
         long,
         env = "COINROW_TLS_CERT",
         value_name = "FILE",
-        help_heading = "Access",
         requires = "tls_key"
     )]
     tls_cert: Option<PathBuf>,
@@ -71,7 +69,6 @@ pub(super) struct Args {
         long,
         env = "COINROW_TLS_KEY",
         value_name = "FILE",
-        help_heading = "Access",
         requires = "tls_cert"
     )]
     tls_key: Option<PathBuf>,
@@ -80,26 +77,19 @@ pub(super) struct Args {
         long,
         env = "COINROW_TLS_CLIENT_CA",
         value_name = "FILE",
-        help_heading = "Access",
         requires = "tls_cert"
     )]
     tls_client_ca: Option<PathBuf>,
     /// Require the bearer token in this file; COINROW_TOKEN can hold the token itself
-    #[arg(
-        long,
-        env = "COINROW_TOKEN_FILE",
-        value_name = "FILE",
-        help_heading = "Access"
-    )]
+    #[arg(long, env = "COINROW_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
+}
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Monitoring")]
+struct Monitoring {
     /// Serve Prometheus metrics here, at /metrics
-    #[arg(
-        long,
-        env = "COINROW_METRICS_LISTEN",
-        value_name = "ADDR",
-        help_heading = "Monitoring"
-    )]
+    #[arg(long, env = "COINROW_METRICS_LISTEN", value_name = "ADDR")]
     #[arg(value_parser = address)]
     metrics_listen: Option<SocketAddr>,
     /// How to write logs, which go to standard error
@@ -107,7 +97,6 @@ pub(super) struct Args {
         long,
         env = "COINROW_LOG_FORMAT",
         value_name = "FORMAT",
-        help_heading = "Monitoring",
         default_value = "text"
     )]
     log_format: LogFormat,
@@ -116,7 +105,6 @@ pub(super) struct Args {
         long,
         env = "COINROW_LOG_LEVEL",
         value_name = "LEVEL",
-        help_heading = "Monitoring",
         default_value = "info"
     )]
     log_level: LevelFilter,
@@ -130,7 +118,7 @@ enum LogFormat {
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let settings = args.settings()?;
-    start_logging(args.log_format, args.log_level);
+    start_logging(args.monitoring.log_format, args.monitoring.log_level);
     let signals = count_signals()?;
     let server = Server::bind(settings.clone()).await?;
     // A server carries on even if nobody reads its output.
@@ -148,18 +136,18 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 impl Args {
     fn settings(&self) -> Result<Settings> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(text::read_file).transpose();
-        let client_ca = read(&self.tls_client_ca)?;
-        let identity = read(&self.tls_cert)?.zip(read(&self.tls_key)?);
+        let client_ca = read(&self.access.tls_client_ca)?;
+        let identity = read(&self.access.tls_cert)?.zip(read(&self.access.tls_key)?);
         let tls = identity.map(|(chain, key)| Tls::from_pem(&chain, &key, client_ca.as_deref()));
         Ok(Settings {
             listen: self.listen,
-            metrics_listen: self.metrics_listen,
-            max_row_length: self.max_row_length,
-            memory_budget: self.memory_budget.as_u64().try_into()?,
-            idle_timeout: self.idle_timeout.into(),
+            metrics_listen: self.monitoring.metrics_listen,
+            max_row_length: self.limits.max_row_length,
+            memory_budget: self.limits.memory_budget.as_u64().try_into()?,
+            idle_timeout: self.limits.idle_timeout.into(),
             shutdown_grace: self.shutdown_grace.into(),
             tls: tls.transpose()?,
-            token: args::token(self.token_file.as_deref())?,
+            token: args::token(self.access.token_file.as_deref())?,
         })
     }
 }

@@ -17,7 +17,7 @@ const SHORT_NANOS: usize = 100_000;
 const ANSWER_BYTES: usize = 8 + 2 * 10;
 
 /// The memory and time that a job takes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Cost {
     pub(super) bytes: usize,
     nanos: usize,

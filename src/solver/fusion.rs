@@ -60,6 +60,8 @@ fn reduce(numbers: &[i64]) -> Vec<i64> {
 }
 
 /// Appends numbers to a valley, fusing the peaks that they make.
+///
+/// This is [`absorb`] for each number, spelled out because calling it is markedly slower here.
 fn push_all(stack: &mut Vec<i64>, numbers: &[i64]) {
     for &(mut y) in numbers {
         while let [.., x, m] = stack[..]

@@ -68,9 +68,10 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    /// Skips any titles. Without a `format`, refuses input that does not look like rows.
-    pub(super) fn new(input: Bytes, format: Option<Format>) -> Result<Self> {
-        let mut records = Scanner::new(input, format.unwrap_or(Format::Rows));
+    /// Skips any titles. If no format is `given`, refuses input that does not look like rows.
+    pub(super) fn new(input: Bytes, given: Option<Format>) -> Result<Self> {
+        let format = given.unwrap_or(Format::Rows);
+        let mut records = Scanner::new(input, format);
         let mut held = VecDeque::new();
         while held.is_empty() {
             let record = records
@@ -87,14 +88,14 @@ impl Rows {
                 _ => held.push_back(record),
             }
         }
-        if format.is_none()
+        if given.is_none()
             && let Some(doubt) = sniff::doubt(&mut held, &mut records)?
         {
             bail!("line {}: {doubt}", held[0].line);
         }
         Ok(Self {
             records: Box::new(held.into_iter().map(Ok).chain(records)),
-            format: format.unwrap_or(Format::Rows),
+            format,
             judge: Judge::default(),
         })
     }
