@@ -8,7 +8,7 @@ mod support;
 
 use std::hint::black_box;
 
-use coinrow::{Method, PredictOptions, predict};
+use coinrow::Method;
 use criterion::{Criterion, criterion_group, criterion_main};
 
 use support::rows;
@@ -17,9 +17,9 @@ fn solvers(criterion: &mut Criterion) {
     let numbers = rows::shaped("random", 5000, 1);
     let (position, answer) = (rows::position(&numbers), baselines::textbook(&numbers));
     let with = |method: Method| {
-        let mut options = PredictOptions::default();
-        options.method = method;
-        predict(black_box(&position), options).unwrap().margin
+        rows::solve_with(black_box(&position), method)
+            .unwrap()
+            .margin
     };
     let solvers: [(&str, &dyn Fn() -> i64); 4] = [
         ("textbook", &|| baselines::textbook(black_box(&numbers))),

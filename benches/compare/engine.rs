@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use coinrow::{Method, Position, PredictOptions, predict};
+use coinrow::{Method, Position};
 
 use crate::baselines::{stack_loop, textbook};
 use crate::measure::{self, Target, interleaved, time};
@@ -35,11 +35,11 @@ impl Case {
     }
 
     pub fn product(&self, method: Method) -> Duration {
-        let mut options = PredictOptions::default();
-        options.method = method;
         time(|| {
             assert_eq!(
-                predict(black_box(&self.position), options).unwrap().margin,
+                rows::solve_with(black_box(&self.position), method)
+                    .unwrap()
+                    .margin,
                 self.answer
             )
         })

@@ -4,8 +4,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use coinrow::pb;
 use coinrow::pb::predict_batch_response::Result as Outcome;
-use coinrow::{Side, pb};
 use futures_util::future::join_all;
 use tokio::runtime::Runtime;
 
@@ -208,12 +208,9 @@ impl Peer {
             }
             turns_left -= turns;
             let player = async move |mut stream: Match| {
+                let mut rng = fastrand::Rng::new();
                 for _ in 0..turns {
-                    let side = if fastrand::bool() {
-                        Side::Left
-                    } else {
-                        Side::Right
-                    };
+                    let side = rows::random_side(&mut rng);
                     let moves = stream.play(side).await.moves;
                     assert_eq!((moves.len(), moves[0].side()), (moves_a_turn, side.into()));
                     assert_eq!(moves[moves_a_turn - 1].points_lost(), 0);

@@ -1,18 +1,11 @@
 //! Predictions: every method against the definition, and against published answers.
 
 use coinrow::{
-    Method, Outcome, Position, PredictError, PredictOptions, Prediction, Row, RowError, Side,
-    predict, review,
+    Method, Outcome, Position, PredictError, PredictOptions, Row, RowError, Side, predict, review,
 };
 use fastrand::Rng;
 
-use crate::support::rows::{self, SHAPES, position, solve};
-
-fn solve_with(position: &Position, method: Method) -> Result<Prediction, PredictError> {
-    let mut options = PredictOptions::default();
-    options.method = method;
-    predict(position, options)
-}
+use crate::support::rows::{self, SHAPES, position, solve, solve_with};
 
 /// Every row of up to `longest` numbers from -1 to 2.
 fn small_rows(longest: u32) -> impl Iterator<Item = Vec<i64>> {

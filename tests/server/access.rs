@@ -71,9 +71,8 @@ fn tls_refuses_plain_and_mistrustful_clients() {
     assert!(with("--tls-cert=other/client.pem --tls-key=other/client.key").is_some());
     assert!(with("").is_some());
 
-    let mismatch = coinrow()
+    let mismatch = serve(&["--tls-cert=server.pem", "--tls-key=client.key"])
         .current_dir(here)
-        .args(["serve", "--tls-cert=server.pem", "--tls-key=client.key"])
         .output();
     assert!(
         String::from_utf8(mismatch.unwrap().stderr)

@@ -69,6 +69,19 @@ pub type Match = Duplex<pb::PlayMatchRequest, pb::PlayMatchResponse>;
 pub type Batch = Duplex<pb::PredictBatchRequest, pb::PredictBatchResponse>;
 
 impl<Request, Response> Duplex<Request, Response> {
+    async fn open_with(
+        call: impl AsyncFnOnce(
+            UnboundedReceiverStream<Request>,
+        ) -> Result<tonic::Response<Streaming<Response>>, Status>,
+    ) -> Result<Self, Status> {
+        let (requests, queue) = mpsc::unbounded_channel();
+        let responses = call(queue.into()).await?.into_inner();
+        Ok(Self {
+            requests,
+            responses,
+        })
+    }
+
     pub async fn exchange(&mut self, request: Request) -> Result<Response, Status> {
         self.requests.send(request).ok();
         Ok(self.responses.message().await?.expect("a response"))
@@ -78,15 +91,7 @@ impl<Request, Response> Duplex<Request, Response> {
 impl Match {
     /// Opens a stream and waits for its headers.
     pub async fn open(client: &Client) -> Result<Self, Status> {
-        let (requests, queue) = mpsc::unbounded_channel();
-        let response = client
-            .clone()
-            .play_match(UnboundedReceiverStream::new(queue))
-            .await?;
-        Ok(Self {
-            requests,
-            responses: response.into_inner(),
-        })
+        Self::open_with(async |queue| client.clone().play_match(queue).await).await
     }
 
     pub async fn start(
@@ -105,14 +110,6 @@ impl Match {
 
 impl Batch {
     pub async fn open(client: &Client) -> Result<Self, Status> {
-        let (requests, queue) = mpsc::unbounded_channel();
-        let response = client
-            .clone()
-            .predict_batch(UnboundedReceiverStream::new(queue))
-            .await?;
-        Ok(Self {
-            requests,
-            responses: response.into_inner(),
-        })
+        Self::open_with(async |queue| client.clone().predict_batch(queue).await).await
     }
 }

@@ -1,6 +1,6 @@
 //! Rows of every shape that matters to the solvers.
 
-use coinrow::{Position, PredictOptions, Prediction, Row, Side, predict};
+use coinrow::{Method, Position, PredictError, PredictOptions, Prediction, Row, Side, predict};
 use fastrand::Rng;
 
 pub const SHAPES: [&str; 7] = [
@@ -37,4 +37,10 @@ pub fn position(numbers: &[i64]) -> Position {
 
 pub fn solve(position: &Position) -> Prediction {
     predict(position, PredictOptions::default()).unwrap()
+}
+
+pub fn solve_with(position: &Position, method: Method) -> Result<Prediction, PredictError> {
+    let mut options = PredictOptions::default();
+    options.method = method;
+    predict(position, options)
 }
