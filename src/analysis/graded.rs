@@ -83,14 +83,18 @@ pub struct Accuracy {
 pub(crate) struct GradedGame {
     position: Position,
     oracle: Oracle,
+    /// The values of both moves now. They serve to choose a move, to grade it and as a hint.
+    advice: Option<Advice>,
     accuracy: ByPlayer<Accuracy>,
 }
 
 impl GradedGame {
     pub(crate) fn new(row: Row) -> Self {
         let position = Position::new(row);
+        let oracle = Oracle::new(position.remaining());
         Self {
-            oracle: Oracle::new(position.remaining()),
+            advice: value_moves(&position, &oracle),
+            oracle,
             accuracy: ByPlayer::default(),
             position,
         }
@@ -106,15 +110,16 @@ impl GradedGame {
 
     /// Both moves' values, until the game is over.
     pub(crate) fn advice(&self) -> Option<Advice> {
-        Advice::new(&self.position, || self.oracle.replies())
+        self.advice
     }
 
     /// Plays and grades a move, or returns `None` if the game is over.
     pub(crate) fn play(&mut self, side: Side) -> Option<Move> {
         let (ply, player) = (self.position.ply(), self.position.to_move()?);
-        let value = self.advice()?.values[side];
+        let value = self.advice?.values[side];
         let number = self.position.take(side)?;
         self.oracle.advance(side);
+        self.advice = value_moves(&self.position, &self.oracle);
 
         let accuracy = &mut self.accuracy[player];
         accuracy.moves += 1;
@@ -137,4 +142,8 @@ impl GradedGame {
             accuracy: self.accuracy,
         }
     }
+}
+
+fn value_moves(position: &Position, oracle: &Oracle) -> Option<Advice> {
+    Advice::new(position, || oracle.replies(position.remaining()))
 }

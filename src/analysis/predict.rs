@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::Advice;
-use crate::game::{ByPlayer, BySide, Outcome, Position, Side};
+use crate::game::{ByPlayer, Outcome, Position, Side};
 use crate::solver::table::{self, Table};
 use crate::solver::{Oracle, ParityPlan, fusion, parity, recursion};
 
@@ -37,7 +37,7 @@ pub fn predict(position: &Position, options: PredictOptions) -> Result<Predictio
         second: (total - margin) / 2,
     };
     let line = (options.include_line && advice.is_some()).then(|| best_line(position.clone()));
-    let table = options.include_table.then(|| table_by_start(numbers));
+    let table = options.include_table.then(|| table::by_start(numbers));
     Ok(Prediction {
         outcome: Outcome::of(final_scores),
         margin,
@@ -132,21 +132,10 @@ impl PredictOptions {
 fn best_line(mut position: Position) -> Vec<Side> {
     let mut oracle = Oracle::new(position.remaining());
     let best_moves = iter::from_fn(|| {
-        let side = Advice::new(&position, || oracle.replies())?.best_move;
+        let side = Advice::new(&position, || oracle.replies(position.remaining()))?.best_move;
         position.take(side);
         oracle.advance(side);
         Some(side)
     });
     best_moves.collect()
-}
-
-fn table_by_start(numbers: &[i64]) -> Vec<Vec<i64>> {
-    let (table, length) = (Table::new(numbers), numbers.len());
-    let from = |left: usize| {
-        let shortest_first = (0..length - left).rev();
-        shortest_first
-            .map(|right| table.lead(BySide { left, right }))
-            .collect()
-    };
-    (0..length).map(from).collect()
 }

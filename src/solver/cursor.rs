@@ -84,7 +84,10 @@ impl Cursor {
     /// Removes the member at the edge, if the arm has any.
     fn pop_top(&mut self, links: &BySide<Links>, side: Side) {
         if let Some(top) = self.arms[side].top() {
-            self.merged = self.pivot(links, side, top) - self.merged;
+            let (other, other_links) = (&self.arms[side.other()], &links[side.other()]);
+            let worth = links[side].worth(top);
+            let below = other.count_up_to(other_links, worth);
+            self.merged = other.pivot(other_links, below, worth) - self.merged;
             self.arms[side].places.pop();
         }
     }
@@ -102,7 +105,7 @@ impl Cursor {
         }
         // Its own term goes, and the terms after it, all from the other arm, change sign.
         let (worth, other_links) = (links[side].worth(bottom), &links[side.other()]);
-        let (theirs_above, split) = other.split(other_links, worth);
+        let (theirs_above, split) = other.split(other_links, other.count_up_to(other_links, worth));
         let after = other_links.alt(split, other.end(other_links));
         self.merged -= signed(ours_above.len() + theirs_above, worth - 2 * after);
         self.arms[side].dropped += 1;
@@ -115,19 +118,14 @@ impl Cursor {
         let new = chain.take_while(|&place| Some(place) != top);
         self.arms[side].places.extend(new.map(|place| place as u32));
         self.arms[side].places[height..].reverse();
-        for &place in &self.arms[side].places[height..] {
-            self.merged = self.pivot(links, side, place as usize) - self.merged;
-        }
-    }
-
-    /// The sum of `merged` with and without `top` at the top of its arm.
-    ///
-    /// The terms before it, all from the other arm, are in both; those after it cancel.
-    fn pivot(&self, links: &BySide<Links>, side: Side, top: usize) -> i64 {
+        // The new members rise, so one pass along the other arm places them all.
         let (other, other_links) = (&self.arms[side.other()], &links[side.other()]);
-        let worth = links[side].worth(top);
-        let (above, split) = other.split(other_links, worth);
-        2 * other_links.alt(other.edge, split) + signed(above, worth)
+        let mut below = 0;
+        for &place in &self.arms[side].places[height..] {
+            let worth = links[side].worth(place as usize);
+            below = other.count_up_to_from(other_links, worth, below);
+            self.merged = other.pivot(other_links, below, worth) - self.merged;
+        }
     }
 
     /// Where the window ends, in `side`'s places.
@@ -151,12 +149,36 @@ impl Arm {
         bottom.map_or(self.edge, |&bottom| links.next(bottom as usize))
     }
 
-    /// How many members are worth more than `worth`, and the place after the numbers they cover.
-    fn split(&self, links: &Links, worth: i64) -> (usize, usize) {
+    /// How many members are worth at most `worth`.
+    fn count_up_to(&self, links: &Links, worth: i64) -> usize {
+        self.members()
+            .partition_point(|&place| links.worth(place as usize) <= worth)
+    }
+
+    /// The same, given that it is at least `known`. The search gallops, so a near answer is cheap.
+    fn count_up_to_from(&self, links: &Links, worth: i64, mut known: usize) -> usize {
+        let (members, mut step) = (self.members(), 1);
+        let is_below = |&place: &u32| links.worth(place as usize) <= worth;
+        while members.get(known + step - 1).is_some_and(is_below) {
+            (known, step) = (known + step, 2 * step);
+        }
+        known + members[known..members.len().min(known + step - 1)].partition_point(is_below)
+    }
+
+    /// How many members lie above the lowest `below`, and the place after the numbers they cover.
+    fn split(&self, links: &Links, below: usize) -> (usize, usize) {
         let members = self.members();
-        let below = members.partition_point(|&place| links.worth(place as usize) <= worth);
         let lowest_above = members.get(below);
         let split = lowest_above.map_or(self.edge, |&place| links.next(place as usize));
         (members.len() - below, split)
+    }
+
+    /// The merged sum with a member of `worth` at the top of the opposite arm, plus the merged sum
+    /// without it. `below` of this arm's members are worth no more than it.
+    ///
+    /// The terms before it, all from this arm, are in both sums. Those after it cancel.
+    fn pivot(&self, links: &Links, below: usize, worth: i64) -> i64 {
+        let (above, split) = self.split(links, below);
+        2 * links.alt(self.edge, split) + signed(above, worth)
     }
 }

@@ -39,7 +39,7 @@ impl Oracle {
     /// The most memory that the oracle for `length` numbers takes.
     pub(crate) fn bytes(length: usize) -> usize {
         if length <= Table::MAX_LENGTH {
-            Table::cell_count(length) * size_of::<i64>()
+            Table::kept_cells(length) * size_of::<i64>()
         } else {
             length * 2 * (Links::BYTES_PER_NUMBER + Cursor::BYTES_PER_NUMBER)
         }
@@ -67,12 +67,14 @@ impl Oracle {
         matches!(self.source, Source::Table(_))
     }
 
-    /// The opponent's lead after each move. The game must not be over.
-    pub(crate) fn replies(&self) -> BySide<i64> {
-        BySide::from_fn(|side| match &self.source {
-            Source::Table(table) => table.lead(one_more(self.gone, side)),
-            Source::Links(cursors) => cursors.after[side].lead(&cursors.links),
-        })
+    /// The opponent's lead after each move. `remaining` is what is left, and must not be empty.
+    pub(crate) fn replies(&self, remaining: &[i64]) -> BySide<i64> {
+        match &self.source {
+            Source::Table(table) => table.replies(self.gone.left, remaining),
+            Source::Links(cursors) => {
+                BySide::from_fn(|side| cursors.after[side].lead(&cursors.links))
+            }
+        }
     }
 
     /// Follows a move. The game must not be over.

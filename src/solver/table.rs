@@ -18,36 +18,72 @@ use multiversion::multiversion;
 
 use crate::game::BySide;
 
-/// Every diagonal, for a match or for display.
+/// A match keeps one diagonal in this many, and works out the cells between when they are needed.
+const STRIDE: usize = 4;
+
+/// The table of a match.
 #[derive(Debug)]
 pub(crate) struct Table {
-    /// Diagonals from the longest windows (one cell) down to the empty ones.
+    /// The diagonals of the lengths 0, `STRIDE`, `2 * STRIDE` and so on, one after another.
     cells: Vec<i64>,
+    length: usize,
 }
 
 impl Table {
-    /// The most numbers worth keeping a whole table for: it then takes 1 MiB.
+    /// The most numbers that a table is kept or returned for.
     pub(crate) const MAX_LENGTH: usize = 512;
 
-    pub(crate) fn new(numbers: &[i64]) -> Self {
-        let mut cells = vec![0; Self::cell_count(numbers.len())];
-        for length in 1..=numbers.len() {
-            let windows = numbers.len() - length + 1;
-            let (longer, shorter) = cells.split_at_mut(triangle(windows));
-            fill(numbers, shorter, &mut longer[triangle(windows - 1)..]);
+    pub(super) fn new(numbers: &[i64]) -> Self {
+        let length = numbers.len();
+        let mut cells = Vec::with_capacity(Self::kept_cells(length));
+        for_each_diagonal(numbers, |window, diagonal| {
+            if window.is_multiple_of(STRIDE) {
+                cells.extend(diagonal);
+            }
+        });
+        Self { cells, length }
+    }
+
+    /// How many cells are kept for a row of `length` numbers.
+    pub(super) fn kept_cells(length: usize) -> usize {
+        cells_before(length / STRIDE + 1, length)
+    }
+
+    /// The opponent's lead after each move on `window`, which starts at `start` and is not empty.
+    pub(super) fn replies(&self, start: usize, window: &[i64]) -> BySide<i64> {
+        let (kept, steps) = ((window.len() - 1) / STRIDE, (window.len() - 1) % STRIDE);
+        let mut leads = [0; STRIDE + 1];
+        let below = &self.cells[cells_before(kept, self.length) + start..][..steps + 2];
+        leads[..steps + 2].copy_from_slice(below);
+        for count in (2..steps + 2).rev() {
+            let right_ends = &window[window.len() - count..];
+            for i in 0..count {
+                leads[i] = (window[i] - leads[i + 1]).max(right_ends[i] - leads[i]);
+            }
         }
-        Self { cells }
+        BySide {
+            left: leads[1],
+            right: leads[0],
+        }
     }
+}
 
-    /// How many cells the table of `length` numbers has.
-    pub(crate) fn cell_count(length: usize) -> usize {
-        triangle(length + 1)
-    }
+/// How many cells the first `count` kept diagonals have, on a row of `length` numbers.
+fn cells_before(count: usize, length: usize) -> usize {
+    count * (length + 1) - STRIDE * count * count.saturating_sub(1) / 2
+}
 
-    /// The lead on a window, given how many numbers lie outside it on each side.
-    pub(crate) fn lead(&self, gone: BySide<usize>) -> i64 {
-        self.cells[triangle(gone.left + gone.right) + gone.left]
-    }
+/// The whole table: row `i` has the leads of the windows that start at `i`, shortest first.
+pub(crate) fn by_start(numbers: &[i64]) -> Vec<Vec<i64>> {
+    let mut rows: Vec<_> = (1..=numbers.len()).rev().map(Vec::with_capacity).collect();
+    for_each_diagonal(numbers, |window, diagonal| {
+        if window > 0 {
+            rows.iter_mut()
+                .zip(diagonal)
+                .for_each(|(row, &lead)| row.push(lead));
+        }
+    });
+    rows
 }
 
 /// The opponent's lead after each move, keeping only two diagonals. `numbers` must not be empty.
@@ -62,15 +98,25 @@ pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
 }
 
 fn last_pair<T: Cell>(numbers: &[T]) -> BySide<i64> {
+    let mut replies = BySide::default();
+    for_each_diagonal(numbers, |_, diagonal| {
+        if let [right, left] = *diagonal {
+            (replies.left, replies.right) = (left.into(), right.into());
+        }
+    });
+    replies
+}
+
+/// Shows `visit` each window length and its diagonal, from the empty windows to the whole row.
+fn for_each_diagonal<T: Cell>(numbers: &[T], mut visit: impl FnMut(usize, &[T])) {
     let mut shorter = vec![T::default(); numbers.len() + 1];
     let mut longer = shorter.clone();
-    for windows in (2..=numbers.len()).rev() {
-        fill(numbers, &shorter, &mut longer[..windows]);
+    visit(0, &shorter);
+    for window in 1..=numbers.len() {
+        let diagonal = &mut longer[..numbers.len() + 1 - window];
+        fill(numbers, &shorter, diagonal);
+        visit(window, diagonal);
         mem::swap(&mut shorter, &mut longer);
-    }
-    BySide {
-        left: shorter[1].into(),
-        right: shorter[0].into(),
     }
 }
 
@@ -89,8 +135,3 @@ fn fill<T: Cell>(numbers: &[T], shorter: &[T], diagonal: &mut [T]) {
 trait Cell: Copy + Default + Into<i64> + Ord + Sub<Output = Self> {}
 impl Cell for i32 {}
 impl Cell for i64 {}
-
-/// `1 + 2 + ... + n`.
-fn triangle(n: usize) -> usize {
-    n * (n + 1) / 2
-}

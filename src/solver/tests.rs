@@ -5,10 +5,20 @@ use crate::game::Side;
 
 fn follow(numbers: &[i64], moves: impl Iterator<Item = Side>) {
     let (mut table, mut links) = (Oracle::with_table(numbers), Oracle::with_links(numbers));
+    let mut rest = numbers;
     for side in moves {
-        assert_eq!(links.replies(), table.replies(), "{numbers:?}\n{links:?}");
+        assert_eq!(
+            links.replies(rest),
+            table.replies(rest),
+            "{numbers:?}\n{links:?}"
+        );
         table.advance(side);
         links.advance(side);
+        rest = if side == Side::Left {
+            &rest[1..]
+        } else {
+            &rest[..rest.len() - 1]
+        };
     }
 }
 
@@ -18,7 +28,7 @@ fn links_match_the_table_in_every_game_on_every_small_row() {
         for code in 0..4_i64.pow(length) {
             let numbers: Vec<i64> = (0..length).map(|i| (code >> (2 * i) & 3) - 1).collect();
             assert_eq!(
-                Oracle::with_table(&numbers).replies(),
+                Oracle::with_table(&numbers).replies(&numbers),
                 recursion::replies(&numbers)
             );
             for game in 0..1 << (length - 1) {
@@ -56,7 +66,32 @@ fn sweeps_match_the_links_on_rows_of_many_blocks() {
             .collect();
         assert_eq!(
             fusion::replies(&numbers),
-            Oracle::with_links(&numbers).replies()
+            Oracle::with_links(&numbers).replies(&numbers)
+        );
+    }
+}
+
+#[test]
+fn long_climbs_match_the_table_however_the_two_slopes_interleave() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..300 {
+        let mut slope = || {
+            let (mut height, step) = (1, 1 << rng.u32(0..7));
+            let mut numbers: Vec<i64> = (0..rng.usize(..200))
+                .map(|_| {
+                    height += rng.i64(0..=step);
+                    height
+                })
+                .collect();
+            numbers.insert(numbers.len().saturating_sub(rng.usize(..6)), 0);
+            numbers
+        };
+        let numbers: Vec<i64> = slope().into_iter().rev().chain(slope()).collect();
+        follow(
+            &numbers,
+            numbers
+                .iter()
+                .map(|_| [Side::Left, Side::Right][rng.usize(..2)]),
         );
     }
 }
