@@ -17,6 +17,8 @@ mod play;
 
 mod wire;
 
+mod limits;
+
 mod service;
 
 pub mod server;

@@ -2,18 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
-use coinrow::Side;
 use futures_util::future::join_all;
-use serde_json::json;
-use tokio::sync::oneshot;
 use tonic::Code;
 
-use crate::support::client::{self, Match, message, predict_request};
+use crate::bystander::{Bystander, p99};
+use crate::support::client::predict_request;
 use crate::support::process::{Server, serve};
 use crate::support::raw::{self, Connection};
 use crate::{size, verdict};
@@ -51,12 +47,7 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads
     let server = Arc::new(Server::spawn(
         command.env("TOKIO_WORKER_THREADS", threads.to_string()),
     ));
-    let (is_over, (ready, is_ready)) = (Arc::new(AtomicBool::new(false)), oneshot::channel());
-    let player = std::thread::spawn({
-        let (server, is_over) = (Arc::clone(&server), Arc::clone(&is_over));
-        move || play(&server, ready, &is_over)
-    });
-    is_ready.await.unwrap();
+    let bystander = Bystander::start(&server).await;
 
     let connections = join_all((0..CLIENTS).map(|_| Connection::open(&server))).await;
     let mut statuses = BTreeMap::new();
@@ -81,41 +72,16 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads
             *statuses.entry(format!("{code:?}")).or_insert(0) += 1;
         }
     }
-    is_over.store(true, Relaxed);
-    let mut round_trips = player.join().unwrap();
-    round_trips.sort();
-    let (p99, peak) = (
-        round_trips[round_trips.len() * 99 / 100],
-        server.peak_memory(),
-    );
+    let (found, peak) = (bystander.finish(), server.peak_memory());
     let ratio = peak as f64 / budget as f64;
     server.becomes_empty().await;
     println!(
         "flood: {name} of {}, budget {}, {threads} threads: peak {} = {ratio:.2} of it (1.5: \
-         {}); match p99 {p99:.1?} of {} (50 ms: {}); {statuses:?}",
+         {}); {found} (a move in 50 ms: {}); {statuses:?}",
         size(request.len()),
         size(budget),
         size(peak),
         verdict(ratio < 1.5),
-        round_trips.len(),
-        verdict(p99 < Duration::from_millis(50)),
+        verdict(p99(&found.moves) < Duration::from_millis(50)),
     );
-}
-
-/// Plays a move every millisecond. On its own thread, the flood's senders cannot delay it.
-#[tokio::main(flavor = "current_thread")]
-async fn play(server: &Server, ready: oneshot::Sender<()>, is_over: &AtomicBool) -> Vec<Duration> {
-    let start = message(json!({"deal": {"length": 100_000}}));
-    let (mut stream, _) = Match::start(&client::connect(server).await, start)
-        .await
-        .unwrap();
-    ready.send(()).unwrap();
-    let mut round_trips = Vec::new();
-    while !is_over.load(Relaxed) && round_trips.len() < 49_000 {
-        let sent = Instant::now();
-        assert_eq!(stream.play(Side::Left).await.moves.len(), 2);
-        round_trips.push(sent.elapsed());
-        tokio::time::sleep(Duration::from_millis(1)).await;
-    }
-    round_trips
 }

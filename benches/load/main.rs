@@ -1,11 +1,13 @@
 //! The real server under load, on loopback: `cargo bench --bench load`.
 //!
-//! Add `-- crowd`, `-- flood` or `-- churn` for one part. Each is bounded in count and time. Linux
+//! Add `-- crowd`, `-- hogs`, `-- flood` or `-- churn` for one part. Each is bounded in count and time. Linux
 //! only, since memory is read from `/proc`. `docs/operations.md` has the figures.
 
+mod bystander;
 mod churn;
 mod crowd;
 mod flood;
+mod hogs;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
@@ -18,12 +20,14 @@ const TIME_LIMIT: Duration = Duration::from_mins(5);
 
 #[tokio::main]
 async fn main() {
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let wanted: Vec<String> = std::env::args()
         .skip(1)
         .filter(|arg| arg != "--bench")
         .collect();
     let parts = [
         ("crowd", crowd::run().boxed_local()),
+        ("hogs", hogs::run().boxed_local()),
         ("flood", flood::run().boxed_local()),
         ("churn", churn::run().boxed_local()),
     ];

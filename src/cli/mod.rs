@@ -4,6 +4,7 @@ mod allocator;
 mod arena;
 mod args;
 mod connect;
+mod logging;
 mod play;
 mod predict;
 mod progress;

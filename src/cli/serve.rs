@@ -2,21 +2,18 @@
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anstream::{AutoStream, ColorChoice};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytesize::ByteSize;
-use clap::ValueEnum;
 use humantime::Duration;
 use tokio::sync::watch;
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
+use super::logging::{self, LogFormat};
 use super::{args, text};
-use crate::server::{Server, Settings, Tls};
+use crate::server::{NamedTokens, Server, Settings, Tls};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -43,7 +40,7 @@ struct Limits {
     #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N")]
     #[arg(default_value_t = Settings::default().max_row_length)]
     max_row_length: usize,
-    /// The most memory for matches and requests in flight, such as 64MiB
+    /// The most memory for all connections, requests and matches, such as 64MiB
     #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE")]
     #[arg(default_value_t = ByteSize(Settings::default().memory_budget as u64))]
     memory_budget: ByteSize,
@@ -83,6 +80,9 @@ struct Access {
     /// Require the bearer token in this file; COINROW_TOKEN can hold the token itself
     #[arg(long, env = "COINROW_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
+    /// Require a token from this file, which has a client's name and its token on each line
+    #[arg(long, env = "COINROW_CLIENTS_FILE", value_name = "FILE")]
+    clients_file: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -110,17 +110,16 @@ struct Monitoring {
     log_level: LevelFilter,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LogFormat {
-    Text,
-    Json,
-}
-
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let settings = args.settings()?;
-    start_logging(args.monitoring.log_format, args.monitoring.log_level);
+    logging::start(args.monitoring.log_format, args.monitoring.log_level)?;
+    // Each connection takes a file descriptor, and the usual soft limit is only 1,024.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
     let signals = count_signals()?;
     let server = Server::bind(settings.clone()).await?;
+    logging::flush();
     // A server carries on even if nobody reads its output.
     announce(&server, &settings).ok();
 
@@ -130,6 +129,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         () = server.run(signalled(1)) => {}
         () = signalled(2) => tracing::warn!("signalled again; not waiting for open calls"),
     }
+    logging::flush();
     Ok(ExitCode::SUCCESS)
 }
 
@@ -148,8 +148,21 @@ impl Args {
             shutdown_grace: self.shutdown_grace.into(),
             tls: tls.transpose()?,
             token: args::token(self.access.token_file.as_deref())?,
+            clients: self
+                .access
+                .clients_file
+                .as_deref()
+                .map(read_clients)
+                .transpose()?
+                .unwrap_or_default(),
         })
     }
+}
+
+fn read_clients(path: &Path) -> Result<NamedTokens> {
+    text::read_file(path)?
+        .parse()
+        .context(path.display().to_string())
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -171,7 +184,7 @@ fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
     } else {
         "-plaintext"
     };
-    let token = if settings.token.is_some() {
+    let token = if settings.requires_token() {
         r#" -H "authorization: Bearer $COINROW_TOKEN""#
     } else {
         ""
@@ -181,24 +194,6 @@ fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
         io::stdout(),
         "{lines}Try: grpcurl {transport}{token} {call}"
     )
-}
-
-fn start_logging(format: LogFormat, level: LevelFilter) {
-    let has_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-    let logs = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .with_target(false);
-    // Reporting a failed write would panic if standard error is closed.
-    let logs = logs.log_internal_errors(false);
-    let logs = match format {
-        LogFormat::Text => logs.with_ansi(has_colour).boxed(),
-        LogFormat::Json => logs.json().flatten_event(true).boxed(),
-    };
-    // Only this crate logs: the libraries below it see the token.
-    tracing_subscriber::registry()
-        .with(logs)
-        .with(Targets::new().with_target("coinrow", level))
-        .init();
 }
 
 /// Counts Ctrl-C and SIGTERM from now on.

@@ -1,76 +1,102 @@
-//! The one memory budget, and each call's share of it.
+//! The server's memory budget, and the rule for who may take how much of it.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// How much memory the server's calls may hold together.
+use super::cost::{CONNECTION_BYTES, STOCK_CALL_BYTES, TLS_BYTES};
+
+/// The last eighth of the budget is the reserve, which is kept for clients that hold little.
+const RESERVE_DIVISOR: usize = 8;
+
+/// A client holds little if this many such clients would fit in the reserve.
+const CLIENTS_IN_RESERVE: usize = 64;
+
+/// What a connection may always hold: its own buffers and a few health checks.
+const GUARANTEED_BYTES: usize = CONNECTION_BYTES + TLS_BYTES + 2 * STOCK_CALL_BYTES;
+
+/// How much memory all clients may hold together.
 #[derive(Debug)]
 pub(crate) struct Budget {
     total: usize,
     used: AtomicUsize,
 }
 
-/// A part of the budget. It only grows, as the buffers behind it do, and is returned when dropped.
-#[derive(Debug)]
-pub(super) struct Share {
-    budget: Arc<Budget>,
-    held: AtomicUsize,
+/// What memory is wanted for, which decides how much of the budget is open to it.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Class {
+    /// A connection and its health checks, which must work even when the budget is spent.
+    Essential,
+    /// The calls of the game and of reflection.
+    Game,
+    /// Health watchers and other things that need no token, and so must not crowd out the game.
+    Background,
 }
 
-/// A share could not grow.
-#[derive(Debug)]
+/// The budget has no room for a client's request.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct OverBudget {
-    pub(super) wanted: usize,
-    pub(super) used: usize,
-    pub(super) total: usize,
+    /// How many more bytes were asked for.
+    pub(crate) wanted: usize,
+    /// How many the client holds.
+    pub(crate) held: usize,
+    /// How many all clients hold.
+    pub(crate) used: usize,
+    /// The whole budget.
+    pub(crate) total: usize,
 }
 
 impl Budget {
-    pub(crate) fn new(total: usize) -> Arc<Self> {
-        Arc::new(Self {
+    pub(super) fn new(total: usize) -> Self {
+        Self {
             total,
             used: AtomicUsize::new(0),
-        })
+        }
     }
 
-    pub(super) fn total(&self) -> usize {
+    pub(crate) fn total(&self) -> usize {
         self.total
     }
 
-    pub(super) fn used(&self) -> usize {
+    pub(crate) fn used(&self) -> usize {
         self.used.load(Relaxed)
     }
 
-    pub(super) fn empty_share(self: &Arc<Self>) -> Share {
-        Share {
-            budget: Arc::clone(self),
-            held: AtomicUsize::new(0),
-        }
+    /// Whether nothing is left but the reserve.
+    pub(crate) fn is_short(&self) -> bool {
+        self.used() > self.total - self.total / RESERVE_DIVISOR
     }
-}
 
-impl Share {
-    /// Grows to at least `bytes`, or fails at once.
-    pub(super) fn cover(&self, bytes: usize) -> Result<(), OverBudget> {
-        let wanted = bytes.saturating_sub(self.held.load(Relaxed));
-        if wanted > 0 {
-            let total = self.budget.total;
-            let grow = |used: usize| used.checked_add(wanted).filter(|&sum| sum <= total);
-            let grown = self.budget.used.fetch_update(Relaxed, Relaxed, grow);
-            grown.map_err(|used| OverBudget {
+    /// Takes `wanted` more bytes for a client that already has `held`, or fails at once.
+    pub(super) fn take(&self, class: Class, held: usize, wanted: usize) -> Result<(), OverBudget> {
+        // The allowance for one connection lets even the smallest budget serve a call.
+        let ceiling = self.ceiling(class, held.saturating_add(wanted));
+        let ceiling = ceiling.saturating_add(CONNECTION_BYTES);
+        let grow = |used: usize| used.checked_add(wanted).filter(|&sum| sum <= ceiling);
+        match self.used.fetch_update(Relaxed, Relaxed, grow) {
+            Ok(_) => Ok(()),
+            Err(used) => Err(OverBudget {
                 wanted,
+                held,
                 used,
-                total,
-            })?;
-            self.held.fetch_add(wanted, Relaxed);
+                total: self.total,
+            }),
         }
-        Ok(())
     }
-}
 
-impl Drop for Share {
-    fn drop(&mut self) {
-        self.budget.used.fetch_sub(*self.held.get_mut(), Relaxed);
+    pub(super) fn give_back(&self, bytes: usize) {
+        self.used.fetch_sub(bytes, Relaxed);
+    }
+
+    /// How full the budget may become on behalf of a client that would then have `held`.
+    fn ceiling(&self, class: Class, held: usize) -> usize {
+        let reserve = self.total / RESERVE_DIVISOR;
+        let holds_little = held <= reserve / CLIENTS_IN_RESERVE;
+        match class {
+            Class::Essential if held <= GUARANTEED_BYTES => usize::MAX,
+            Class::Essential | Class::Game if holds_little => self.total,
+            Class::Background if holds_little => self.total - reserve / 2,
+            Class::Game => self.total - reserve,
+            Class::Essential | Class::Background => self.total / 4,
+        }
     }
 }

@@ -1,90 +1,135 @@
-//! Estimates of what each job takes: an upper bound on memory, and time to within a few times.
+//! Estimates of what things take: an upper bound on memory, and time to within a few times.
 
-use std::ops::Add;
+use std::ops::{Add, Mul};
 
 use crate::analysis::{Method, Move, PredictOptions};
 use crate::solver::Oracle;
-use crate::solver::table::Table;
-use crate::wire::Census;
+use crate::wire::{REPLY_GROUP_BYTES, RequestCounts};
 
-/// What an open call holds before it does any work: its future, stream state and small buffers.
-pub(super) const CALL_BYTES: usize = 6 << 10;
+/// What a connection takes: its task, and h2's buffers and tables.
+pub(crate) const CONNECTION_BYTES: usize = 48 << 10;
 
-/// The longest job to run on an async worker. A thread hop and back costs about as much.
+/// What TLS adds to a connection.
+pub(crate) const TLS_BYTES: usize = 32 << 10;
+
+/// What an open call of the game takes: its task, its stream's state and its small buffers.
+pub(crate) const CALL_BYTES: usize = 7 << 10;
+
+/// The same for health and reflection, which use tonic's two default buffers of 8 KiB.
+pub(crate) const STOCK_CALL_BYTES: usize = CALL_BYTES + (16 << 10);
+
+/// How much unread input, how much of a message and how much work every call has room for.
+pub(super) const INCLUDED_BYTES: usize = 512;
+
+/// A job up to this long costs less than its call does, so it runs without waiting for a turn.
+const TINY_NANOS: usize = 5_000;
+
+/// The longest job to run on an async worker. Moving to another thread and back costs about as much.
 const SHORT_NANOS: usize = 100_000;
 
-/// The most that a number takes in a response: decoded, encoded, and in tonic's buffer.
+/// The most that a number takes in a response: as a number, encoded, and in tonic's buffer.
 const ANSWER_BYTES: usize = 8 + 2 * 10;
+
+// What one of each thing costs, as bytes and nanoseconds.
+const BYTE_READ: Cost = Cost::new(0, 4);
+const NUMBER_DECODED: Cost = Cost::new(16, 1);
+const MOVE_DECODED: Cost = Cost::new(10, 10);
+const NUMBER_DEALT: Cost = Cost::new(8 + ANSWER_BYTES, 40);
+const NUMBER_FUSED: Cost = Cost::new(8, 8);
+const NUMBER_LINKED: Cost = Cost::new(0, 100);
+const NUMBER_IN_DIAGONALS: Cost = Cost::new(20, 0);
+const FOUR_CELLS_FILLED: Cost = Cost::new(0, 1);
+const CELL_RETURNED: Cost = Cost::new(8 + ANSWER_BYTES, 20);
+const RECURSIVE_CALL: Cost = Cost::new(0, 3);
+const MOVE_PLAYED: Cost = Cost::new(0, 200);
+const MOVE_RETURNED: Cost = Cost::new(8, 10);
+const MOVE_GRADED: Cost = Cost::new(size_of::<Move>(), 10);
+const MEMBER_CLIMBED: Cost = Cost::new(0, 20);
 
 /// The memory and time that a job takes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cost {
+pub(crate) struct Cost {
     pub(super) bytes: usize,
-    nanos: usize,
+    pub(super) nanos: usize,
+    /// Whether a player is waiting for it in the middle of a match.
+    pub(super) is_live_turn: bool,
 }
 
 impl Cost {
-    /// Reading through an encoded message.
-    pub(super) fn of_reading(size: usize) -> Self {
-        Self::per(size, 0, 8)
+    /// What a call takes whose replies are sent in groups. The buffer may double to hold one.
+    pub(super) const GROUPED_CALL_BYTES: usize = CALL_BYTES + 2 * REPLY_GROUP_BYTES;
+
+    const fn new(bytes: usize, nanos: usize) -> Self {
+        Self {
+            bytes,
+            nanos,
+            is_live_turn: false,
+        }
+    }
+
+    /// Reading through an encoded message of `size` bytes.
+    pub(crate) fn of_reading(size: usize) -> Self {
+        BYTE_READ * size
     }
 
     /// Holding and checking a decoded request, whose vectors may have grown by doubling.
-    pub(super) fn of_request(census: Census) -> Self {
-        Self::per(census.numbers, 16, 1) + Self::per(census.moves, 10, 10)
+    pub(crate) fn of_request(counts: RequestCounts) -> Self {
+        NUMBER_DECODED * counts.numbers + MOVE_DECODED * counts.moves
     }
 
     /// Predicting, with options that are within their limits for the `remaining` numbers.
-    pub(super) fn of_predict(remaining: usize, options: PredictOptions) -> Self {
+    pub(crate) fn of_predict(remaining: usize, options: PredictOptions) -> Self {
         let mut cost = match options.method {
-            Method::Recursion => Self::per(1 << remaining, 0, 3),
-            Method::Table => Self::per(remaining, 20, remaining / 4),
-            Method::Linear => Self::per(remaining, 8, 8),
+            Method::Recursion => RECURSIVE_CALL * (1 << remaining),
+            Method::Table => {
+                (NUMBER_IN_DIAGONALS + FOUR_CELLS_FILLED * (remaining / 8)) * remaining
+            }
+            Method::Linear => NUMBER_FUSED * remaining,
         };
         if options.include_line {
-            cost = cost + Self::of_game(remaining, remaining) + Self::per(remaining, 8, 10);
+            cost = cost + Self::of_game(remaining, remaining) + MOVE_RETURNED * remaining;
         }
         if options.include_table {
-            cost = cost + Self::per(Table::cell_count(remaining), 8 + ANSWER_BYTES, 20);
+            cost = cost + CELL_RETURNED * (remaining * (remaining + 1) / 2);
         }
         cost
     }
 
     /// Setting up a game and playing some of its moves.
-    pub(super) fn of_game(numbers: usize, moves: usize) -> Self {
-        let set_up = Self {
-            bytes: Oracle::bytes(numbers),
-            nanos: numbers * 100,
-        };
-        set_up + Self::per(moves, 0, 200)
+    pub(crate) fn of_game(numbers: usize, moves: usize) -> Self {
+        Self::new(Oracle::bytes(numbers), 0) + NUMBER_LINKED * numbers + MOVE_PLAYED * moves
     }
 
     /// Dealing a row and sending it.
-    pub(super) fn of_deal(numbers: usize) -> Self {
-        Self::per(numbers, 8 + ANSWER_BYTES, 40)
+    pub(crate) fn of_deal(numbers: usize) -> Self {
+        NUMBER_DEALT * numbers
     }
 
     /// Grading a game, and holding its moves until they are sent.
-    pub(super) fn of_review(census: Census) -> Self {
-        Self::of_game(census.numbers, census.moves) + Self::per(census.moves, size_of::<Move>(), 10)
+    pub(crate) fn of_review(counts: RequestCounts) -> Self {
+        Self::of_game(counts.numbers, counts.moves) + MOVE_GRADED * counts.moves
     }
 
-    /// One turn of a match.
-    pub(super) fn of_turn(oracle: &Oracle) -> Self {
-        const NANOS_PER_MEMBER: usize = 200;
-        let is_long = oracle.may_climb(2, SHORT_NANOS / NANOS_PER_MEMBER);
-        Self::per(is_long.into(), 0, 2 * SHORT_NANOS)
+    /// One turn of a match, whose request has `size` bytes.
+    pub(crate) fn of_turn(oracle: &Oracle, size: usize) -> Self {
+        const MOVES_PER_TURN: usize = 2;
+        let reading = Self::of_reading(size);
+        if !oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos) {
+            return reading;
+        }
+        Self {
+            // A large request is not an ordinary move, and must not jump the queue.
+            is_live_turn: reading.is_tiny(),
+            ..reading + Self::new(0, 2 * SHORT_NANOS)
+        }
+    }
+
+    pub(super) fn is_tiny(self) -> bool {
+        self.nanos <= TINY_NANOS
     }
 
     pub(super) fn is_short(self) -> bool {
         self.nanos <= SHORT_NANOS
-    }
-
-    fn per(count: usize, bytes: usize, nanos: usize) -> Self {
-        Self {
-            bytes: count * bytes,
-            nanos: count * nanos,
-        }
     }
 }
 
@@ -92,9 +137,14 @@ impl Add for Cost {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            bytes: self.bytes + other.bytes,
-            nanos: self.nanos + other.nanos,
-        }
+        Self::new(self.bytes + other.bytes, self.nanos + other.nanos)
+    }
+}
+
+impl Mul<usize> for Cost {
+    type Output = Self;
+
+    fn mul(self, count: usize) -> Self {
+        Self::new(self.bytes * count, self.nanos * count)
     }
 }

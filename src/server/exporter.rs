@@ -12,35 +12,51 @@ use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::Listener;
-use super::connection::HANDSHAKE_TIMEOUT;
-use crate::service::{Metrics, Resources};
+use super::clients::Clients;
+use super::transport::{HANDSHAKE_TIMEOUT, Listener};
+use crate::service::Metrics;
 
-/// Answers scrapes, if there is a listener. Never returns.
-pub(super) async fn serve(listener: Option<Listener>, resources: &Arc<Resources>) {
+/// How many scrapes are served at once, and how long each one's request may be. Together they keep
+/// this port's memory small and fixed.
+const MAX_SCRAPES: usize = 64;
+const MAX_REQUEST_BYTES: usize = 16 << 10;
+
+/// Answers scrapes, if there is a listener. It never returns.
+pub(super) async fn serve(
+    listener: Option<Listener>,
+    metrics: &Arc<Metrics>,
+    clients: &Arc<Clients>,
+) {
     let Some(listener) = listener else {
         return future::pending().await;
     };
-    listener
-        .serve(&mut JoinSet::new(), |socket| {
-            scrape(socket, Arc::clone(resources))
-        })
-        .await;
+    let mut scrapes = JoinSet::new();
+    loop {
+        let (socket, _) = listener.accept(|| {}).await;
+        scrapes.spawn(scrape(socket, Arc::clone(metrics), Arc::clone(clients)));
+        if scrapes.len() == MAX_SCRAPES {
+            scrapes.join_next().await;
+        }
+    }
 }
 
-async fn scrape(socket: TcpStream, resources: Arc<Resources>) {
-    let pages = service_fn(|request| future::ready(page(request.uri().path(), &resources.metrics)));
+async fn scrape(socket: TcpStream, metrics: Arc<Metrics>, clients: Arc<Clients>) {
+    let pages = service_fn(|request| future::ready(page(request.uri().path(), &metrics, &clients)));
     let connection = http1::Builder::new()
         .keep_alive(false)
+        .max_buf_size(MAX_REQUEST_BYTES)
         .serve_connection(TokioIo::new(socket), pages);
     if let Ok(Err(error)) = timeout(HANDSHAKE_TIMEOUT, connection).await {
         tracing::debug!(%error, "scrape failed");
     }
 }
 
-fn page(path: &str, metrics: &Metrics) -> prometheus::Result<Response<String>> {
+fn page(path: &str, metrics: &Metrics, clients: &Clients) -> prometheus::Result<Response<String>> {
     let (status, text) = match path {
-        "/metrics" => (StatusCode::OK, metrics.render()?),
+        "/metrics" => (
+            StatusCode::OK,
+            metrics.render(&clients.resources.budget, &clients.named())?,
+        ),
         _ => (StatusCode::NOT_FOUND, "metrics are at /metrics\n".into()),
     };
     let mut response = Response::new(text);

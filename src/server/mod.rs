@@ -13,45 +13,48 @@
 //! # Ok(()) }
 //! ```
 
-mod connection;
+mod bridge;
+mod clients;
 mod exporter;
-mod gate;
-mod inbound;
-mod linger;
-mod listener;
-mod outbound;
-mod relay;
+mod layers;
+mod named_tokens;
+mod routes;
 mod settings;
-mod streams;
-mod tls;
-mod token;
+mod transport;
+mod warnings;
 
 use std::error::Error;
-use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fmt, io};
 
+use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
+pub use crate::wire::{BadToken, Token};
+pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
-pub use tls::{Tls, TlsError};
-pub use token::{BadToken, Token};
+pub use transport::{Tls, TlsError};
 
-use gate::Gate;
-use listener::Listener;
+use crate::limits::{Limits, Resources};
+use crate::service::Metrics;
+use clients::Clients;
+use transport::{Listener, Routes, Transport};
 
-/// How long connections get to send their last statuses before they are dropped.
-const FAREWELL: Duration = Duration::from_millis(300);
+/// How long connections get to take in a GOAWAY, and later to send their last statuses.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// A server that is listening but not yet answering.
-#[derive(Debug)]
 pub struct Server {
     listener: Listener,
     exporter: Option<Listener>,
-    gate: Arc<Gate>,
-    tls: Option<Tls>,
+    transport: Arc<Transport>,
+    routes: Routes,
+    game_calls: TaskTracker,
     shutdown_grace: Duration,
 }
 
@@ -73,20 +76,43 @@ pub enum StartError {
 impl Server {
     /// Checks the settings and opens the ports.
     pub async fn bind(settings: Settings) -> Result<Self, StartError> {
-        settings.check()?;
-        let server = Self {
-            listener: Listener::bind(settings.listen)?,
-            exporter: settings.metrics_listen.map(Listener::bind).transpose()?,
-            gate: Arc::new(Gate::new(&settings).await.map_err(StartError::Registry)?),
-            tls: settings.tls,
-            shutdown_grace: settings.shutdown_grace,
-        };
-        let is_loopback = server.address().ip().to_canonical().is_loopback();
-        if !is_loopback && server.tls.is_none() && settings.token.is_none() {
-            let address = server.address();
+        settings
+            .check()
+            .map_err(|problem| StartError::Setting(problem.into()))?;
+        let bind =
+            |address| Listener::bind(address).map_err(|error| StartError::Listen(address, error));
+        let listener = bind(settings.listen)?;
+        let address = listener.address();
+        if !address.ip().to_canonical().is_loopback()
+            && settings.tls.is_none()
+            && !settings.requires_token()
+        {
             tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token");
         }
-        Ok(server)
+
+        let limits = Limits {
+            max_row_length: settings.max_row_length,
+            idle_timeout: settings.idle_timeout,
+        };
+        let resources = Resources::new(limits, settings.memory_budget);
+        let transport = Arc::new(Transport {
+            tls: settings.tls,
+            clients: Arc::new(Clients::new(resources, settings.token, settings.clients)),
+            metrics: Arc::new(Metrics::new().map_err(|error| StartError::Registry(error.into()))?),
+            draining: CancellationToken::new(),
+            stopped: CancellationToken::new(),
+            crowded: Notify::new(),
+        });
+        let game_calls = TaskTracker::new();
+        let routes = routes::routes(&transport, &game_calls);
+        Ok(Self {
+            listener,
+            exporter: settings.metrics_listen.map(bind).transpose()?,
+            routes: Routes::new(routes.map_err(|error| StartError::Registry(error.into()))?),
+            transport,
+            game_calls,
+            shutdown_grace: settings.shutdown_grace,
+        })
     }
 
     /// Where gRPC is served, with the port that was chosen if the settings said 0.
@@ -99,28 +125,48 @@ impl Server {
         self.exporter.as_ref().map(Listener::address)
     }
 
-    /// Serves until `shutdown` completes. Then health turns NOT_SERVING and new calls are refused.
-    /// Open calls get the grace period, and any still open after it end with UNAVAILABLE.
+    /// Serves until `shutdown` completes. Then the port closes, health turns NOT_SERVING, and every
+    /// connection is sent GOAWAY. Open calls get the grace period, and any that are still open
+    /// after it end with UNAVAILABLE. Metrics are served until then.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
-        let mut connections = JoinSet::new();
-        let serving = self.listener.serve(&mut connections, |socket| {
-            connection::serve(socket, self.tls.clone(), Arc::clone(&self.gate))
-        });
-        let draining = async {
-            shutdown.await;
+        let serving = async {
+            // Whatever is still in this set at the end is aborted with it.
+            let mut connections = JoinSet::new();
+            tokio::select! {
+                () = shutdown => {}
+                () = self.transport.accept_all(&self.listener, &self.routes, &mut connections) => {}
+            }
+            // The port closes first, so that a client that is sent away cannot come back here.
+            drop(self.listener);
             let grace = humantime::format_duration(self.shutdown_grace);
             tracing::info!(%grace, "shutting down");
-            self.gate.drain(self.shutdown_grace).await;
+            self.transport.draining.cancel();
+            let drained = async {
+                // Calls that were sent before their client saw the GOAWAY are still served.
+                wait_for_close(&mut connections).await;
+                self.game_calls.close();
+                self.game_calls.wait().await;
+            };
+            timeout(self.shutdown_grace, drained).await.ok();
+            self.transport.stopped.cancel();
+            wait_for_close(&mut connections).await;
         };
-        // The ports stay open through the grace period, for health checks and scrapes.
         tokio::select! {
-            () = draining => {}
             () = serving => {}
-            () = exporter::serve(self.exporter, &self.gate.resources) => {}
+            () = exporter::serve(self.exporter, &self.transport.metrics, &self.transport.clients) => {}
         }
-        drop(self.listener);
-        self.gate.resources.stopped.cancel();
-        // Whatever outlasts this is aborted with the set.
-        timeout(FAREWELL, connections.join_all()).await.ok();
     }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("address", &self.address())
+            .finish_non_exhaustive()
+    }
+}
+
+async fn wait_for_close(connections: &mut JoinSet<()>) {
+    let closed = async { while connections.join_next().await.is_some() {} };
+    timeout(FLUSH_TIMEOUT, closed).await.ok();
 }

@@ -3,7 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use super::{StartError, Tls, Token};
+use super::named_tokens::NamedTokens;
+use super::transport::Tls;
+use crate::wire::Token;
 
 /// How a server is set up. Start from the default and change what you need.
 #[derive(Clone, Debug)]
@@ -15,7 +17,7 @@ pub struct Settings {
     pub metrics_listen: Option<SocketAddr>,
     /// The most numbers in a row. By default 1,000,000.
     pub max_row_length: usize,
-    /// The most bytes for all matches and requests in flight. By default 1 GiB.
+    /// The most bytes for all connections, requests and matches. By default 1 GiB.
     pub memory_budget: usize,
     /// How long a call may go without an accepted request. By default 10 minutes.
     pub idle_timeout: Duration,
@@ -23,8 +25,12 @@ pub struct Settings {
     pub shutdown_grace: Duration,
     /// TLS for gRPC. By default none.
     pub tls: Option<Tls>,
-    /// The bearer token that every call but health must carry. By default none.
+    /// A bearer token for clients to share. By default none.
+    ///
+    /// If this or `clients` holds a token, every call but health's must carry one of them.
     pub token: Option<Token>,
+    /// Bearer tokens that each name a client. By default none.
+    pub clients: NamedTokens,
 }
 
 impl Default for Settings {
@@ -38,13 +44,14 @@ impl Default for Settings {
             shutdown_grace: Duration::from_secs(10),
             tls: None,
             token: None,
+            clients: NamedTokens::default(),
         }
     }
 }
 
 impl Settings {
     /// Refuses settings under which nothing could be served, or a deadline would overflow.
-    pub(super) fn check(&self) -> Result<(), StartError> {
+    pub(super) fn check(&self) -> Result<(), &'static str> {
         let idle_timeouts = Duration::from_millis(1)..=Duration::from_hours(365 * 24);
         let problem = if self.max_row_length == 0 {
             "the maximum row length must be at least 1"
@@ -55,6 +62,10 @@ impl Settings {
         } else {
             return Ok(());
         };
-        Err(StartError::Setting(problem.into()))
+        Err(problem)
+    }
+
+    pub(crate) fn requires_token(&self) -> bool {
+        self.token.is_some() || !self.clients.is_empty()
     }
 }

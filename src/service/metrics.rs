@@ -1,15 +1,21 @@
-//! What the server counts. Every label comes from a fixed set, never from a client.
+//! What the server counts. No label is text that a caller can choose.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use prometheus::core::Collector;
 use prometheus::{
-    HistogramVec, IntCounterVec, IntGauge, Registry, Result, TextEncoder, histogram_opts, opts,
+    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry, Result, TextEncoder,
+    histogram_opts, opts,
 };
 use tonic::Code;
 
-use super::Budget;
+use crate::limits::{Budget, Client};
+
+/// How many log lines this process has dropped because its standard error was not being read.
+pub(crate) static DROPPED_LOG_LINES: AtomicU64 = AtomicU64::new(0);
 
 const SECONDS: [f64; 12] = [
     1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 60.0, 600.0,
@@ -42,16 +48,14 @@ pub(crate) struct Metrics {
     registry: Registry,
     calls: IntCounterVec,
     call_seconds: HistogramVec,
+    pub(crate) open_connections: IntGauge,
     live_matches: IntGauge,
     ended_matches: IntCounterVec,
-    budget: Arc<Budget>,
-    budget_used: IntGauge,
 }
 
 impl Metrics {
-    pub(super) fn new(budget: Arc<Budget>) -> Result<Self> {
-        let registry = Registry::new_custom(Some("coinrow".into()), None)?;
-        let gauge = |name: &str, help: &str| register(&registry, IntGauge::new(name, help));
+    pub(crate) fn new() -> Result<Self> {
+        let registry = new_registry()?;
         let counter = |name: &str, help: &str, labels: &[&str]| {
             register(&registry, IntCounterVec::new(opts!(name, help), labels))
         };
@@ -60,7 +64,6 @@ impl Metrics {
             "How long calls lasted.",
             SECONDS.into()
         );
-        gauge("memory_budget_bytes", "The memory budget.")?.set(budget.total() as i64);
         Ok(Self {
             calls: counter(
                 "calls_total",
@@ -68,14 +71,19 @@ impl Metrics {
                 &["method", "status"],
             )?,
             call_seconds: register(&registry, HistogramVec::new(durations, &["method"]))?,
-            live_matches: gauge("live_matches", "Matches under way.")?,
+            open_connections: register(
+                &registry,
+                IntGauge::new("open_connections", "Connections that are open."),
+            )?,
+            live_matches: register(
+                &registry,
+                IntGauge::new("live_matches", "Matches under way."),
+            )?,
             ended_matches: counter(
                 "matches_ended_total",
                 "Matches that have ended.",
                 &["ending"],
             )?,
-            budget_used: gauge("memory_budget_used_bytes", "The part of the budget in use.")?,
-            budget,
             registry,
         })
     }
@@ -98,11 +106,33 @@ impl Metrics {
         self.live_matches.dec();
     }
 
-    /// The metrics in Prometheus's text format.
-    pub(crate) fn render(&self) -> Result<String> {
-        self.budget_used.set(self.budget.used() as i64);
-        TextEncoder::new().encode_to_string(&self.registry.gather())
+    /// The metrics in Prometheus's text format, with the memory that is held at this moment.
+    pub(crate) fn render(&self, budget: &Budget, named_clients: &[Arc<Client>]) -> Result<String> {
+        let now = new_registry()?;
+        let gauge = |name: &str, help: &str| register(&now, IntGauge::new(name, help));
+        gauge("memory_budget_bytes", "The memory budget.")?.set(budget.total() as i64);
+        gauge("memory_budget_used_bytes", "The part of the budget in use.")?
+            .set(budget.used() as i64);
+        let held = opts!(
+            "client_memory_bytes",
+            "The part of the budget that each named client holds."
+        );
+        let held = register(&now, IntGaugeVec::new(held, &["client"]))?;
+        for client in named_clients {
+            held.with_label_values(&[&client.name])
+                .add(client.held() as i64);
+        }
+        let dropped = IntCounter::new(
+            "log_lines_dropped_total",
+            "Log lines that could not be written.",
+        );
+        register(&now, dropped)?.inc_by(DROPPED_LOG_LINES.load(Relaxed));
+        TextEncoder::new().encode_to_string(&[self.registry.gather(), now.gather()].concat())
     }
+}
+
+fn new_registry() -> Result<Registry> {
+    Registry::new_custom(Some("coinrow".into()), None)
 }
 
 fn register<M: Clone + Collector + 'static>(registry: &Registry, metric: Result<M>) -> Result<M> {

@@ -1,8 +1,7 @@
-//! The four RPCs, and the limits on what they may spend.
+//! The game's four RPCs, health, and the statuses and metrics that they report.
 
-mod budget;
-mod call;
-mod cost;
+mod decode;
+mod health;
 mod metrics;
 mod play_match;
 mod predict;
@@ -13,12 +12,13 @@ pub(crate) mod status;
 use std::sync::Arc;
 
 use futures_util::stream::BoxStream;
+use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status, Streaming};
 
-pub(crate) use budget::Budget;
-pub(crate) use call::{Call, Limits, Resources};
-pub(crate) use metrics::Metrics;
+pub(crate) use health::Health;
+pub(crate) use metrics::{DROPPED_LOG_LINES, Metrics};
 
+use crate::limits::Call;
 use crate::wire::stubs::game_service_server::GameService;
 use crate::wire::{Encoded, pb};
 
@@ -26,9 +26,13 @@ use crate::wire::{Encoded, pb};
 /// channel or queue per stream, a slow reader slows the work, and a cancel drops it.
 type Responses<T> = BoxStream<'static, Result<Encoded<T>, Status>>;
 
-/// The game service. It has no state of its own: each request arrives with its [`Call`].
+/// The game service. Each request arrives with its [`Call`], and a match lives in its stream.
 #[derive(Debug)]
-pub(crate) struct Game;
+pub(crate) struct Game {
+    pub(crate) metrics: Arc<Metrics>,
+    /// Cancelled when the grace period of a shutdown is over.
+    pub(crate) stopped: CancellationToken,
+}
 
 #[tonic::async_trait]
 impl GameService for Game {
@@ -51,7 +55,11 @@ impl GameService for Game {
         // Headers go out when this returns. Awaiting the start here would deadlock the clients
         // that wait for headers before they send.
         let (call, requests) = unpack(request)?;
-        Ok(Response::new(play_match::serve(call, requests)))
+        let observers = play_match::Observers {
+            metrics: Arc::clone(&self.metrics),
+            stopped: self.stopped.clone(),
+        };
+        Ok(Response::new(play_match::serve(call, requests, observers)))
     }
 
     async fn predict_batch(

@@ -3,24 +3,40 @@
 use std::sync::Arc;
 
 use futures_util::stream;
+use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
+use tracing::Span;
 
-use super::cost::Cost;
-use super::{Call, Responses, status};
+use super::decode::decode;
+use super::{Metrics, Responses, status};
+use crate::game::Player;
+use crate::limits::{Call, Cost};
 use crate::play::{Deal, Session};
 use crate::wire::pb::play_match_request::Action;
-use crate::wire::{self, BadField, Encoded, pb};
+use crate::wire::{self, BadField, Encoded, STREAM_WINDOW, pb};
 
 type Request = Encoded<pb::PlayMatchRequest>;
 type Response = Encoded<pb::PlayMatchResponse>;
 
+/// The most that a move takes on the wire, which is when it is compressed.
+const MAX_MOVE_BYTES: usize = 48;
+
+/// What a match needs in order to report its start and its end.
+#[derive(Clone)]
+pub(super) struct Observers {
+    pub(super) metrics: Arc<Metrics>,
+    pub(super) stopped: CancellationToken,
+}
+
 pub(super) fn serve(
     call: Arc<Call>,
     requests: Streaming<Request>,
+    observers: Observers,
 ) -> Responses<pb::PlayMatchResponse> {
     let driver = Driver {
         call,
         requests,
+        observers,
         live: None,
     };
     // Boxed, since each step's future holds copies of it.
@@ -30,6 +46,7 @@ pub(super) fn serve(
 struct Driver {
     call: Arc<Call>,
     requests: Streaming<Request>,
+    observers: Observers,
     live: Option<Box<Match>>,
 }
 
@@ -48,11 +65,11 @@ impl Driver {
         };
         let (response, live) = match self.live.take() {
             // Boxed, so that a match does not carry the room for its start all its life.
-            None => Box::pin(Match::start(&self.call, request)).await?,
+            None => Box::pin(Match::start(&self.call, request, &self.observers)).await?,
             Some(mut live) => {
-                let cost = Cost::of_reading(request.size()) + Cost::of_turn(live.session.oracle());
+                let cost = Cost::of_turn(live.session.oracle(), request.size());
                 self.call
-                    .run(cost, move || Ok((live.answer(&request), live)))
+                    .run(cost, move || (live.answer(&request), live))
                     .await?
             }
         };
@@ -64,32 +81,47 @@ impl Driver {
 /// A match under way. However it ends, dropping it records that.
 struct Match {
     call: Arc<Call>,
+    observers: Observers,
+    /// The call's span, since a match may start or end on another thread.
+    span: Span,
     id: String,
+    client_seat: Player,
     session: Session,
     hints: bool,
     timed_out: bool,
 }
 
 impl Match {
-    async fn start(call: &Arc<Call>, request: Request) -> Result<(Response, Box<Self>), Status> {
-        let (request, census) = call.decode(request).await?;
+    async fn start(
+        call: &Arc<Call>,
+        request: Request,
+        observers: &Observers,
+    ) -> Result<(Response, Box<Self>), Status> {
+        let (request, counts) = decode(call, request).await?;
         let Some(Action::Start(start)) = request.action else {
             return Err(status::not_started());
         };
         let dealt = start.deal.map_or(0, |deal| deal.length as usize);
-        let limit = call
-            .resources
-            .limits
-            .max_row_length
-            .min(Deal::MAX_LENGTH as usize);
+        let limit = call.limits().max_row_length.min(Deal::MAX_LENGTH as usize);
         BadField::check_length("deal.length", dealt, "numbers", limit)?;
-        let game = Cost::of_game(census.numbers + dealt, census.moves);
-        let cost = Cost::of_request(census) + Cost::of_deal(dealt) + game;
-        let owner = Arc::clone(call);
-        call.run(cost, || Ok(Self::open(owner, start)?)).await
+        let numbers = counts.numbers + dealt;
+        // With room to send all its moves ahead, a match is never refused for load at a move.
+        let ahead = (numbers.div_ceil(2) * MAX_MOVE_BYTES).next_power_of_two();
+        call.reserve_input(ahead.min(STREAM_WINDOW as usize))?;
+        let game = Cost::of_game(numbers, counts.moves);
+        let cost = Cost::of_request(counts) + Cost::of_deal(dealt) + game;
+        let (owner, observers, span) = (Arc::clone(call), observers.clone(), Span::current());
+        Ok(call
+            .run(cost, || Self::open(owner, observers, span, start))
+            .await??)
     }
 
-    fn open(call: Arc<Call>, start: pb::StartMatch) -> Result<(Response, Box<Self>), BadField> {
+    fn open(
+        call: Arc<Call>,
+        observers: Observers,
+        span: Span,
+        start: pb::StartMatch,
+    ) -> Result<(Response, Box<Self>), BadField> {
         // Below 2^53, a seed survives clients that keep numbers as doubles.
         let seed = start.seed.unwrap_or_else(|| fastrand::u64(..1 << 53));
         let (is_dealt, hints) = (start.deal.is_some(), start.hints);
@@ -117,12 +149,17 @@ impl Match {
         };
 
         let numbers = row.len();
-        tracing::info!(match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
-        call.resources.metrics.match_started();
+        span.in_scope(|| {
+            tracing::info!(match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
+        });
+        observers.metrics.match_started();
         call.mark_progress();
         let live = Self {
             call,
+            observers,
+            span,
             id,
+            client_seat,
             session,
             hints,
             timed_out: false,
@@ -156,14 +193,21 @@ impl Drop for Match {
             "finished"
         } else if self.timed_out {
             "idle"
-        } else if self.call.resources.stopped.is_cancelled() {
+        } else if self.observers.stopped.is_cancelled() {
             "shutdown"
         } else {
-            // tonic shows a cancel and a half-close alike, so they share an ending.
             "abandoned"
         };
-        self.call.resources.metrics.match_ended(ending);
-        let ply = self.session.position().ply();
-        tracing::info!(match_id = self.id, ending, ply, "match ended");
+        self.observers.metrics.match_ended(ending);
+        let (summary, _entered) = (self.session.summary(), self.span.enter());
+        tracing::info!(
+            match_id = self.id,
+            ending,
+            ply = self.session.position().ply(),
+            first_score = summary.scores.first,
+            second_score = summary.scores.second,
+            points_lost = summary.accuracy[self.client_seat].points_lost,
+            "match ended"
+        );
     }
 }

@@ -5,30 +5,30 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::Status;
 
-use super::Call;
-use super::cost::Cost;
-use crate::wire::{self, BadField, Census, Encoded, pb};
+use super::decode::decode;
+use crate::limits::{Call, Cost};
+use crate::wire::{self, BadField, Encoded, RequestCounts, pb};
 
 pub(super) async fn serve(
     call: Arc<Call>,
     request: Encoded<pb::PredictRequest>,
 ) -> Result<Encoded<pb::PredictResponse>, Status> {
-    let (request, census) = call.decode(request).await?;
-    answer(&call, request, census, |response| response).await
+    let (request, counts) = decode(&call, request).await?;
+    answer(&call, request, counts, |response| response).await
 }
 
 /// Predicts, and encodes the message that `wrap` makes of the response.
 pub(super) async fn answer<T: Default + Message + 'static>(
     call: &Arc<Call>,
     request: pb::PredictRequest,
-    census: Census,
+    counts: RequestCounts,
     wrap: impl FnOnce(pb::PredictResponse) -> T + Send + 'static,
 ) -> Result<Encoded<T>, Status> {
     // Options past their limits are refused as such, not for the memory they would take.
     let options = wire::read_options(&request)?;
-    let remaining = census.numbers.saturating_sub(census.moves);
+    let remaining = counts.numbers.saturating_sub(counts.moves);
     options.check(remaining).map_err(BadField::from)?;
-    let cost = Cost::of_request(census) + Cost::of_predict(remaining, options);
+    let cost = Cost::of_request(counts) + Cost::of_predict(remaining, options);
     call.run(cost, || Ok(Encoded::new(&wrap(wire::predict(request)?))))
-        .await
+        .await?
 }

@@ -3,16 +3,13 @@
 use std::sync::Arc;
 
 use futures_util::stream;
-use tokio::task::coop;
 use tonic::{Status, Streaming};
 
-use super::cost::Cost;
-use super::{Call, Responses, predict};
+use super::decode::decode;
+use super::{Responses, predict};
+use crate::limits::{Call, Cost, MAX_ID_BYTES};
 use crate::wire::pb::predict_batch_response::Result as Outcome;
 use crate::wire::{self, BadField, Encoded, STREAM_WINDOW, pb};
-
-/// The longest id that is echoed, so that every response fits what clients accept.
-pub(super) const MAX_ID_BYTES: usize = 64 << 10;
 
 type Request = Encoded<pb::PredictBatchRequest>;
 type Response = Encoded<pb::PredictBatchResponse>;
@@ -21,11 +18,12 @@ pub(super) fn serve(
     call: Arc<Call>,
     requests: Streaming<Request>,
 ) -> Result<Responses<pb::PredictBatchResponse>, Status> {
-    // A client that sends ahead keeps the transport's buffers full in both directions.
-    call.cover_buffers(2 * STREAM_WINDOW as usize)?;
+    // A client that sends ahead keeps the buffers full in both directions. With room for that
+    // reserved now, it can only be slowed down later.
+    call.reserve_input(STREAM_WINDOW as usize)?;
+    call.reserve_message(STREAM_WINDOW as usize / 4)?;
+    call.reserve_grouped_replies()?;
     let next = async |(call, mut requests): (Arc<Call>, Streaming<Request>)| {
-        // Rows that are already buffered never make this task wait, so it gives way by itself.
-        coop::consume_budget().await;
         call.mark_progress();
         let Some(request) = requests.message().await? else {
             return Ok(None);
@@ -40,18 +38,18 @@ pub(super) fn serve(
 }
 
 async fn answer(call: &Arc<Call>, request: Request) -> Result<Response, Status> {
-    let (pb::PredictBatchRequest { id, request }, census) = call.decode(request).await?;
+    let (pb::PredictBatchRequest { id, request }, counts) = decode(call, request).await?;
     BadField::check_length("id", id.len(), "bytes", MAX_ID_BYTES)?;
     let wrap = |prediction| pb::PredictBatchResponse {
         id,
         result: Some(Outcome::Prediction(prediction)),
     };
-    predict::answer(call, request.unwrap_or_default(), census, wrap).await
+    predict::answer(call, request.unwrap_or_default(), counts, wrap).await
 }
 
 async fn failure(call: &Arc<Call>, request: Request, status: &Status) -> Result<Response, Status> {
     let cost = Cost::of_reading(request.size());
-    let id = call.run(cost, move || Ok(wire::batch_id(&request))).await?;
+    let id = call.run(cost, move || wire::batch_id(&request)).await?;
     Ok(Encoded::new(&pb::PredictBatchResponse {
         id: if id.len() <= MAX_ID_BYTES {
             id

@@ -1,13 +1,15 @@
 //! Every status that the server ends a call with, and its `google.rpc` details.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use tonic::metadata::MetadataValue;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use super::budget::OverBudget;
+use crate::limits::OverBudget;
 use crate::wire::BadField;
 
 const HOW_TO_RESUME: &str =
@@ -22,15 +24,25 @@ impl From<BadField> for Status {
 
 impl From<OverBudget> for Status {
     fn from(over: OverBudget) -> Self {
-        let [wanted, used, total] =
-            [over.wanted, over.used, over.total].map(|n| ByteSize(n as u64));
-        let message = format!(
-            "memory: this call needs {wanted} more, and {used} is in use; the limit is {total} \
-             (--memory-budget)"
-        );
-        let details = ErrorDetails::with_quota_failure_violation("memory", &message);
-        Self::with_error_details(Code::ResourceExhausted, message, details)
+        exhausted("this call needs", over)
     }
+}
+
+/// The client has sent further ahead than there is memory for.
+pub(crate) fn unread_input(over: OverBudget) -> Status {
+    let cause = "the client is sending ahead of the responses that it reads, and its requests need";
+    exhausted(cause, over)
+}
+
+fn exhausted(cause: &str, over: OverBudget) -> Status {
+    let [wanted, held, used, total] =
+        [over.wanted, over.held, over.used, over.total].map(|bytes| ByteSize(bytes as u64));
+    let message = format!(
+        "memory: {cause} {wanted} more; this client holds {held} of the {used} in use, and the \
+         limit is {total} (--memory-budget), part of which is kept for clients that hold little"
+    );
+    let details = ErrorDetails::with_quota_failure_violation("memory", &message);
+    Status::with_error_details(Code::ResourceExhausted, message, details)
 }
 
 pub(super) fn not_started() -> Status {
@@ -39,18 +51,60 @@ pub(super) fn not_started() -> Status {
     Status::with_error_details(Code::FailedPrecondition, message, details)
 }
 
-pub(super) fn oversize(size: usize, limit: usize) -> Status {
+pub(crate) fn oversize(size: impl Display, limit: usize) -> Status {
     let message = format!(
         "message: {size} bytes are too many; the limit is {limit}, which follows --max-row-length"
     );
     with_reason(Code::OutOfRange, "MESSAGE_TOO_LARGE", message)
 }
 
-pub(super) fn idle(timeout: Duration) -> Status {
+pub(crate) fn idle(timeout: Duration) -> Status {
     let timeout = humantime::format_duration(timeout);
     let message =
         format!("no request was accepted for {timeout} (--idle-timeout); {HOW_TO_RESUME}");
     with_reason(Code::DeadlineExceeded, "IDLE_TIMEOUT", message)
+}
+
+pub(crate) fn upload_stalled(timeout: Duration) -> Status {
+    let timeout = humantime::format_duration(timeout);
+    let message = format!("message: it stopped arriving part-way, and no more came for {timeout}");
+    with_reason(Code::DeadlineExceeded, "UPLOAD_STALLED", message)
+}
+
+pub(crate) fn not_reading(timeout: Duration) -> Status {
+    let timeout = humantime::format_duration(timeout);
+    let message = format!("a response went unread for {timeout} (--idle-timeout); {HOW_TO_RESUME}");
+    with_reason(Code::DeadlineExceeded, "RESPONSE_UNREAD", message)
+}
+
+pub(crate) fn deadline_passed() -> Status {
+    let message = "the deadline that the client set (grpc-timeout) has passed";
+    with_reason(Code::DeadlineExceeded, "DEADLINE_PASSED", message.into())
+}
+
+/// A header or a message's framing breaks the gRPC protocol.
+pub(crate) fn malformed(problem: impl Display) -> Status {
+    with_reason(Code::Internal, "MALFORMED_CALL", problem.to_string())
+}
+
+pub(crate) fn not_grpc() -> Status {
+    let message = "content-type: this is a gRPC server, and it accepts only application/grpc";
+    with_reason(Code::InvalidArgument, "NOT_GRPC", message.into())
+}
+
+pub(crate) fn unknown_encoding() -> Status {
+    let message = "grpc-encoding: the only compression that this server accepts is gzip";
+    let mut status = with_reason(Code::Unimplemented, "UNKNOWN_ENCODING", message.into());
+    let accepted = MetadataValue::from_static("gzip,identity");
+    status
+        .metadata_mut()
+        .insert("grpc-accept-encoding", accepted);
+    status
+}
+
+pub(crate) fn panicked() -> Status {
+    let message = "the call met a bug in the server; the server's log has the details";
+    with_reason(Code::Internal, "PANIC", message.into())
 }
 
 pub(crate) fn shutting_down() -> Status {

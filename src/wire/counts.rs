@@ -1,24 +1,39 @@
 //! Counting a request's numbers and moves without decoding them.
 
-use prost::encoding::{self, DecodeContext, WireType};
-use prost::{DecodeError, Message};
+use prost::Message;
 
-use super::{BadField, Encoded, pb};
+use super::encoded::Encoded;
+use super::fields::{Malformed, take_field};
+use super::pb;
+use super::request::BadField;
 
 /// A request with a row and moves, each at a path of field numbers.
 pub(crate) trait CarriesRow: Default + Message + 'static {
     const NUMS: &[u32];
     const MOVES: &[u32];
+
+    /// The row, if it is a field of this message itself and not of a nested one.
+    fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
+        None
+    }
 }
 
 impl CarriesRow for pb::PredictRequest {
     const NUMS: &[u32] = &[1];
     const MOVES: &[u32] = &[2];
+
+    fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
+        Some(&mut self.nums)
+    }
 }
 
 impl CarriesRow for pb::ReviewRequest {
     const NUMS: &[u32] = &[1];
     const MOVES: &[u32] = &[2];
+
+    fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
+        Some(&mut self.nums)
+    }
 }
 
 impl CarriesRow for pb::PredictBatchRequest {
@@ -31,19 +46,16 @@ impl CarriesRow for pb::PlayMatchRequest {
     const MOVES: &[u32] = &[1, 7];
 }
 
-/// How much a request holds.
+/// How many numbers and moves a request holds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Census {
+pub(crate) struct RequestCounts {
     pub(crate) numbers: usize,
     pub(crate) moves: usize,
 }
 
-impl Census {
+impl RequestCounts {
     /// Counts a request's numbers and moves, and refuses more of either than `limit`.
-    pub(crate) fn take<T: CarriesRow>(
-        request: &Encoded<T>,
-        limit: usize,
-    ) -> Result<Self, BadField> {
+    pub(crate) fn of<T: CarriesRow>(request: &Encoded<T>, limit: usize) -> Result<Self, BadField> {
         let within_limit = |field: &str, path: &[u32], unit: &str| {
             let count = count(&request.bytes, path)?;
             BadField::check_length(field, count, unit, limit).map(|()| count)
@@ -55,25 +67,60 @@ impl Census {
     }
 }
 
+impl From<Malformed> for BadField {
+    fn from(error: Malformed) -> Self {
+        Self::new("message", error)
+    }
+}
+
 /// How many varints, packed or not, the repeated field at `path` has.
-fn count(mut message: &[u8], path: &[u32]) -> Result<usize, DecodeError> {
+fn count(mut message: &[u8], path: &[u32]) -> Result<usize, Malformed> {
     let Some((&wanted, inner)) = path.split_first() else {
-        // Each packed varint ends at its one byte below 0x80. Short runs sum in vectors of bytes.
+        // Each packed varint ends at its one byte below 0x80. Summing short runs as bytes lets the
+        // compiler use SIMD.
         let ends = |run: &[u8]| run.iter().map(|byte| u8::from(*byte < 0x80)).sum::<u8>();
         return Ok(message.chunks(128).map(|run| usize::from(ends(run))).sum());
     };
     let mut total = 0;
     while !message.is_empty() {
-        let (number, wire_type) = encoding::decode_key(&mut message)?;
-        let field = message;
-        encoding::skip_field(wire_type, number, &mut message, DecodeContext::default())?;
-        if number == wanted && wire_type == WireType::LengthDelimited {
-            let mut contents = &field[..field.len() - message.len()];
-            encoding::decode_varint(&mut contents)?;
-            total += count(contents, inner)?;
-        } else if number == wanted {
-            total += 1;
+        let field = take_field(&mut message)?;
+        if field.number == wanted {
+            total += field.contents.map_or(Ok(1), |list| count(list, inner))?;
         }
     }
     Ok(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use prost_types::FileDescriptorSet;
+
+    use super::*;
+    use crate::wire::DESCRIPTORS;
+
+    /// The names of the fields along `path`, starting from the message called `name`.
+    fn names(name: &str, path: &[u32]) -> String {
+        let files = FileDescriptorSet::decode(DESCRIPTORS).unwrap().file;
+        let message = files[0].message_type.iter().find(|it| it.name() == name);
+        let mut fields = message.unwrap().field.iter();
+        let field = fields.find(|it| it.number() == path[0] as i32).unwrap();
+        let inner = field.type_name().trim_start_matches(".game.v1.");
+        match &path[1..] {
+            [] => field.name().into(),
+            rest => format!("{}.{}", field.name(), names(inner, rest)),
+        }
+    }
+
+    #[test]
+    fn the_field_numbers_are_those_of_the_proto() {
+        fn check<T: CarriesRow>(prefix: &str) {
+            let name = std::any::type_name::<T>().rsplit("::").next().unwrap();
+            assert_eq!(names(name, T::NUMS), format!("{prefix}nums"));
+            assert_eq!(names(name, T::MOVES), format!("{prefix}moves"));
+        }
+        check::<pb::PredictRequest>("");
+        check::<pb::ReviewRequest>("");
+        check::<pb::PredictBatchRequest>("request.");
+        check::<pb::PlayMatchRequest>("start.");
+    }
 }

@@ -3,12 +3,15 @@
 //! tonic's usual codec decodes on the async workers, before a handler can object. A large row takes
 //! milliseconds and can grow eightfold, so here the handlers choose whether and where to decode.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use bytes::{Buf, BufMut, Bytes};
-use prost::{DecodeError, Message};
+use prost::Message;
 use tonic::Status;
 use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+
+use super::pb;
 
 /// A message of type `T` in its wire form.
 #[derive(Clone, Debug)]
@@ -28,10 +31,6 @@ impl<T: Default + Message> Encoded<T> {
     pub(crate) fn size(&self) -> usize {
         self.bytes.len()
     }
-
-    pub(crate) fn decode(&self) -> Result<T, DecodeError> {
-        T::decode(&self.bytes[..])
-    }
 }
 
 /// The codec for handlers that answer with `Out` and receive `In`.
@@ -43,10 +42,14 @@ impl<Out, In> Default for PassThrough<Out, In> {
     }
 }
 
-/// tonic's two 8 KiB buffers would be most of a live match's memory. These grow when they must.
-fn small_buffers() -> BufferSettings {
-    BufferSettings::new(256, 32 << 10)
-}
+/// How large tonic's two buffers start. Its usual 8 KiB would be most of a live match's memory.
+const INITIAL_BUFFER_BYTES: usize = 256;
+
+/// How many bytes of a stream's replies are gathered to be sent together, if that many are ready.
+pub(crate) const REPLY_GROUP_BYTES: usize = 32 << 10;
+
+/// The same for a match, whose replies must fit the memory that every call has.
+const MATCH_GROUP_BYTES: usize = 768;
 
 impl<Out: Send + 'static, In: Send + 'static> Codec for PassThrough<Encoded<Out>, Encoded<In>> {
     type Encode = Encoded<Out>;
@@ -63,7 +66,7 @@ impl<Out: Send + 'static, In: Send + 'static> Codec for PassThrough<Encoded<Out>
     }
 }
 
-impl<Out, In> Encoder for PassThrough<Encoded<Out>, In> {
+impl<Out: 'static, In> Encoder for PassThrough<Encoded<Out>, In> {
     type Item = Encoded<Out>;
     type Error = Status;
 
@@ -73,7 +76,13 @@ impl<Out, In> Encoder for PassThrough<Encoded<Out>, In> {
     }
 
     fn buffer_settings(&self) -> BufferSettings {
-        small_buffers()
+        let is_match = TypeId::of::<Out>() == TypeId::of::<pb::PlayMatchResponse>();
+        let group = if is_match {
+            MATCH_GROUP_BYTES
+        } else {
+            REPLY_GROUP_BYTES
+        };
+        BufferSettings::new(INITIAL_BUFFER_BYTES, group)
     }
 }
 
@@ -89,6 +98,6 @@ impl<Out, In> Decoder for PassThrough<Out, Encoded<In>> {
     }
 
     fn buffer_settings(&self) -> BufferSettings {
-        small_buffers()
+        BufferSettings::new(INITIAL_BUFFER_BYTES, REPLY_GROUP_BYTES)
     }
 }

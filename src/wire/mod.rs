@@ -1,16 +1,20 @@
 //! The generated protobuf types, and conversions between them and the core.
 
-mod census;
+mod counts;
 mod encoded;
+mod fields;
+mod packed;
+mod partial;
 mod request;
 mod response;
+mod token;
 
-pub(crate) use census::{CarriesRow, Census};
-pub(crate) use encoded::{Encoded, PassThrough};
-pub(crate) use request::{
-    BadField, batch_id, read_move, read_options, read_row, read_start, read_strategy, read_turn,
-};
+pub(crate) use counts::{CarriesRow, RequestCounts};
+pub(crate) use encoded::{Encoded, PassThrough, REPLY_GROUP_BYTES};
+pub(crate) use partial::{batch_id, read_turn};
+pub(crate) use request::{BadField, read_move, read_options, read_row, read_start, read_strategy};
 pub(crate) use response::{predict, review};
+pub use token::{BadToken, Token};
 
 /// The messages of `proto/game.proto`, with their standard JSON mapping, and a tonic client.
 ///
@@ -30,12 +34,11 @@ pub(crate) mod stubs {
 /// The contract with its comments, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
-/// The HTTP/2 window of a connection, for servers and clients alike.
+/// The HTTP/2 window of a client's connection.
 ///
 /// h2 ends a connection whose unread small frames outweigh half of this, at up to 256 bytes each.
 /// The default allows about 2,000 such frames, and a busy connection has one for every match.
 pub(crate) const CONNECTION_WINDOW: u32 = 32 << 20;
 
-/// The HTTP/2 window of a stream: the most that a peer can send ahead of what is read. Filled with
-/// the smallest possible messages, it stays within the connection's allowance.
+/// The HTTP/2 window of a stream: the most that a peer can send ahead of what has been read.
 pub(crate) const STREAM_WINDOW: u32 = 256 << 10;

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use prost::{DecodeError, Message};
+use prost::DecodeError;
 
-use super::{Encoded, pb};
+use super::pb;
 use crate::analysis::{Method, PredictError, PredictOptions};
 use crate::game::{Player, Row, Side, TooManyMoves};
 use crate::play::{Deal, DealError, MistakeRate, Setup, Strategy};
@@ -106,48 +106,6 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
         seed,
         moves: read_moves(&start.moves)?,
     })
-}
-
-/// A request in a match under way: its move, or why it is rejected. A second start's row is
-/// skipped, not decoded.
-pub(crate) fn read_turn(
-    request: &Encoded<pb::PlayMatchRequest>,
-) -> Result<(Side, Option<u32>), pb::Rejection> {
-    #[derive(Message)]
-    struct Turn {
-        #[prost(message, optional, tag = "1")]
-        start: Option<()>,
-        #[prost(message, optional, tag = "2")]
-        r#move: Option<pb::MakeMove>,
-    }
-    let reject = |reason: pb::RejectionReason, problem: BadField| pb::Rejection {
-        reason: reason.into(),
-        message: problem.to_string(),
-    };
-    let invalid = |problem: BadField| reject(pb::RejectionReason::InvalidMove, problem);
-
-    let turn = Turn::decode(&request.bytes[..]).map_err(|error| invalid(error.into()))?;
-    if turn.start.is_some() {
-        let problem = BadField::new("start", "the match has already started");
-        return Err(reject(pb::RejectionReason::AlreadyStarted, problem));
-    }
-    let request = turn
-        .r#move
-        .ok_or_else(|| invalid(BadField::new("move", "the request is empty")))?;
-    Ok((
-        read_move("move.side", request.side).map_err(invalid)?,
-        request.ply,
-    ))
-}
-
-/// The id alone of a batch's row, for when the rest is refused.
-pub(crate) fn batch_id(request: &Encoded<pb::PredictBatchRequest>) -> String {
-    #[derive(Message)]
-    struct Id {
-        #[prost(string, tag = "1")]
-        id: String,
-    }
-    Id::decode(&request.bytes[..]).unwrap_or_default().id
 }
 
 pub(crate) fn read_move(field: impl Display, side: i32) -> Result<Side, BadField> {

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use http::HeaderMap;
-use http::header::AUTHORIZATION;
 use subtle::ConstantTimeEq;
 
 /// A secret that clients send as `authorization: Bearer <token>`. It never prints.
@@ -31,17 +29,9 @@ impl Token {
         format!("Bearer {}", self.0)
     }
 
-    /// Whether `headers` carry it. The time this takes reveals at most its length.
-    pub(super) fn is_in(&self, headers: &HeaderMap) -> bool {
-        let header = headers
-            .get(AUTHORIZATION)
-            .and_then(|value| value.to_str().ok());
-        header
-            .and_then(|value| value.split_once(' '))
-            .is_some_and(|(scheme, token)| {
-                scheme.eq_ignore_ascii_case("bearer")
-                    && token.as_bytes().ct_eq(self.0.as_bytes()).into()
-            })
+    /// Whether it is the token in `text`. The time that this takes reveals at most its length.
+    pub(crate) fn matches(&self, text: &str) -> bool {
+        text.as_bytes().ct_eq(self.0.as_bytes()).into()
     }
 }
 

@@ -4,18 +4,16 @@ use std::io::{BufReader, Read, Write};
 use std::net::TcpStream;
 
 use bytes::Bytes;
+use coinrow::Side;
 use coinrow::pb::play_match_request::Action;
-use coinrow::{Side, pb};
 use futures_util::future::join_all;
 use h2::Reason;
-use serde_json::json;
 use tonic::Code;
-use tonic_health::pb::HealthCheckRequest;
-use tonic_health::pb::health_client::HealthClient;
 use tonic_types::StatusExt;
 
 use crate::support::client::{
-    Match, channel, connect, match_request, message, predict_request, start_request,
+    Match, channel, check_health, connect, match_request, predict_request, recursion_request,
+    start_request,
 };
 use crate::support::process::{PATIENCE, Server, eventually};
 use crate::support::raw::{self, Connection};
@@ -40,10 +38,7 @@ async fn a_spent_budget_refuses_new_work_while_matches_go_on() {
         .await
         .unwrap_err();
     assert_eq!(large.code(), Code::ResourceExhausted);
-    HealthClient::new(channel(&server).await)
-        .check(HealthCheckRequest::default())
-        .await
-        .unwrap();
+    check_health(channel(&server).await).await.unwrap();
 
     assert!(live.len() > 20);
     for stream in &mut live {
@@ -98,13 +93,15 @@ async fn messages_ahead_of_a_refused_one_are_answered() {
 
 #[tokio::test]
 async fn packed_zeros_are_counted_and_not_decoded() {
-    // Decoded, they would take 88 MB.
+    // The last number is too long for a varint, so decoding would end in a different error.
+    let row = [vec![0; 10_999_999], vec![0xff; 12], vec![0]].concat();
+    let mut message = vec![0x0a];
+    prost::encode_length_delimiter(row.len(), &mut message).unwrap();
+    let body = [raw::header(message.len() + row.len()), message, row].concat();
     let server = Server::start(&["--memory-budget=32MiB"]);
-    let status = connect(&server)
-        .await
-        .predict(predict_request(vec![0; 11_000_000]))
-        .await
-        .unwrap_err();
+    let connection = Connection::open(&server).await;
+    let call = connection.call("Predict", body.into()).await;
+    let (status, _) = call.half_close().read_all().await.unwrap();
     assert_eq!(
         status.message(),
         "nums: 11000000 numbers are too many; the limit is 1000000"
@@ -137,8 +134,7 @@ async fn everything_comes_back_after_a_cancel_a_half_close_or_a_disconnect() {
 async fn work_whose_caller_has_gone_is_dropped_from_the_queue() {
     let server = Server::start(&[]);
     let connection = Connection::open(&server).await;
-    let slow: pb::PredictRequest =
-        message(json!({"nums": vec![1; 24], "method": "METHOD_RECURSION"}));
+    let slow = recursion_request(24);
     // Minutes of work, if it went on.
     let calls = join_all((0..10_000).map(|_| connection.call("Predict", raw::framed(&slow)))).await;
     let calls: Vec<_> = calls.into_iter().map(raw::Call::half_close).collect();
@@ -209,11 +205,30 @@ async fn running_out_of_descriptors_neither_spins_nor_kills() {
     let failed_accepts = || server.log().matches("cannot accept").count();
     eventually(|| failed_accepts() >= 2).await;
     assert!(stream.play(Side::Left).await.result.is_some());
+    // Unused sockets are closed to make room, although their client keeps them open.
+    check_health(channel(&server).await).await.unwrap();
     drop(sockets);
-    connect(&server)
-        .await
-        .predict(predict_request(vec![1]))
-        .await
-        .unwrap();
     assert!(failed_accepts() < 200);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_soft_limit_on_open_files_is_raised() {
+    let script = r#"ulimit -S -n 32; exec "$0" serve --listen 127.0.0.1:0"#;
+    let mut shell = std::process::Command::new("sh");
+    let server = Server::spawn(shell.args(["-c", script, env!("CARGO_BIN_EXE_coinrow")]));
+    let limits = std::fs::read_to_string(format!("/proc/{}/limits", server.id())).unwrap();
+    let line = limits
+        .lines()
+        .find_map(|line| line.strip_prefix("Max open files"));
+    let soft_and_hard: Vec<&str> = line.unwrap().split_whitespace().collect();
+    assert_eq!(soft_and_hard[0], soft_and_hard[1]);
+}
+
+#[tokio::test]
+async fn the_smallest_budget_serves_a_call() {
+    let server = Server::start(&["--memory-budget=16KiB"]);
+    let mut client = connect(&server).await;
+    let answer = client.predict(predict_request(vec![1, 5])).await.unwrap();
+    assert_eq!(answer.get_ref().margin(), 4);
 }

@@ -2,10 +2,13 @@
 
 mod access;
 mod batch;
+mod clients;
+mod compression;
 mod limits;
 mod monitoring;
 mod play_match;
 mod predict;
+mod protocol;
 mod shutdown;
 #[path = "../support/mod.rs"]
 mod support;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use tonic::Code;
 
 use crate::support::client::{Match, channel, connect, predict_request, start_request};
-use crate::support::process::{Server, eventually};
+use crate::support::process::{Server, eventually, serve};
 use crate::support::raw::Connection;
 
 #[tokio::test]
@@ -57,6 +57,13 @@ async fn a_match_logs_its_id_at_its_start_and_end_and_no_move() {
     let id = first.started.unwrap().match_id;
     assert!(lines.len() == 2 && lines.iter().all(|line| line["match_id"] == id));
     assert_eq!(lines[1]["ending"], "finished");
+    let figures = ["first_score", "second_score", "points_lost"].map(|name| &lines[1][name]);
+    assert_eq!(figures, [5, 5, 0]);
+    let span = &lines[1]["span"];
+    assert_eq!(
+        span["client"],
+        format!("connection {}", span["peer"].as_str().unwrap())
+    );
 }
 
 #[tokio::test]
@@ -87,4 +94,41 @@ async fn both_versions_of_reflection_serve_the_contract_with_its_comments() {
     }
     assert!(describes_the_game!(v1));
     assert!(describes_the_game!(v1alpha));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_log_that_nobody_reads_stops_neither_serving_nor_shutdown() {
+    let mut server = Server::with_unread_log(&[]);
+    let client = connect(&server).await;
+    for _ in 0..200 {
+        let matches = (0..100).map(|_| Match::start(&client, start_request(vec![1, 2])));
+        futures_util::future::try_join_all(matches).await.unwrap();
+        if server.metric("log_lines_dropped_total") > 0 {
+            break;
+        }
+    }
+    assert!(server.metric("log_lines_dropped_total") > 0);
+    server.signal("TERM");
+    assert!(server.exit().await.success());
+}
+
+#[tokio::test]
+async fn bad_tokens_are_warned_of_at_a_bounded_rate() {
+    let server = Server::spawn(serve(&["--log-level=warn"]).env("COINROW_TOKEN", "s3cret"));
+    let mut client = connect(&server).await;
+    let mut calls = 0;
+    while !server.log().contains("suppressed=") {
+        client.predict(predict_request(vec![1])).await.unwrap_err();
+        calls += 1;
+    }
+    let log = server.log();
+    assert!(
+        log.lines().count() <= 10 && calls > log.lines().count(),
+        "{log}"
+    );
+    assert!(
+        log.lines()
+            .all(|line| line.contains("WARN") && line.contains("peer=127.0.0.1:"))
+    );
 }

@@ -12,7 +12,7 @@ use crate::support::raw::{self, Connection};
 
 #[cfg(unix)]
 #[tokio::test]
-async fn matches_may_finish_while_new_calls_are_refused() {
+async fn matches_may_finish_while_the_port_is_closed() {
     for signal in ["TERM", "INT"] {
         let mut server = Server::start(&["--shutdown-grace=1h"]);
         let (mut stream, _) = Match::start(&connect(&server).await, start_request(vec![1, 2]))
@@ -36,19 +36,8 @@ async fn matches_may_finish_while_new_calls_are_refused() {
             watch.message().await.unwrap().unwrap().status(),
             ServingStatus::NotServing
         );
-        let health = HealthClient::new(channel(&server).await)
-            .check(HealthCheckRequest::default())
-            .await;
-        assert_eq!(
-            health.unwrap().get_ref().status(),
-            ServingStatus::NotServing
-        );
-        let refusal = connect(&server)
-            .await
-            .predict(predict_request(vec![1]))
-            .await
-            .unwrap_err();
-        assert_eq!(refusal.code(), Code::Unavailable);
+        assert!(std::net::TcpStream::connect(&server.address).is_err());
+        assert_eq!(server.metric("live_matches"), 1);
 
         assert!(stream.play(Side::Left).await.result.is_some());
         assert_eq!(stream.responses.message().await.unwrap(), None);
@@ -126,6 +115,10 @@ fn a_failure_to_start_is_one_clear_line() {
             &["--token-file=Cargo.toml"],
             "Cargo.toml: a token must be one word".into(),
         ),
+        (
+            &["--clients-file=Cargo.toml"],
+            "Cargo.toml: line 1: write a name and a token".into(),
+        ),
         (&["--idle-timeout=0s"], "idle timeout".into()),
         (&["--idle-timeout=500000000000years"], "idle timeout".into()),
         (&["--memory-budget=64"], "memory budget".into()),
@@ -138,4 +131,30 @@ fn a_failure_to_start_is_one_clear_line() {
             "{error}"
         );
     }
+}
+
+/// A client that has not yet read the GOAWAY goes on calling, and none of those calls may fail.
+#[cfg(unix)]
+#[tokio::test]
+async fn every_call_that_is_accepted_before_the_goaway_is_answered() {
+    let mut server = Server::start(&[]);
+    let client = connect(&server).await;
+    let callers = [(); 8].map(|()| {
+        let mut client = client.clone();
+        tokio::spawn(async move {
+            loop {
+                if let Err(status) = client.predict(predict_request(vec![1])).await {
+                    return status;
+                }
+            }
+        })
+    });
+    eventually(|| server.metric(r#"calls_total{method="Predict",status="OK"}"#) > 100).await;
+    server.signal("TERM");
+    for caller in callers {
+        // The only failure is the client's own, when it finds that it cannot connect again.
+        let status = caller.await.unwrap();
+        assert!(std::error::Error::source(&status).is_some(), "{status}");
+    }
+    assert!(server.exit().await.success());
 }

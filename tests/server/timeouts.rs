@@ -1,16 +1,24 @@
-//! Clients that go quiet, in every way they can.
+//! Clients that go quiet, in every way they can. The long timeouts are tested on paused time.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::time::Duration;
 
 use bytes::Bytes;
 use coinrow::pb::play_match_request::Action;
+use coinrow::server::{Settings, Tls};
 use coinrow::{Side, pb};
 use serde_json::json;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::{self, timeout};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::pki_types::CertificateDer;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 use tonic::Code;
 
+use crate::support::certificates;
 use crate::support::client::{Match, connect, match_request, message, move_request, start_request};
-use crate::support::process::{PATIENCE, Server, eventually};
+use crate::support::process::{Server, eventually};
 use crate::support::raw::{self, Connection};
 
 fn impatient() -> Server {
@@ -50,19 +58,81 @@ async fn only_accepted_moves_keep_a_match_alive() {
     assert_eq!(server.metric(r#"matches_ended_total{ending="idle"}"#), 2);
 }
 
+/// A server with the default settings in this process, where the test can move its clock.
+async fn embedded(tls: Option<Tls>) -> String {
+    let mut settings = Settings::default();
+    settings.listen.set_port(0);
+    settings.tls = tls;
+    let server = coinrow::server::Server::bind(settings).await.unwrap();
+    let address = server.address().to_string();
+    tokio::spawn(server.run(std::future::pending()));
+    address
+}
+
+/// Lets the sockets settle, and moves the clock on by `seconds` without waiting for them.
+async fn skip(seconds: u64) {
+    time::sleep(Duration::from_millis(50)).await;
+    time::pause();
+    time::sleep(Duration::from_secs(seconds)).await;
+    time::resume();
+    time::sleep(Duration::from_millis(50)).await;
+}
+
 #[tokio::test]
-async fn calls_that_never_start_or_never_finish_a_message_are_ended() {
-    let server = impatient();
-    let connection = Connection::open(&server).await;
-    let mut calls = Vec::new();
+async fn a_stalled_upload_is_ended_long_before_a_quiet_call() {
+    let connection = Connection::to(&embedded(None).await, 1 << 16).await;
+    let (mut quiet, mut stalled) = (Vec::new(), Vec::new());
     for method in ["Predict", "PlayMatch", "PredictBatch", "Review"] {
-        calls.push(connection.call(method, Bytes::new()).await);
-        calls.push(connection.call(method, raw::header(1 << 20).into()).await);
+        quiet.push(tokio::spawn(
+            connection.call(method, Bytes::new()).await.read_all(),
+        ));
+        let upload = connection.call(method, raw::header(1 << 20).into()).await;
+        stalled.push(tokio::spawn(upload.read_all()));
     }
-    for call in calls {
-        assert_eq!(call.finish().await.unwrap(), (Code::DeadlineExceeded, 0));
+    for (calls, before, after, words) in [
+        (stalled, 8, 3, "stopped arriving"),
+        (quiet, 580, 20, "10m (--idle-timeout)"),
+    ] {
+        skip(before).await;
+        assert!(calls.iter().all(|call| !call.is_finished()));
+        skip(after).await;
+        for call in calls {
+            let (status, _) = timeout(Duration::from_secs(5), call)
+                .await
+                .unwrap()
+                .unwrap()
+                .unwrap();
+            assert!(status.code() == Code::DeadlineExceeded && status.message().contains(words));
+        }
     }
-    server.becomes_empty().await;
+}
+
+#[tokio::test]
+async fn a_client_that_answers_nothing_for_minutes_keeps_its_match() {
+    let address = embedded(None).await;
+    let socket = TcpStream::connect(address).await.unwrap();
+    let (mut calls, mut driver) = h2::client::handshake(socket).await.unwrap();
+    let head = http::Request::post("http://coinrow/game.v1.GameService/PlayMatch");
+    let head = head
+        .header("content-type", "application/grpc")
+        .body(())
+        .unwrap();
+    let (response, mut request) = calls.send_request(head, false).unwrap();
+    let start = match_request(Action::Start(start_request(vec![1, 2])));
+    request.send_data(raw::framed(&start), false).unwrap();
+    // The connection is not polled while the clock moves, so it would answer no ping.
+    timeout(Duration::from_millis(100), &mut driver)
+        .await
+        .unwrap_err();
+    skip(590).await;
+    tokio::spawn(driver);
+    request
+        .send_data(raw::framed(&move_request(Side::Left)), false)
+        .unwrap();
+    assert_eq!(
+        raw::Call { request, response }.finish().await.unwrap().0,
+        Code::Ok
+    );
 }
 
 #[tokio::test]
@@ -98,7 +168,7 @@ async fn clients_that_never_read_are_reset() {
     for method in ["Predict", "Review", "PlayMatch", "PredictBatch"] {
         eventually(|| {
             server.metric(&format!(
-                r#"calls_total{{method="{method}",status="CANCELLED"}}"#
+                r#"calls_total{{method="{method}",status="DEADLINE_EXCEEDED"}}"#
             )) == 3
         })
         .await;
@@ -111,16 +181,57 @@ async fn clients_that_never_read_are_reset() {
     }
 }
 
-#[test]
-fn sockets_that_never_make_a_call_are_closed() {
-    let server = impatient();
-    let sockets = [0, 3, raw::PREFACE.len()].map(|sent| {
-        let mut socket = TcpStream::connect(&server.address).unwrap();
-        socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        socket.write_all(&raw::PREFACE[..sent]).unwrap();
-        socket
-    });
-    for mut socket in sockets {
-        assert!(socket.read_to_end(&mut Vec::new()).is_ok());
+/// Whether the server has closed a socket, once all that it sent has been read.
+async fn is_closed(socket: &mut (impl AsyncRead + Unpin)) -> bool {
+    timeout(
+        Duration::from_millis(200),
+        socket.read_to_end(&mut Vec::new()),
+    )
+    .await
+    .is_ok()
+}
+
+#[tokio::test]
+async fn the_handshake_timeout_covers_the_whole_preface() {
+    let address = embedded(None).await;
+    let mut sockets = Vec::new();
+    for sent in [0, 1, 24, raw::PREFACE.len() - 1, raw::PREFACE.len()] {
+        let mut socket = TcpStream::connect(&address).await.unwrap();
+        socket.write_all(&raw::PREFACE[..sent]).await.unwrap();
+        sockets.push(socket);
     }
+    let mut complete = sockets.pop().unwrap();
+    skip(11).await;
+    for socket in &mut sockets {
+        assert!(is_closed(socket).await);
+    }
+    assert!(!is_closed(&mut complete).await);
+    skip(700).await;
+    assert!(is_closed(&mut complete).await);
+}
+
+#[tokio::test]
+#[allow(deprecated, reason = "it uses ring, as the server does")]
+async fn the_handshake_timeout_covers_silence_after_tls() {
+    let folder = tempfile::tempdir().unwrap();
+    certificates::write(folder.path());
+    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    let address =
+        embedded(Tls::from_pem(&read("server.pem"), &read("server.key"), None).ok()).await;
+    let mut roots = RootCertStore::empty();
+    roots
+        .add(CertificateDer::from_pem_slice(read("ca.pem").as_bytes()).unwrap())
+        .unwrap();
+    let config = ClientConfig::builder()
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    let socket = TcpStream::connect(address).await.unwrap();
+    let connector = TlsConnector::from(std::sync::Arc::new(config));
+    let mut socket = connector
+        .connect("127.0.0.1".try_into().unwrap(), socket)
+        .await
+        .unwrap();
+    assert!(!is_closed(&mut socket).await);
+    skip(11).await;
+    assert!(is_closed(&mut socket).await);
 }

@@ -15,10 +15,11 @@ pub fn write(folder: &Path) {
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     fs::write(folder.join("ca.pem"), authority.pem()).unwrap();
     for name in ["server", "client"] {
-        let (key, params) = (
+        let (key, mut params) = (
             KeyPair::generate().unwrap(),
             CertificateParams::new(["127.0.0.1".into()]).unwrap(),
         );
+        params.distinguished_name.push(DnType::CommonName, name);
         fs::write(
             folder.join(format!("{name}.pem")),
             params.signed_by(&key, &authority).unwrap().pem(),

@@ -9,6 +9,9 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Status, Streaming};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
 
 use super::process::Server;
 
@@ -112,4 +115,20 @@ impl Batch {
     pub async fn open(client: &Client) -> Result<Self, Status> {
         Self::open_with(async |queue| client.clone().predict_batch(queue).await).await
     }
+}
+
+/// A Predict request for the recursion, whose time doubles with each number.
+pub fn recursion_request(length: usize) -> pb::PredictRequest {
+    let mut request = predict_request(vec![1; length]);
+    request.set_method(pb::Method::Recursion);
+    request
+}
+
+/// Asks for the server's health, and fails unless it is serving.
+pub async fn check_health(channel: Channel) -> Result<(), Status> {
+    let answer = HealthClient::new(channel)
+        .check(HealthCheckRequest::default())
+        .await?;
+    assert_eq!(answer.get_ref().status(), ServingStatus::Serving);
+    Ok(())
 }

@@ -11,6 +11,9 @@ use tempfile::NamedTempFile;
 /// How long anything that should happen may take to.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
+/// What a plain connection is charged.
+pub const CONNECTION_BYTES: usize = 48 << 10;
+
 /// The real binary, clear of any settings in the environment.
 pub fn coinrow() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_coinrow"));
@@ -48,11 +51,19 @@ impl Server {
     /// Any server whose first line ends with its address, and whose second may name its metrics.
     pub fn spawn(command: &mut Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let mut child = command
-            .stdout(Stdio::piped())
-            .stderr(log.reopen().unwrap())
-            .spawn()
-            .unwrap();
+        Self::spawn_with_log(command.stderr(log.reopen().unwrap()), log)
+    }
+
+    /// A server whose standard error is a pipe that nobody reads.
+    pub fn with_unread_log(flags: &[&str]) -> Self {
+        Self::spawn_with_log(
+            serve(flags).stderr(Stdio::piped()),
+            NamedTempFile::new().unwrap(),
+        )
+    }
+
+    fn spawn_with_log(command: &mut Command, log: NamedTempFile) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap())
             .lines()
             .map(Result::unwrap);
@@ -66,6 +77,10 @@ impl Server {
             child,
             log,
         }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn url(&self) -> String {
@@ -92,10 +107,15 @@ impl Server {
             .map_or(0, |value| value.parse().unwrap())
     }
 
-    /// Waits until no match is live and the whole budget is back.
+    pub fn budget_used(&self) -> usize {
+        self.metric("memory_budget_used_bytes") as usize
+    }
+
+    /// Waits until no match is live, and connections are all that the budget holds.
     pub async fn becomes_empty(&self) {
-        eventually(|| self.metric("live_matches") + self.metric("memory_budget_used_bytes") == 0)
-            .await;
+        let is_empty =
+            || self.budget_used() == CONNECTION_BYTES * self.metric("open_connections") as usize;
+        eventually(|| self.metric("live_matches") == 0 && is_empty()).await;
     }
 
     pub fn signal(&self, name: &str) {

@@ -31,7 +31,11 @@ impl Connection {
 
     /// A connection that takes `window` bytes of each response before it must be read.
     pub async fn with_window(server: &Server, window: u32) -> Self {
-        let socket = TcpStream::connect(&server.address).await.unwrap();
+        Self::to(&server.address, window).await
+    }
+
+    pub async fn to(address: &str, window: u32) -> Self {
+        let socket = TcpStream::connect(address).await.unwrap();
         socket.set_nodelay(true).unwrap();
         let mut builder = Builder::new();
         builder
@@ -50,9 +54,25 @@ impl Connection {
 
     /// Calls a method of the game and sends `body`, without ending the request.
     pub async fn call(&self, method: &str, body: Bytes) -> Call {
-        let head = http::Request::post(format!("http://coinrow/game.v1.GameService/{method}"))
-            .header("content-type", "application/grpc")
-            .header("te", "trailers");
+        self.call_with(&game(method), &[], body).await
+    }
+
+    /// Calls any path, with headers that are added to gRPC's usual ones or replace them.
+    pub async fn call_with(
+        &self,
+        path: &str,
+        headers: &[(&'static str, &str)],
+        body: Bytes,
+    ) -> Call {
+        let mut head = http::Request::post(format!("http://coinrow{path}"));
+        for &(name, value) in [("content-type", "application/grpc"), ("te", "trailers")]
+            .iter()
+            .chain(headers)
+        {
+            head.headers_mut()
+                .unwrap()
+                .insert(name, value.parse().unwrap());
+        }
         let mut calls = self.calls.clone().ready().await.unwrap();
         let (response, mut request) = calls.send_request(head.body(()).unwrap(), false).unwrap();
         if !body.is_empty() {
@@ -74,23 +94,33 @@ impl Call {
         self
     }
 
-    /// Reads to the end, and returns the status with the count of body bytes before it.
+    /// Reads to the end, and returns the status code with the count of body bytes before it.
     pub async fn finish(self) -> Result<(Code, usize), h2::Error> {
+        let (status, body) = self.read_all().await?;
+        Ok((status.code(), body.len()))
+    }
+
+    pub async fn read_all(self) -> Result<(Status, Vec<u8>), h2::Error> {
         let (head, mut body) = self.response.await?.into_parts();
+        let mut bytes = Vec::new();
         if let Some(status) = Status::from_header_map(&head.headers) {
-            return Ok((status.code(), 0));
+            return Ok((status, bytes));
         }
-        let mut size = 0;
         while let Some(data) = body.data().await.transpose()? {
-            size += data.len();
+            bytes.extend(&data);
             body.flow_control().release_capacity(data.len())?;
         }
         let trailers = body.trailers().await?.expect("trailers");
-        Ok((
-            Status::from_header_map(&trailers).expect("a status").code(),
-            size,
-        ))
+        Ok((Status::from_header_map(&trailers).expect("a status"), bytes))
     }
+}
+
+pub const WATCH: &str = "/grpc.health.v1.Health/Watch";
+pub const CHECK: &str = "/grpc.health.v1.Health/Check";
+
+/// The path of one of the game's methods.
+pub fn game(method: &str) -> String {
+    format!("/game.v1.GameService/{method}")
 }
 
 /// The five bytes that announce a message of `size` bytes.

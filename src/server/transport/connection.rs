@@ -1,110 +1,146 @@
-//! One connection: its handshake, its HTTP/2 settings and its end.
-//!
-//! tonic's own server cannot close a silent socket, reset a stream whose client does not read, or
-//! bound its shutdown. So hyper serves tonic's routes directly.
+//! One HTTP/2 connection: its settings, its calls and its end.
 
-use std::convert::Infallible;
-use std::error::Error;
-use std::pin::pin;
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use hyper::server::conn::http2;
-use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use futures_util::future::poll_immediate;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tower::Service;
 
-use super::streams::Streams;
-use super::{Gate, Tls, relay};
-use crate::wire::{CONNECTION_WINDOW, STREAM_WINDOW};
-
-/// How long a new socket may take to speak, or to finish TLS. Keepalive only starts after that.
-pub(super) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// How long a peer may be quiet before it is pinged, and then how long it has to answer.
-const KEEPALIVE: Duration = Duration::from_secs(30);
+use super::outbox::Chunk;
+use super::pacing::{FrameCount, Paced};
+use super::request::{Peer, Request, Routes};
+use super::stream::Stream;
+use crate::wire::STREAM_WINDOW;
 
 /// How long a connection with no calls has to close once it is told to.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// The most response bytes that a stream queues for a client that is slow to read.
-const SEND_BUFFER: usize = 64 << 10;
+/// How long a connection must have gone without a call to be closed when there are too many.
+pub(super) const SHED_AFTER: Duration = Duration::from_millis(500);
 
-/// How many calls a client may cancel before the server has even seen them. Past h2's usual 20,
-/// it would lose the connection, and every match on it.
-const EARLY_CANCELS: usize = 16 << 10;
+/// The most that a call's headers may take, as HTTP/2 counts them.
+const MAX_METADATA_BYTES: u32 = 16 << 10;
 
-/// How many frames may arrive, in a connection's life, for streams that are already forgotten. They
-/// do when a call is refused in mid-upload, so h2's usual 1,024 is soon spent.
-const LATE_FRAMES: usize = 64 << 10;
+pub(super) struct Connection<S> {
+    http2: h2::server::Connection<Paced<S>, Chunk>,
+    frames: Arc<FrameCount>,
+    routes: Routes,
+    peer: Arc<Peer>,
+    calls: TaskTracker,
+    last_used: Instant,
+}
 
-pub(super) async fn serve(socket: TcpStream, tls: Option<Tls>, gate: Arc<Gate>) {
-    let peer = socket.peer_addr().ok().map(tracing::field::display);
-    if let Err(error) = relay::run(greet(socket, tls, gate)).await {
-        tracing::debug!(peer, error, "connection failed");
+impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
+    /// Exchanges HTTP/2's prefaces.
+    pub(super) async fn open(socket: S, peer: Peer, routes: Routes) -> Result<Self, h2::Error> {
+        let frames = Arc::new(FrameCount::default());
+        let mut connection = Self {
+            http2: settings()
+                .handshake(Paced::new(socket, Arc::clone(&frames)))
+                .await?,
+            frames,
+            routes,
+            peer: Arc::new(peer),
+            calls: TaskTracker::new(),
+            last_used: Instant::now(),
+        };
+        // h2's own handshake does not wait for the settings that end the client's preface.
+        let preface = poll_fn(|cx| match connection.poll_calls(cx) {
+            Poll::Pending if connection.frames.has_preface() => Poll::Ready(Ok(())),
+            poll => poll,
+        });
+        preface.await.map(|()| connection)
+    }
+
+    /// Serves until shutdown or the idle timeout, then sends GOAWAY and lets open calls finish.
+    pub(super) async fn serve(
+        &mut self,
+        idle_timeout: Duration,
+        draining: &CancellationToken,
+        crowded: &Notify,
+    ) -> Result<(), h2::Error> {
+        let serving = self.serve_until_unused(idle_timeout, crowded);
+        if let Some(Some(closed)) = draining.run_until_cancelled(serving).await {
+            return closed;
+        }
+        self.http2.graceful_shutdown();
+        self.last_used = Instant::now();
+        self.serve_until_unused(CLOSE_TIMEOUT, crowded)
+            .await
+            .unwrap_or(Ok(()))
+    }
+
+    /// Serves until the connection closes, or returns `None` once it has had no call for `limit`.
+    async fn serve_until_unused(
+        &mut self,
+        limit: Duration,
+        crowded: &Notify,
+    ) -> Option<Result<(), h2::Error>> {
+        while !self.calls.is_empty() || self.last_used.elapsed() < limit {
+            tokio::select! {
+                biased;
+                result = poll_fn(|cx| self.poll_calls(cx)) => return Some(result),
+                // Looking now and then saves being woken at the end of every call.
+                () = sleep(limit / 8) => {
+                    if !self.calls.is_empty() {
+                        self.last_used = Instant::now();
+                    }
+                }
+                () = crowded.notified() => {
+                    if self.peer.admitted.is_empty() && self.last_used.elapsed() >= SHED_AFTER {
+                        self.http2.abrupt_shutdown(h2::Reason::NO_ERROR);
+                        let goodbye = poll_immediate(poll_fn(|cx| self.poll_calls(cx)));
+                        return goodbye.await.or(Some(Ok(())));
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// Reads and writes the socket, and gives each new call a task. Ready when the socket closes.
+    fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
+        self.frames.start_turn();
+        while let Some((request, headers)) = ready!(self.http2.poll_accept(cx)).transpose()? {
+            let (head, frames) = request.into_parts();
+            let (stream, peer) = (Stream::new(frames, headers), Arc::clone(&self.peer));
+            let reply = self.routes.call(Request {
+                head,
+                stream: stream.clone(),
+                client: Arc::clone(&peer.client),
+                peer: Arc::clone(&peer),
+                is_authenticated: false,
+            });
+            self.calls
+                .spawn(async move { stream.finish(reply.await, &peer.background).await });
+            self.last_used = Instant::now();
+        }
+        Poll::Ready(Ok(()))
     }
 }
 
-async fn greet(socket: TcpStream, tls: Option<Tls>, gate: Arc<Gate>) -> Result<(), Box<dyn Error>> {
-    // Nagle's algorithm would hold some small responses back for 40 ms.
-    socket.set_nodelay(true)?;
-    let patience = HANDSHAKE_TIMEOUT.min(gate.resources.limits.idle_timeout);
-    if let Some(Tls(acceptor)) = tls {
-        // Boxed, so that plain connections do not carry the room for TLS.
-        let socket = timeout(patience, Box::pin(acceptor.accept(socket))).await??;
-        Ok(Box::pin(converse(socket, gate)).await?)
-    } else {
-        timeout(patience, socket.peek(&mut [0])).await??;
-        Ok(converse(socket, gate).await?)
-    }
-}
-
-async fn converse<S>(socket: S, gate: Arc<Gate>) -> hyper::Result<()>
-where
-    S: AsyncRead + AsyncWrite + Unpin,
-{
-    let idle_timeout = gate.resources.limits.idle_timeout;
-    let (mut streams, arrivals) = Streams::new(idle_timeout);
-    // Every call polls this, so each connection has one of its own.
-    let stopped = gate.resources.stopped.child_token();
-    let calls = service_fn(|request| {
-        Arc::clone(&gate)
-            .handle(request, stopped.clone())
-            .map(Ok::<_, Infallible>)
-            .boxed()
-    });
-    let mut connection = pin!(
-        http2::Builder::new(arrivals)
-            .timer(TokioTimer::new())
-            .auto_date_header(false)
-            .initial_connection_window_size(CONNECTION_WINDOW)
-            .initial_stream_window_size(STREAM_WINDOW)
-            .max_send_buf_size(SEND_BUFFER)
-            // Past a cap, a client's calls would wait in silence. The budget refuses them instead.
-            .max_concurrent_streams(None)
-            .max_pending_accept_reset_streams(EARLY_CANCELS)
-            .max_local_error_reset_streams(LATE_FRAMES)
-            .keep_alive_interval(KEEPALIVE)
-            .keep_alive_timeout(KEEPALIVE)
-            .serve_connection(TokioIo::new(socket), calls)
-    );
-
-    // A connection made during the shutdown's grace stays, to be told NOT_SERVING.
-    let is_late = gate.draining.is_cancelled();
-    let leaving = if is_late { &stopped } else { &gate.draining }.child_token();
-    tokio::select! {
-        biased;
-        result = &mut connection => return result,
-        () = leaving.cancelled() => {}
-        () = streams.run_until_unused(idle_timeout) => {}
-    }
-    connection.as_mut().graceful_shutdown();
-    tokio::select! {
-        biased;
-        result = connection => result,
-        () = streams.run_until_unused(CLOSE_TIMEOUT) => Ok(()),
-    }
+fn settings() -> h2::server::Builder {
+    let mut settings = h2::server::Builder::new();
+    settings
+        .initial_window_size(STREAM_WINDOW)
+        // The budget counts each stream's unread input, so no stream need wait for another's.
+        .initial_connection_window_size(1 << 30)
+        // Streams take their frames as they come, so h2 need not end a connection for small ones.
+        .data_frame_budget(usize::MAX)
+        // Past this, a stream waits for its replies to be written before it makes more.
+        .max_send_buffer_size(1 << 10)
+        .max_header_list_size(MAX_METADATA_BYTES)
+        // By default, a client loses its connection and every match on it if it cancels 20 calls
+        // before they are seen, or sends 1,024 frames to calls that were refused in mid-upload.
+        .max_pending_accept_reset_streams(16 << 10)
+        .max_local_error_reset_streams(Some(64 << 10));
+    // There is no cap on open streams, past which calls would wait in silence. The budget refuses.
+    settings
 }

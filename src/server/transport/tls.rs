@@ -2,8 +2,11 @@
 
 use std::error::Error;
 use std::fmt::{self, Display};
+use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
+use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
@@ -11,10 +14,14 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::server::danger::ClientCertVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
+use tokio_rustls::server::TlsStream;
+
+use crate::limits::TLS_BYTES;
+use crate::server::warnings;
 
 /// A server's certificate and key, and the authority for client certificates if it requires them.
 #[derive(Clone)]
-pub struct Tls(pub(super) TlsAcceptor);
+pub struct Tls(TlsAcceptor);
 
 /// Why some PEM text does not make a [`Tls`].
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +53,29 @@ impl Tls {
             .map_err(blame("certificate with this key"))?;
         config.alpn_protocols = vec![b"h2".into()];
         Ok(Self(Arc::new(config).into()))
+    }
+
+    /// Carries out the handshake, and returns the client's certificate too if it presented one.
+    pub(super) async fn accept(
+        &self,
+        socket: TcpStream,
+        peer: SocketAddr,
+    ) -> io::Result<(TlsStream<TcpStream>, Option<CertificateDer<'static>>)> {
+        let accepted = self.0.accept(socket).await;
+        // A probe that only opens and closes a socket is not worth a warning.
+        let mut socket = accepted.inspect_err(|error| {
+            if error.kind() == io::ErrorKind::InvalidData {
+                warnings::warn(
+                    |suppressed| tracing::warn!(%peer, %error, suppressed, "TLS handshake refused"),
+                );
+            }
+        })?;
+        let session = socket.get_mut().1;
+        session.set_buffer_limit(Some(TLS_BYTES / 2));
+        let certificate = session
+            .peer_certificates()
+            .and_then(|chain| chain.first().cloned());
+        Ok((socket, certificate))
     }
 }
 

@@ -1,0 +1,217 @@
+//! Careless clients of every known kind, each beside a bystander.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use coinrow::pb::play_match_request::Action;
+use coinrow::{Side, pb};
+use futures_util::future::{LocalBoxFuture, join_all, pending};
+use futures_util::{FutureExt, StreamExt, stream};
+use serde_json::json;
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tonic::Code;
+
+use crate::bystander::{Bystander, p99};
+use crate::support::client::{
+    match_request, message, move_request, predict_request, recursion_request, start_request,
+};
+use crate::support::process::Server;
+use crate::support::raw::{self, Connection};
+use crate::{size, verdict};
+
+const DURATION: Duration = Duration::from_secs(6);
+const SMALL: usize = 64 << 20;
+const DEFAULT: usize = 1 << 30;
+
+/// A load counts its calls that are served, and holds what it has opened until it is dropped.
+type Load = for<'a> fn(&'a Server, &'a Cell<usize>) -> LocalBoxFuture<'a, ()>;
+
+pub async fn run() {
+    let loads: [(&str, usize, Load); 11] = [
+        ("300 queued long jobs", DEFAULT, |s, n| {
+            jobs(s, n, 24, 1, 300).boxed_local()
+        }),
+        ("short jobs, 100 connections of 100", DEFAULT, |s, n| {
+            jobs(s, n, 15, 100, 100).boxed_local()
+        }),
+        ("tiny jobs, 100 connections of 100", DEFAULT, |s, n| {
+            jobs(s, n, 8, 100, 100).boxed_local()
+        }),
+        ("150 idle matches", DEFAULT, |s, n| {
+            idle_matches(s, n).boxed_local()
+        }),
+        ("74 stalled uploads", DEFAULT, |s, _| {
+            stalled_uploads(s).boxed_local()
+        }),
+        ("200 matches that never read", SMALL, |s, _| {
+            never_reading(s, 100, 2).boxed_local()
+        }),
+        ("1,200 matches that never read", SMALL, |s, _| {
+            never_reading(s, 12, 100).boxed_local()
+        }),
+        ("11,000 health watchers", SMALL, |s, n| {
+            watchers(s, n).boxed_local()
+        }),
+        ("16 batches that send ahead", SMALL, |s, n| {
+            batches(s, n).boxed_local()
+        }),
+        ("5,000 unused connections", SMALL, |s, _| {
+            unused_connections(s).boxed_local()
+        }),
+        ("a log that nobody reads", SMALL, |s, n| {
+            short_matches(s, n).boxed_local()
+        }),
+    ];
+    for (name, budget, load) in loads {
+        // Only the last load logs enough to fill the pipe.
+        let server = Arc::new(Server::with_unread_log(&[
+            "--memory-budget",
+            &budget.to_string(),
+        ]));
+        let (bystander, served) = (Bystander::start(&server).await, Cell::new(0));
+        timeout(DURATION, load(&server, &served)).await.ok();
+        let (found, peak) = (bystander.finish(), server.peak_memory());
+        let is_prompt = p99(&found.moves).max(p99(&found.checks)) <= Duration::from_millis(100);
+        println!(
+            "hogs: {name}: {} served; peak {} on a budget of {} ({}); {found} (100 ms: {})",
+            served.get(),
+            size(peak),
+            size(budget),
+            verdict(peak <= budget * 3 / 2 + (32 << 20)),
+            verdict(is_prompt),
+        );
+    }
+}
+
+async fn connections(server: &Server, count: usize) -> Vec<Connection> {
+    join_all((0..count).map(|_| Connection::open(server))).await
+}
+
+/// Makes one call after another with `body`, from `callers` callers on each connection.
+async fn repeat(
+    connections: &[Connection],
+    callers: usize,
+    method: &str,
+    body: Bytes,
+    served: &Cell<usize>,
+) {
+    let caller = async |connection: &Connection| {
+        for _ in 0..100_000 {
+            let call = connection.call(method, body.clone()).await.half_close();
+            assert_eq!(call.finish().await.unwrap().0, Code::Ok);
+            served.update(|count| count + 1);
+        }
+    };
+    let all = connections.iter().cycle().take(connections.len() * callers);
+    stream::iter(all).for_each_concurrent(None, caller).await;
+}
+
+async fn jobs(server: &Server, served: &Cell<usize>, length: usize, count: usize, callers: usize) {
+    let body = raw::framed(&recursion_request(length));
+    repeat(
+        &connections(server, count).await,
+        callers,
+        "Predict",
+        body,
+        served,
+    )
+    .await;
+}
+
+async fn short_matches(server: &Server, served: &Cell<usize>) {
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1, 2]))));
+    repeat(
+        &connections(server, 1).await,
+        16,
+        "PlayMatch",
+        start,
+        served,
+    )
+    .await;
+}
+
+async fn batches(server: &Server, served: &Cell<usize>) {
+    let connection = Connection::open(server).await;
+    let mut row = pb::PredictBatchRequest::default();
+    row.request = Some(predict_request(vec![1, 5, 2]));
+    let row = raw::framed(&row);
+    let batch = async |_| {
+        for _ in 0..100 {
+            let mut call = connection.call("PredictBatch", Bytes::new()).await;
+            (0..10_000).for_each(|_| call.request.send_data(row.clone(), false).unwrap());
+            assert_eq!(call.half_close().finish().await.unwrap().0, Code::Ok);
+            served.update(|count| count + 10_000);
+        }
+    };
+    join_all((0..16).map(batch)).await;
+}
+
+async fn idle_matches(server: &Server, served: &Cell<usize>) {
+    let (client, mut open) = (crate::support::client::connect(server).await, Vec::new());
+    for _ in 0..150 {
+        let start = message(json!({"deal": {"length": 100_000}}));
+        open.extend(
+            crate::support::client::Match::start(&client, start)
+                .await
+                .map(|it| it.0),
+        );
+        served.set(open.len());
+    }
+    pending().await
+}
+
+async fn stalled_uploads(server: &Server) {
+    let connection = Connection::open(server).await;
+    let _open =
+        join_all((0..74).map(|_| connection.call("Predict", raw::header(7_200_000).into()))).await;
+    pending().await
+}
+
+/// Each match sends a window's worth of stale moves, a frame each.
+async fn never_reading(server: &Server, count: usize, matches: usize) {
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 20]))));
+    let mut stale = move_request(Side::Left);
+    if let Some(Action::Move(turn)) = &mut stale.action {
+        turn.ply = Some(99);
+    }
+    let connections = join_all((0..count).map(|_| Connection::with_window(server, 1 << 10))).await;
+    let all = connections.iter().cycle().take(count * matches);
+    let mut calls =
+        join_all(all.map(|connection| connection.call("PlayMatch", start.clone()))).await;
+    let stale = raw::framed(&stale);
+    for _ in 0..24 {
+        for call in &mut calls {
+            (0..1000).for_each(|_| drop(call.request.send_data(stale.clone(), false)));
+            tokio::task::yield_now().await;
+        }
+    }
+    pending().await
+}
+
+async fn watchers(server: &Server, served: &Cell<usize>) {
+    let (connection, mut open) = (Connection::open(server).await, Vec::new());
+    for _ in 0..11_000 {
+        let call = connection
+            .call_with(raw::WATCH, &[], raw::header(0).into())
+            .await
+            .half_close();
+        let response = call.response.await.unwrap();
+        served.update(|count| count + usize::from(!response.headers().contains_key("grpc-status")));
+        open.push(response);
+    }
+    pending().await
+}
+
+async fn unused_connections(server: &Server) {
+    let mut open = Vec::new();
+    for _ in 0..5000 {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.write_all(raw::PREFACE).await.unwrap();
+        open.push(socket);
+    }
+    pending().await
+}

@@ -1,0 +1,121 @@
+//! A client, and the memory that it holds.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use super::budget::{Budget, Class, OverBudget};
+use super::pool::{Pool, Usage};
+
+/// The longest id that a batch echoes, so that every response fits what clients accept.
+pub(crate) const MAX_ID_BYTES: usize = 64 << 10;
+
+/// What any one call may ask for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub(crate) max_row_length: usize,
+    pub(crate) idle_timeout: Duration,
+}
+
+impl Limits {
+    /// Room for the longest row of the longest varints, a move for each, and a batch's id.
+    pub(crate) fn max_message_bytes(self) -> usize {
+        const BYTES_PER_NUMBER_AND_MOVE: usize = 10 + 1;
+        self.max_row_length
+            .saturating_mul(BYTES_PER_NUMBER_AND_MOVE)
+            .saturating_add(2 * MAX_ID_BYTES)
+    }
+}
+
+/// What all clients share.
+#[derive(Debug)]
+pub(crate) struct Resources {
+    pub(crate) limits: Limits,
+    pub(crate) budget: Budget,
+    pub(super) pool: Pool,
+}
+
+impl Resources {
+    pub(crate) fn new(limits: Limits, memory_budget: usize) -> Arc<Self> {
+        Arc::new(Self {
+            limits,
+            budget: Budget::new(memory_budget),
+            pool: Pool::new(),
+        })
+    }
+}
+
+/// Whoever memory and threads are shared among: a named token, a certificate or a connection.
+#[derive(Debug)]
+pub(crate) struct Client {
+    /// What logs and metrics call it.
+    pub(crate) name: String,
+    pub(crate) resources: Arc<Resources>,
+    pub(super) usage: Usage,
+    class: Class,
+    held: AtomicUsize,
+}
+
+impl Client {
+    pub(crate) fn new(resources: &Arc<Resources>, name: String, class: Class) -> Arc<Self> {
+        Arc::new(Self {
+            name,
+            resources: Arc::clone(resources),
+            usage: Usage::default(),
+            class,
+            held: AtomicUsize::new(0),
+        })
+    }
+
+    /// How many bytes of the budget it holds.
+    pub(crate) fn held(&self) -> usize {
+        self.held.load(Relaxed)
+    }
+
+    /// Takes `bytes` of the budget until the reservation is dropped.
+    pub(crate) fn reserve(self: &Arc<Self>, bytes: usize) -> Result<Reservation, OverBudget> {
+        let reservation = Reservation {
+            client: Arc::clone(self),
+            bytes: AtomicUsize::new(0),
+        };
+        reservation.grow_to(bytes).map(|()| reservation)
+    }
+}
+
+/// A part of the budget, held for a client until it is dropped.
+#[derive(Debug)]
+pub(crate) struct Reservation {
+    pub(super) client: Arc<Client>,
+    bytes: AtomicUsize,
+}
+
+impl Reservation {
+    /// Grows to at least `bytes`, or fails at once.
+    pub(crate) fn grow_to(&self, bytes: usize) -> Result<(), OverBudget> {
+        let wanted = bytes.saturating_sub(self.bytes.load(Relaxed));
+        if wanted > 0 {
+            let client = &self.client;
+            let budget = &client.resources.budget;
+            budget.take(client.class, client.held(), wanted)?;
+            client.held.fetch_add(wanted, Relaxed);
+            self.bytes.fetch_add(wanted, Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Gives back all that it holds.
+    pub(crate) fn release(&self) {
+        let bytes = self.bytes.swap(0, Relaxed);
+        if bytes > 0 {
+            self.client.held.fetch_sub(bytes, Relaxed);
+            self.client.resources.budget.give_back(bytes);
+        }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.release();
+    }
+}

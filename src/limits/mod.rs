@@ -1,0 +1,12 @@
+//! What clients share, and how it is divided among them: the memory budget and the threads.
+
+mod budget;
+mod call;
+mod client;
+mod cost;
+mod pool;
+
+pub(crate) use budget::{Budget, Class, OverBudget};
+pub(crate) use call::Call;
+pub(crate) use client::{Client, Limits, MAX_ID_BYTES, Resources};
+pub(crate) use cost::{CALL_BYTES, CONNECTION_BYTES, Cost, STOCK_CALL_BYTES, TLS_BYTES};

@@ -1,0 +1,89 @@
+//! Compressed messages.
+//!
+//! tonic's own gzip would inflate a whole message before anything could charge for it, and would
+//! hold an async worker for as long as that took. Here the work goes in steps.
+
+use std::io::{self, Read, Write};
+
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::bufread::MultiGzDecoder;
+use flate2::write::GzEncoder;
+use tokio::task::yield_now;
+use tonic::Status;
+
+use crate::limits::Call;
+use crate::service::status;
+
+/// Each message starts with a compression flag, and then its size in four big-endian bytes.
+pub(super) const HEADER_BYTES: usize = 5;
+
+/// How much is inflated or compressed before other tasks get a turn.
+const STEP_BYTES: usize = 16 << 10;
+
+/// A message up to this size is small. It needs no more memory to inflate than every call has, so
+/// a move is never refused. It is sent as it is, since gzip would save little or make it longer.
+const SMALL_BYTES: usize = 256;
+
+/// The working memory of gzip itself.
+const INFLATER_BYTES: usize = 48 << 10;
+const COMPRESSOR_BYTES: usize = 384 << 10;
+
+/// Turns a compressed message into a plain one, both with their headers, and charges as it grows.
+pub(super) async fn inflate(compressed: Vec<u8>, call: &Call) -> Result<Vec<u8>, Status> {
+    let limit = call.limits().max_message_bytes();
+    let mut inflater = MultiGzDecoder::new(&compressed[HEADER_BYTES..]);
+    let (mut message, mut step) = (vec![0; HEADER_BYTES], SMALL_BYTES);
+    loop {
+        let read = (&mut inflater).take(step as u64).read_to_end(&mut message);
+        let count =
+            read.map_err(|error| status::malformed(format!("message: bad gzip: {error}")))?;
+        if message.len() - HEADER_BYTES > limit {
+            return Err(status::oversize(
+                format!("once inflated, over {limit}"),
+                limit,
+            ));
+        }
+        if count < step {
+            return Ok(with_header(message, false));
+        }
+        step = STEP_BYTES;
+        call.reserve_message(INFLATER_BYTES + compressed.len() + message.len() + step)?;
+        yield_now().await;
+    }
+}
+
+/// Compresses those of some whole messages that are worth it, if there is memory to do so.
+pub(super) async fn compress_each(messages: Bytes, call: &Call) -> io::Result<Bytes> {
+    if messages.len() <= SMALL_BYTES {
+        return Ok(messages);
+    }
+    let Ok(_memory) = call.client().reserve(COMPRESSOR_BYTES + 2 * messages.len()) else {
+        return Ok(messages);
+    };
+    let (mut rest, mut output) = (&messages[..], Vec::new());
+    while let [_, a, b, c, d, ..] = *rest
+        && let Some(message) =
+            rest.split_off(..HEADER_BYTES + u32::from_be_bytes([a, b, c, d]) as usize)
+    {
+        if message.len() <= SMALL_BYTES {
+            output.extend(message);
+            continue;
+        }
+        let mut compressor = GzEncoder::new(vec![0; HEADER_BYTES], Compression::fast());
+        for step in message[HEADER_BYTES..].chunks(STEP_BYTES) {
+            compressor.write_all(step)?;
+            yield_now().await;
+        }
+        output.extend(with_header(compressor.finish()?, true));
+    }
+    Ok(output.into())
+}
+
+/// Fills in the header that room was left for at the start of `message`.
+fn with_header(mut message: Vec<u8>, is_compressed: bool) -> Vec<u8> {
+    let size = (message.len() - HEADER_BYTES) as u32;
+    message[0] = is_compressed.into();
+    message[1..HEADER_BYTES].copy_from_slice(&size.to_be_bytes());
+    message
+}

@@ -1,0 +1,94 @@
+//! The last step of a call: between a stream and one of tonic's generated services.
+
+mod gzip;
+mod requests;
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+
+use futures_util::{FutureExt, future};
+use http::{HeaderMap, HeaderValue, Response};
+use http_body_util::BodyExt;
+use tonic::Status;
+use tonic::body::Body;
+use tower::{Service, service_fn};
+
+use super::transport::{Handler, Reply, Request, Stream};
+use crate::limits::Call;
+use crate::service::status;
+
+/// Carries out each admitted call with a service of tonic's.
+pub(super) fn bridge<S>(mut service: S) -> impl Handler<(Request, Arc<Call>)>
+where
+    S: Service<http::Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
+    S: Clone + Send + Sync + 'static,
+{
+    service_fn(move |(request, call): (Request, Arc<Call>)| -> Reply {
+        let Request {
+            mut head, stream, ..
+        } = request;
+        let is_gzip = match head.headers.get("grpc-encoding").map(HeaderValue::as_bytes) {
+            None | Some(b"identity") => false,
+            Some(b"gzip") => true,
+            Some(_) => return future::err(status::unknown_encoding()).boxed(),
+        };
+        // The layers have used the headers, and keeping them would take memory that is not counted.
+        head.headers = HeaderMap::new();
+        head.extensions.insert(Arc::clone(&call));
+        let body = requests::body(stream.clone(), Arc::clone(&call), is_gzip);
+        let response = service.call(http::Request::from_parts(head, body));
+        Box::pin(async move {
+            let replies = pin!(send_response(response, &stream, &call, is_gzip));
+            stream.drive(&call, replies).await
+        })
+    })
+}
+
+/// Sends tonic's response, all but its status, which it returns.
+async fn send_response(
+    response: impl Future<Output = Result<Response<Body>, Infallible>>,
+    stream: &Stream,
+    call: &Arc<Call>,
+    is_gzip: bool,
+) -> Result<(), Status> {
+    let mut body = {
+        let Ok(response) = response.await;
+        let (mut head, body) = response.into_parts();
+        if head.headers.contains_key(Status::GRPC_STATUS) {
+            return status_in(&head.headers);
+        }
+        if is_gzip {
+            head.headers
+                .insert("grpc-encoding", HeaderValue::from_static("gzip"));
+        }
+        stream.send_headers(Response::from_parts(head, ()))?;
+        body
+    };
+    loop {
+        let mut messages = match body
+            .frame()
+            .await
+            .transpose()?
+            .map(|frame| frame.into_data())
+        {
+            Some(Ok(messages)) => messages,
+            Some(Err(end)) => return end.trailers_ref().map_or(Ok(()), status_in),
+            None => return Ok(()),
+        };
+        if is_gzip {
+            messages = Box::pin(gzip::compress_each(messages, call)).await?;
+        }
+        stream.send(messages, call).await?;
+    }
+}
+
+fn status_in(headers: &HeaderMap) -> Result<(), Status> {
+    if headers
+        .get(Status::GRPC_STATUS)
+        .is_some_and(|code| code == "0")
+    {
+        return Ok(());
+    }
+    Status::from_header_map(headers).map_or(Ok(()), Err)
+}

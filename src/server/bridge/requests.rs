@@ -1,0 +1,164 @@
+//! A call's request messages, read within the size limit, the memory budget and the timeouts.
+//!
+//! tonic makes room for a message as soon as its header announces a size, so each header is read
+//! here first.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{FutureExt, stream};
+use http_body::Frame;
+use http_body_util::StreamBody;
+use tokio::task::coop;
+use tokio::time::{Instant, Sleep, sleep_until};
+use tonic::Status;
+use tonic::body::Body;
+
+use super::gzip::{self, HEADER_BYTES};
+use crate::limits::Call;
+use crate::server::transport::Stream;
+use crate::service::status;
+
+/// How long a message may pause part-way. Until it ends, it holds the memory that it announced.
+const STALL_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The most of a message that is passed to tonic at once.
+const PIECE_BYTES: usize = 32 << 10;
+
+/// The request body for tonic to read, in which no message is compressed.
+pub(super) fn body(stream: Stream, call: Arc<Call>, is_gzip: bool) -> Body {
+    // The box keeps each step's future from holding copies of the reader.
+    let reader = Box::new(Reader {
+        stream,
+        call,
+        is_gzip,
+        bytes_left: 0,
+        timer: None,
+    });
+    let next = async |mut reader: Box<Reader>| {
+        let piece = reader.next_piece().await?;
+        Ok::<_, Status>(piece.map(|piece| (Frame::data(Bytes::from(piece)), reader)))
+    };
+    Body::new(StreamBody::new(stream::try_unfold(reader, next)))
+}
+
+struct Reader {
+    stream: Stream,
+    call: Arc<Call>,
+    is_gzip: bool,
+    /// How much of the current message is still to be read.
+    bytes_left: usize,
+    /// It is made only once the call has to wait, which most unary calls never do.
+    timer: Option<Pin<Box<Sleep>>>,
+}
+
+impl Reader {
+    /// The next part of the current message, or else the start of the next message.
+    async fn next_piece(&mut self) -> Result<Option<Vec<u8>>, Status> {
+        // Input that is already here never makes this task wait, so it gives way by itself.
+        coop::consume_budget().await;
+        let mut piece = Vec::new();
+        if self.bytes_left == 0 {
+            let Some(is_compressed) = self.read_header(&mut piece).await? else {
+                return Ok(None);
+            };
+            if is_compressed {
+                piece.reserve_exact(self.bytes_left);
+                while self.bytes_left > 0 {
+                    self.read_payload(&mut piece).await?;
+                }
+                return Box::pin(gzip::inflate(piece, &self.call)).await.map(Some);
+            }
+        }
+        if self.bytes_left > 0 {
+            self.read_payload(&mut piece).await?;
+        }
+        Ok(Some(piece))
+    }
+
+    /// Reads a message's header and makes room for the message. Returns whether it is compressed,
+    /// or `None` if the client has closed its side instead.
+    async fn read_header(&mut self, header: &mut Vec<u8>) -> Result<Option<bool>, Status> {
+        let (flag, size) = loop {
+            if let [flag, a, b, c, d] = header[..] {
+                break (flag, u32::from_be_bytes([a, b, c, d]) as usize);
+            }
+            match self.read(header, HEADER_BYTES - header.len(), None).await? {
+                0 if header.is_empty() => return Ok(None),
+                0 => return Err(cut_short()),
+                _ => {}
+            }
+        };
+        let limits = self.call.limits();
+        // A flood of rejected moves may never leave the timer a turn.
+        if self.call.idle_deadline() <= Instant::now() {
+            return Err(status::idle(limits.idle_timeout));
+        }
+        if size > limits.max_message_bytes() {
+            return Err(status::oversize(size, limits.max_message_bytes()));
+        }
+        if flag > u8::from(self.is_gzip) {
+            return Err(status::malformed(
+                "message: its compression flag does not suit grpc-encoding",
+            ));
+        }
+        self.call.reserve_message(size)?;
+        self.bytes_left = size;
+        Ok(Some(flag == 1))
+    }
+
+    async fn read_payload(&mut self, piece: &mut Vec<u8>) -> Result<(), Status> {
+        let most = self.bytes_left.min(PIECE_BYTES);
+        let count = self.read(piece, most, Some(STALL_TIMEOUT)).await?;
+        self.bytes_left -= count;
+        if count == 0 { Err(cut_short()) } else { Ok(()) }
+    }
+
+    /// Waits for input until the call's idle deadline, or for `stall_timeout` if that is sooner.
+    async fn read(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        most: usize,
+        stall_timeout: Option<Duration>,
+    ) -> Result<usize, Status> {
+        let mut stall_deadline = None;
+        poll_fn(|cx| {
+            if let Poll::Ready(result) = self.stream.poll_read(cx, buffer, most) {
+                return Poll::Ready(result);
+            }
+            let idle = self.call.idle_deadline();
+            let stall =
+                stall_timeout.map(|it| *stall_deadline.get_or_insert_with(|| Instant::now() + it));
+            let stall = stall.filter(|&stall| stall < idle);
+            ready!(self.poll_until(cx, stall.unwrap_or(idle)));
+            Poll::Ready(Err(match stall {
+                Some(_) => status::upload_stalled(STALL_TIMEOUT),
+                None => status::idle(self.call.limits().idle_timeout),
+            }))
+        })
+        .await
+    }
+
+    /// Ready at `deadline`. A deadline that has moved later costs nothing until the timer fires.
+    fn poll_until(&mut self, cx: &mut Context<'_>, deadline: Instant) -> Poll<()> {
+        let timer = self
+            .timer
+            .get_or_insert_with(|| Box::pin(sleep_until(deadline)));
+        if deadline < timer.deadline() || deadline > timer.deadline() && timer.is_elapsed() {
+            timer.as_mut().reset(deadline);
+        }
+        ready!(timer.poll_unpin(cx));
+        if deadline > timer.deadline() {
+            return self.poll_until(cx, deadline);
+        }
+        Poll::Ready(())
+    }
+}
+
+fn cut_short() -> Status {
+    status::malformed("message: the request ended in the middle of it")
+}

@@ -1,0 +1,46 @@
+//! Charging a call to the memory budget.
+
+use std::sync::Arc;
+
+use futures_util::{FutureExt, future};
+use tower::service_fn;
+
+use crate::limits::{Call, STOCK_CALL_BYTES};
+use crate::server::transport::{Handler, Request};
+
+/// A request whose call has been charged for.
+type Admitted = (Request, Arc<Call>);
+
+/// Charges each call's first `bytes` to its client, or refuses it.
+pub(crate) fn admit(bytes: usize, mut inner: impl Handler<Admitted>) -> impl Handler {
+    service_fn(
+        move |request: Request| match Call::new(&request.client, bytes) {
+            Ok(call) => {
+                let in_use = request.peer.admitted.token();
+                inner
+                    .call((request, call))
+                    .inspect(|_| drop(in_use))
+                    .boxed()
+            }
+            Err(over) => future::err(over.into()).boxed(),
+        },
+    )
+}
+
+/// Charges health calls to their connection, since they need no token. Checks and watchers are
+/// counted apart, so that no number of watchers can crowd out a check.
+pub(crate) fn admit_health(mut inner: impl Handler<Admitted>) -> impl Handler {
+    service_fn(move |request: Request| {
+        let is_check = request.head.uri.path().ends_with("/Check");
+        let peer = &request.peer;
+        let payer = if is_check {
+            &peer.essential
+        } else {
+            &peer.background
+        };
+        match Call::new(payer, STOCK_CALL_BYTES) {
+            Ok(call) => inner.call((request, call)),
+            Err(over) => future::err(over.into()).boxed(),
+        }
+    })
+}

@@ -1,0 +1,77 @@
+//! The text that gives tokens their names.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use crate::wire::Token;
+
+const MAX_NAME_LENGTH: usize = 64;
+
+/// Bearer tokens, each with the name of its client. Calls under one name share one client's memory
+/// and turns, however many connections they come on.
+///
+/// It is parsed from text with a name and a token on each line. A name may have several tokens.
+///
+/// ```
+/// let clients: coinrow::server::NamedTokens = "# Our bots\nred 8c1f07\nblue 52e9ab".parse()?;
+/// # Ok::<(), coinrow::server::BadNamedTokens>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct NamedTokens(pub(super) Vec<(String, Token)>);
+
+/// Why some text is not a list of [`NamedTokens`]. It never quotes the text, which holds secrets.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct BadNamedTokens(String);
+
+impl NamedTokens {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl FromStr for NamedTokens {
+    type Err = BadNamedTokens;
+
+    fn from_str(text: &str) -> Result<Self, BadNamedTokens> {
+        let (mut tokens, mut lines_by_token) = (Vec::new(), HashMap::new());
+        for (number, line) in (1_u64..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+            let fail = |problem: &str| BadNamedTokens(format!("line {number}: {problem}"));
+            let words = line
+                .split_whitespace()
+                .take_while(|word| !word.starts_with('#'));
+            let (name, token) = match words.collect::<Vec<_>>()[..] {
+                [] => continue,
+                [name, token] => (name, token),
+                _ => return Err(fail("write a name and a token, with a space between them")),
+            };
+            check(name, token).map_err(fail)?;
+            if let Some(earlier) = lines_by_token.insert(token.to_owned(), number) {
+                return Err(fail(&format!("this token is on line {earlier} too")));
+            }
+            let token = Token::new(token).map_err(|error| fail(&error.to_string()))?;
+            tokens.push((name.to_owned(), token));
+        }
+        if tokens.is_empty() {
+            // Taking this as "no tokens" would leave the server open.
+            return Err(BadNamedTokens(
+                "there is no line with a name and a token".into(),
+            ));
+        }
+        Ok(Self(tokens))
+    }
+}
+
+/// Refuses a name that logs could not show plainly, and a token that is probably not meant as one.
+fn check(name: &str, token: &str) -> Result<(), &'static str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "._-@/".contains(c);
+    if !name.chars().all(is_plain) || name.chars().count() > MAX_NAME_LENGTH {
+        Err("a name is up to 64 letters, digits and the signs . _ - @ /")
+    } else if ["token", "tokens", "secret"].contains(&token.to_lowercase().as_str()) {
+        Err("this looks like a header; remove it, or start it with #")
+    } else if token.starts_with(['"', '\'']) {
+        Err("write the token without quotes")
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! The game, health and reflection, each behind the layers that it needs.
+
+use std::sync::Arc;
+
+use futures_util::{FutureExt, future};
+use tokio_util::task::TaskTracker;
+use tonic::Status;
+use tonic_health::pb::health_server::HealthServer;
+use tower::{Service, ServiceBuilder, service_fn};
+
+use super::bridge::bridge;
+use super::layers::{
+    admit, admit_health, authenticate, await_at_shutdown, deadline, end_at_shutdown, identify,
+    observe, recover, require_grpc,
+};
+use super::transport::{Handler, Request, Transport};
+use crate::limits::{CALL_BYTES, STOCK_CALL_BYTES};
+use crate::service::{Game, Health};
+use crate::wire;
+use crate::wire::stubs::game_service_server::GameServiceServer;
+
+/// The largest request that health and reflection decode. Theirs hold only a name.
+const MAX_NAME_BYTES: usize = 4 << 10;
+
+/// Everything above the transport. A call passes through each list of layers from top to bottom.
+pub(super) fn routes(
+    transport: &Transport,
+    game_calls: &TaskTracker,
+) -> Result<impl Handler + use<>, tonic_reflection::server::Error> {
+    let game = GameServiceServer::new(Game {
+        metrics: Arc::clone(&transport.metrics),
+        stopped: transport.stopped.clone(),
+    });
+    let mut game = ServiceBuilder::new()
+        .layer_fn(authenticate)
+        .layer_fn(|inner| await_at_shutdown(game_calls.clone(), inner))
+        .layer_fn(|inner| admit(CALL_BYTES, inner))
+        // The bridge has already applied the limit on size.
+        .service(bridge(game.max_decoding_message_size(usize::MAX)));
+
+    let health = HealthServer::new(Health {
+        draining: transport.draining.clone(),
+    });
+    let mut health = admit_health(bridge(health.max_decoding_message_size(MAX_NAME_BYTES)));
+
+    // Python's reflection client speaks only v1alpha.
+    let v1 = descriptors()
+        .build_v1()?
+        .max_decoding_message_size(MAX_NAME_BYTES);
+    let v1alpha = descriptors()
+        .build_v1alpha()?
+        .max_decoding_message_size(MAX_NAME_BYTES);
+    let mut v1 = authenticate(admit(STOCK_CALL_BYTES, bridge(v1)));
+    let mut v1alpha = authenticate(admit(STOCK_CALL_BYTES, bridge(v1alpha)));
+
+    let router =
+        service_fn(
+            move |request: Request| match request.head.uri.path().split('/').nth(1) {
+                Some("game.v1.GameService") => game.call(request),
+                Some("grpc.health.v1.Health") => health.call(request),
+                Some("grpc.reflection.v1.ServerReflection") => v1.call(request),
+                Some("grpc.reflection.v1alpha.ServerReflection") => v1alpha.call(request),
+                _ => future::err(Status::unimplemented("there is no such service")).boxed(),
+            },
+        );
+    Ok(ServiceBuilder::new()
+        .layer_fn(|inner| identify(Arc::clone(&transport.clients), inner))
+        .layer_fn(|inner| observe(Arc::clone(&transport.metrics), inner))
+        .layer_fn(recover)
+        .layer_fn(require_grpc)
+        .layer_fn(deadline)
+        .layer_fn(end_at_shutdown)
+        .service(router))
+}
+
+/// grpcurl needs health's descriptors to call it, and google.rpc's to show error details.
+fn descriptors() -> tonic_reflection::server::Builder<'static> {
+    tonic_reflection::server::Builder::configure()
+        .register_encoded_file_descriptor_set(wire::DESCRIPTORS)
+        .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+        .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+}

@@ -1,0 +1,171 @@
+//! From a listening socket to an HTTP/2 connection: accepting, handshakes and their limits.
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use socket2::{SockRef, TcpKeepalive};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::connection::{Connection, SHED_AFTER};
+use super::listener::Listener;
+use super::request::{Peer, Routes};
+use super::tls::Tls;
+use crate::limits::{CONNECTION_BYTES, Class, Client, TLS_BYTES};
+use crate::server::clients::Clients;
+use crate::service::Metrics;
+
+/// How long a new socket may take to finish TLS and send its whole HTTP/2 preface.
+pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How much memory connections may take beyond the budget, so that health checks can always connect.
+const MAX_OVERDRAFT: usize = 8 << 20;
+
+/// The kernel probes a quiet peer, and drops the connection if its host is gone. HTTP/2 pings would
+/// also drop a bot that is only thinking, or is paused in a debugger.
+const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
+    .with_time(Duration::from_secs(30))
+    .with_interval(Duration::from_secs(10))
+    .with_retries(3);
+
+type BoxError = Box<dyn Error + Send + Sync>;
+
+/// What every connection needs.
+pub(crate) struct Transport {
+    pub(crate) tls: Option<Tls>,
+    pub(crate) clients: Arc<Clients>,
+    pub(crate) metrics: Arc<Metrics>,
+    /// Cancelled when shutdown begins.
+    pub(crate) draining: CancellationToken,
+    /// Cancelled when the grace period of a shutdown is over.
+    pub(crate) stopped: CancellationToken,
+    /// Notified when there are too many connections, so that the unused ones close.
+    pub(crate) crowded: Notify,
+}
+
+impl Transport {
+    /// Gives each new connection a task in `tasks`. It never returns.
+    pub(crate) async fn accept_all(
+        self: &Arc<Self>,
+        listener: &Listener,
+        routes: &Routes,
+        tasks: &mut JoinSet<()>,
+    ) {
+        let mut last_shed = Instant::now();
+        loop {
+            let (socket, address) = listener.accept(|| self.crowded.notify_waiters()).await;
+            while tasks.try_join_next().is_some() {}
+            let (this, routes) = (Arc::clone(self), routes.clone());
+            let peer = self.peer(address);
+            let tls_bytes = self.tls.as_ref().map_or(0, |_| TLS_BYTES);
+            let memory = peer.essential.reserve(CONNECTION_BYTES + tls_bytes);
+            self.metrics.open_connections.inc();
+            tasks.spawn(async move {
+                let _memory = memory;
+                if let Err(error) = this.handshake(socket, peer, routes).await {
+                    tracing::debug!(peer = %address, error, "connection failed");
+                }
+                this.metrics.open_connections.dec();
+            });
+            self.make_room(tasks.len(), &mut last_shed).await;
+        }
+    }
+
+    /// Has unused connections close if connections are much of what has spent the budget, and waits
+    /// for that if it is overdrawn.
+    async fn make_room(&self, connections: usize, last_shed: &mut Instant) {
+        let budget = &self.clients.resources.budget;
+        let are_many = connections * CONNECTION_BYTES > MAX_OVERDRAFT.max(budget.total() / 4);
+        loop {
+            let is_overdrawn = budget.used() > budget.total() + MAX_OVERDRAFT;
+            let is_due = last_shed.elapsed() >= SHED_AFTER / 2;
+            if is_due && (is_overdrawn || are_many && budget.is_short()) {
+                self.crowded.notify_waiters();
+                *last_shed = Instant::now();
+            }
+            if !is_overdrawn {
+                return;
+            }
+            sleep(SHED_AFTER / 10).await;
+        }
+    }
+
+    fn peer(&self, address: SocketAddr) -> Peer {
+        let resources = &self.clients.resources;
+        let client = |class: Class| Client::new(resources, format!("connection {address}"), class);
+        Peer {
+            address,
+            client: client(Class::Game),
+            essential: client(Class::Essential),
+            background: client(Class::Background),
+            admitted: TaskTracker::new(),
+            stopped: self.stopped.child_token(),
+        }
+    }
+
+    async fn handshake(
+        &self,
+        socket: TcpStream,
+        mut peer: Peer,
+        routes: Routes,
+    ) -> Result<(), BoxError> {
+        // Nagle's algorithm would hold some small responses back for 40 ms.
+        socket.set_nodelay(true)?;
+        SockRef::from(&socket).set_tcp_keepalive(&KEEPALIVE)?;
+        let start = Instant::now();
+        let Some(tls) = &self.tls else {
+            return self.serve_http2(socket, peer, routes, start).await;
+        };
+        // The boxes keep plain connections from carrying the room for TLS.
+        let (socket, certificate) = self
+            .in_time(start, Box::pin(tls.accept(socket, peer.address)))
+            .await??;
+        if let Some(certificate) = certificate {
+            peer.client = self.clients.of_certificate(&certificate);
+        }
+        Box::pin(self.serve_http2(socket, peer, routes, start)).await
+    }
+
+    /// Waits for a step of the handshake that began at `start`.
+    async fn in_time<T>(
+        &self,
+        start: Instant,
+        step: impl Future<Output = T>,
+    ) -> Result<T, BoxError> {
+        let limit = HANDSHAKE_TIMEOUT.min(self.clients.resources.limits.idle_timeout);
+        let shed = async {
+            sleep_until(start + SHED_AFTER).await;
+            self.crowded.notified().await;
+        };
+        tokio::select! {
+            output = timeout_at(start + limit, step) => Ok(output?),
+            () = shed => Err("closed in its handshake, to make room for others".into()),
+        }
+    }
+
+    async fn serve_http2<S: AsyncRead + AsyncWrite + Unpin>(
+        &self,
+        socket: S,
+        peer: Peer,
+        routes: Routes,
+        start: Instant,
+    ) -> Result<(), BoxError> {
+        let mut connection = self
+            .in_time(start, Box::pin(Connection::open(socket, peer, routes)))
+            .await??;
+        let (idle_timeout, draining) = (
+            self.clients.resources.limits.idle_timeout,
+            self.draining.child_token(),
+        );
+        Ok(connection
+            .serve(idle_timeout, &draining, &self.crowded)
+            .await?)
+    }
+}

@@ -1,0 +1,121 @@
+//! A stream's input that has arrived and has not been read.
+//!
+//! h2 spends a few hundred bytes on every frame that it holds, however small the frame is. So
+//! frames are moved here at once, into one compact buffer that is charged to the call. The client
+//! gets its flow-control window back only as that buffer is read.
+
+use std::collections::VecDeque;
+use std::task::{Context, Poll, Waker, ready};
+
+use h2::RecvStream;
+use tonic::Status;
+
+use crate::limits::Call;
+use crate::service::status;
+
+/// Window is returned in steps of this size, because each return locks the whole connection.
+const WINDOW_STEP: usize = 4 << 10;
+
+pub(super) struct Inbox {
+    frames: RecvStream,
+    unread: VecDeque<u8>,
+    /// How much has been read since window was last returned.
+    window_owed: usize,
+    /// Whether the client has closed its side.
+    has_ended: bool,
+    /// Why input is being thrown away, if it is.
+    failure: Option<Status>,
+    /// The reader, which is the stream's own task except in tonic's reflection service.
+    reader: Option<Waker>,
+}
+
+impl Inbox {
+    pub(super) fn new(frames: RecvStream) -> Self {
+        Self {
+            frames,
+            unread: VecDeque::new(),
+            window_owed: 0,
+            has_ended: false,
+            failure: None,
+            reader: None,
+        }
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Takes every frame that h2 holds. It fails if the client has cancelled the call.
+    pub(super) fn fill(&mut self, cx: &mut Context<'_>, call: &Call) -> Result<(), h2::Error> {
+        while !self.has_ended
+            && let Poll::Ready(frame) = self.frames.poll_data(cx)
+        {
+            match frame.transpose()? {
+                Some(data) => self.store(&data, call),
+                None => self.has_ended = true,
+            }
+            if let Some(reader) = self.reader.as_ref().filter(|it| !it.will_wake(cx.waker())) {
+                reader.wake_by_ref();
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, data: &[u8], call: &Call) {
+        if self.failure.is_some() {
+            return;
+        }
+        let capacity = (self.unread.len() + data.len()).next_power_of_two();
+        if let Err(over) = call.reserve_input(capacity) {
+            self.unread = VecDeque::new();
+            self.failure = Some(status::unread_input(over));
+            return call.release_input();
+        }
+        self.unread.reserve_exact(capacity - self.unread.len());
+        self.unread.extend(data);
+    }
+
+    /// Appends up to `most` bytes to `buffer`, and returns how many. At the end, that is 0.
+    pub(super) fn poll_read(
+        &mut self,
+        cx: &mut Context<'_>,
+        buffer: &mut Vec<u8>,
+        most: usize,
+    ) -> Poll<Result<usize, Status>> {
+        if let Some(failure) = &self.failure {
+            return Poll::Ready(Err(failure.clone()));
+        }
+        if self.unread.is_empty() && !self.has_ended {
+            self.reader
+                .get_or_insert_with(|| cx.waker().clone())
+                .clone_from(cx.waker());
+            return Poll::Pending;
+        }
+        let front = self.unread.as_slices().0;
+        let count = front.len().min(most);
+        buffer.extend_from_slice(&front[..count]);
+        self.unread.drain(..count);
+        self.window_owed += count;
+        if self.window_owed >= WINDOW_STEP {
+            // This fails only on a stream that is closed, and so needs no window.
+            self.frames
+                .flow_control()
+                .release_capacity(self.window_owed)
+                .ok();
+            self.window_owed = 0;
+        }
+        Poll::Ready(Ok(count))
+    }
+
+    /// Throws input away until the client closes its side, or has sent `allowance` more bytes.
+    pub(super) fn poll_discard(&mut self, cx: &mut Context<'_>, allowance: &mut usize) -> Poll<()> {
+        self.unread = VecDeque::new();
+        while !self.has_ended
+            && *allowance > 0
+            && let Some(Ok(data)) = ready!(self.frames.poll_data(cx))
+        {
+            *allowance = allowance.saturating_sub(data.len());
+        }
+        Poll::Ready(())
+    }
+}

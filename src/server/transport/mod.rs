@@ -1,0 +1,20 @@
+//! HTTP/2 over TCP or TLS. It turns sockets into [`Request`]s, and runs each in a task of its own.
+//!
+//! The server uses h2 directly, because neither tonic's server nor hyper lets a stream read input
+//! without also inviting more, and that is what counting unread input takes.
+
+mod accept;
+mod connection;
+mod inbox;
+mod listener;
+mod outbox;
+mod pacing;
+mod request;
+mod stream;
+mod tls;
+
+pub(super) use accept::{HANDSHAKE_TIMEOUT, Transport};
+pub(super) use listener::Listener;
+pub(super) use request::{Handler, Reply, Request, Routes};
+pub(super) use stream::Stream;
+pub use tls::{Tls, TlsError};

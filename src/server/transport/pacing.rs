@@ -1,0 +1,160 @@
+//! A socket that h2 cannot read too much from at once.
+//!
+//! Left alone, h2 reads all that a socket has before any stream can run, and it goes on reading
+//! when its answers cannot be written. Either way it would hold memory that nothing counts.
+
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Context, Poll, ready};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+
+/// How many frames a connection reads before it lets other tasks run, its own streams among them.
+const FRAMES_PER_TURN: usize = 64;
+
+/// How far a read may go past the end of the current frame. It bounds the frames in one read.
+const READ_AHEAD: usize = 4 << 10;
+
+/// The length of the fixed text that a client sends before its first frame.
+const MAGIC_BYTES: usize = 24;
+
+/// A frame starts with its length in three bytes, and then six more.
+const FRAME_HEADER_BYTES: usize = 9;
+
+/// Counts the frames that have been read. It is shared by a socket and its connection's task.
+#[derive(Default)]
+pub(super) struct FrameCount {
+    total: AtomicUsize,
+    at_start_of_turn: AtomicUsize,
+}
+
+impl FrameCount {
+    /// Whether the client has sent its whole preface, which ends with its first frame.
+    pub(super) fn has_preface(&self) -> bool {
+        self.total.load(Relaxed) > 1
+    }
+
+    /// Lets the socket read again. The task calls this each time that it is polled.
+    pub(super) fn start_turn(&self) {
+        self.at_start_of_turn
+            .store(self.total.load(Relaxed), Relaxed);
+    }
+
+    fn is_turn_over(&self) -> bool {
+        self.total.load(Relaxed) - self.at_start_of_turn.load(Relaxed) >= FRAMES_PER_TURN
+    }
+}
+
+pub(super) struct Paced<S> {
+    socket: S,
+    frames: Arc<FrameCount>,
+    /// How much of the current frame's payload is still to come. The magic text counts as a frame.
+    payload_left: usize,
+    /// The part of the next frame's header that has been read.
+    header: Vec<u8>,
+    is_write_blocked: bool,
+}
+
+impl<S: Unpin> Paced<S> {
+    pub(super) fn new(socket: S, frames: Arc<FrameCount>) -> Self {
+        Self {
+            socket,
+            frames,
+            payload_left: MAGIC_BYTES,
+            header: Vec::new(),
+            is_write_blocked: false,
+        }
+    }
+
+    /// Follows the frame boundaries through bytes that have just been read.
+    fn count_frames(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            if self.payload_left > 0 {
+                let count = self.payload_left.min(bytes.len());
+                (self.payload_left, bytes) = (self.payload_left - count, &bytes[count..]);
+            } else {
+                let count = (FRAME_HEADER_BYTES - self.header.len()).min(bytes.len());
+                self.header.extend(&bytes[..count]);
+                bytes = &bytes[count..];
+            }
+            if let [high, middle, low, _, _, _, _, _, _] = self.header[..] {
+                self.payload_left = u32::from_be_bytes([0, high, middle, low]) as usize;
+                self.header.clear();
+            }
+            if self.payload_left == 0 && self.header.is_empty() {
+                self.frames.total.fetch_add(1, Relaxed);
+            }
+        }
+    }
+
+    /// Does some writing, and notes whether the socket took it.
+    fn write<T>(
+        &mut self,
+        cx: &mut Context<'_>,
+        write: impl FnOnce(Pin<&mut S>, &mut Context<'_>) -> Poll<T>,
+    ) -> Poll<T> {
+        let poll = write(Pin::new(&mut self.socket), cx);
+        if self.is_write_blocked && poll.is_ready() {
+            // A read may have been put off, and nothing else would bring it back.
+            cx.waker().wake_by_ref();
+        }
+        self.is_write_blocked = poll.is_pending();
+        poll
+    }
+}
+
+impl<S: AsyncRead + Unpin> AsyncRead for Paced<S> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        if self.is_write_blocked {
+            return Poll::Pending;
+        }
+        if self.frames.is_turn_over() {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        let most = buffer.remaining().min(self.payload_left + READ_AHEAD);
+        let mut part = ReadBuf::new(buffer.initialize_unfilled_to(most));
+        ready!(Pin::new(&mut self.socket).poll_read(cx, &mut part))?;
+        self.count_frames(part.filled());
+        let count = part.filled().len();
+        buffer.advance(count);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<S: AsyncWrite + Unpin> AsyncWrite for Paced<S> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.write(cx, |socket, cx| socket.poll_write(cx, bytes))
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        slices: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        self.write(cx, |socket, cx| socket.poll_write_vectored(cx, slices))
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.socket.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.write(cx, AsyncWrite::poll_flush)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.write(cx, AsyncWrite::poll_shutdown)
+    }
+}

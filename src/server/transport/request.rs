@@ -1,0 +1,59 @@
+//! What the transport hands to the layers above it.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tonic::Status;
+use tower::Service;
+use tower::util::BoxCloneSyncService;
+
+use super::stream::Stream;
+use crate::limits::Client;
+
+/// A call that has just arrived.
+pub(crate) struct Request {
+    pub(crate) head: http::request::Parts,
+    pub(crate) stream: Stream,
+    pub(crate) peer: Arc<Peer>,
+    /// Whom the call counts against. It starts as the connection's client.
+    pub(crate) client: Arc<Client>,
+    /// Whether it carries a valid token, or the server needs none. It starts as false.
+    pub(crate) is_authenticated: bool,
+}
+
+/// The other end of a connection.
+pub(crate) struct Peer {
+    pub(crate) address: SocketAddr,
+    /// The client of its certificate, or else a client that is just this connection.
+    pub(crate) client: Arc<Client>,
+    /// Holds the memory of the connection itself and of its health checks.
+    pub(crate) essential: Arc<Client>,
+    /// Holds the memory of its health watchers, and of streams that outlast their calls.
+    pub(crate) background: Arc<Client>,
+    /// Its admitted calls, other than health's.
+    pub(crate) admitted: TaskTracker,
+    /// Cancelled when the grace period of a shutdown is over.
+    pub(crate) stopped: CancellationToken,
+}
+
+/// The whole of a call, from its headers to its last response. The result is its status.
+///
+/// Since it covers the responses too, a layer ends a streaming call just by dropping this.
+pub(crate) type Reply = BoxFuture<'static, Result<(), Status>>;
+
+/// A tower service that carries out calls. Each is always ready, and refuses what it cannot take.
+pub(crate) trait Handler<R = Request>:
+    Service<R, Response = (), Error = Status, Future = Reply> + Clone + Send + Sync + 'static
+{
+}
+
+impl<R, S> Handler<R> for S where
+    S: Service<R, Response = (), Error = Status, Future = Reply> + Clone + Send + Sync + 'static
+{
+}
+
+/// The handler at the top of the stack. Each connection has a clone of it.
+pub(crate) type Routes = BoxCloneSyncService<Request, (), Status>;

@@ -1,0 +1,23 @@
+//! Decoding a request within the limits.
+
+use std::sync::Arc;
+
+use tonic::Status;
+
+use crate::limits::{Call, Cost};
+use crate::wire::{CarriesRow, Encoded, RequestCounts};
+
+/// Decodes a request, once its row is known to fit the row limit and the memory budget.
+pub(super) async fn decode<T: CarriesRow>(
+    call: &Arc<Call>,
+    request: Encoded<T>,
+) -> Result<(T, RequestCounts), Status> {
+    let owner = Arc::clone(call);
+    let cost = Cost::of_reading(request.size());
+    let job = move || {
+        let counts = RequestCounts::of(&request, owner.limits().max_row_length)?;
+        owner.reserve_work(Cost::of_request(counts))?;
+        Ok((request.decode(counts)?, counts))
+    };
+    call.run(cost, job).await?
+}

@@ -1,0 +1,279 @@
+//! Who a client is, and what one client cannot do to another.
+
+use std::fs;
+
+use bytes::Bytes;
+use coinrow::pb::play_match_request::Action;
+use coinrow::server::NamedTokens;
+use coinrow::{Side, pb};
+use futures_util::future::join_all;
+use serde_json::json;
+use tonic::Code;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+
+use crate::support::certificates;
+use crate::support::client::{
+    Client, Match, channel, check_health, connect, match_request, message, move_request,
+    predict_request, recursion_request, start_request,
+};
+use crate::support::process::{CONNECTION_BYTES, Server, eventually, serve};
+use crate::support::raw::{self, Connection};
+
+/// Checks health, and plays a whole match on 1,000 numbers, as a new client.
+async fn a_bystander_is_served(server: &Server) {
+    check_health(channel(server).await).await.unwrap();
+    let client = connect(server).await;
+    let (mut stream, _) = Match::start(&client, start_request(vec![1; 1000]))
+        .await
+        .unwrap();
+    while stream.play(Side::Left).await.result.is_none() {}
+}
+
+/// Starts matches of shrinking lengths on a new connection, until not even the shortest fits.
+async fn hog(server: &Server) -> Vec<Match> {
+    let (client, mut held) = (connect(server).await, Vec::new());
+    for length in [20_000, 600, 2] {
+        while let Ok((stream, _)) = Match::start(&client, start_request(vec![1; length])).await {
+            held.push(stream);
+        }
+    }
+    held
+}
+
+#[tokio::test]
+async fn a_client_alone_gets_most_of_the_budget_and_dozens_leave_room_for_a_bystander() {
+    let server = Server::start(&["--memory-budget=128MiB"]);
+    let mut hogs = vec![hog(&server).await];
+    assert!(server.budget_used() > 111 << 20);
+    for _ in 0..40 {
+        hogs.push(hog(&server).await);
+    }
+    a_bystander_is_served(&server).await;
+    for stream in hogs.iter_mut().flatten() {
+        assert_eq!(stream.play(Side::Left).await.moves.len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn stalled_uploads_leave_room_for_a_bystander() {
+    let server = Server::start(&[]);
+    let connection = Connection::open(&server).await;
+    let upload = |_| connection.call("Predict", raw::header(7_200_000).into());
+    let _stalled = join_all((0..74).map(upload)).await;
+    eventually(|| server.budget_used() > 880 << 20).await;
+    a_bystander_is_served(&server).await;
+}
+
+#[tokio::test]
+async fn a_bystander_waits_for_few_of_the_jobs_that_another_client_has_queued() {
+    let server = Server::start(&[]);
+    let (connection, mut client) = (Connection::open(&server).await, connect(&server).await);
+    // The second move from the left uncovers a slope, which makes that turn a long job too.
+    let slope = [0; 4].into_iter().chain((1..20_000).rev()).collect();
+    let (mut live, _) = Match::start(&client, start_request(slope)).await.unwrap();
+    let cores = std::thread::available_parallelism().unwrap().get() as u64;
+    let job = async |_| {
+        connection
+            .call("Predict", raw::framed(&recursion_request(24)))
+            .await
+            .half_close()
+    };
+    let _queued = join_all((0..150 * cores).map(job)).await;
+    let finished = || server.metric(r#"calls_total{method="Predict",status="OK"}"#);
+    eventually(|| finished() > 0).await;
+
+    for step in 0..5 {
+        let before = finished();
+        match step {
+            0 => drop(
+                Match::start(&client, start_request(vec![1; 5000]))
+                    .await
+                    .unwrap(),
+            ),
+            1 => drop(
+                client
+                    .predict(predict_request(vec![1; 50_000]))
+                    .await
+                    .unwrap(),
+            ),
+            _ => drop(live.play(Side::Left).await),
+        }
+        assert!(finished() - before <= 5 * cores, "step {step}");
+    }
+    assert!(finished() < 100 * cores);
+}
+
+#[tokio::test]
+async fn a_client_that_sends_and_never_reads_is_told_why_its_match_ended() {
+    let server = Server::start(&["--memory-budget=256KiB"]);
+    let connection = Connection::with_window(&server, 1 << 10).await;
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 20]))));
+    let mut call = connection.call("PlayMatch", start).await;
+    eventually(|| server.metric("live_matches") == 1).await;
+    call.request
+        .send_data(raw::header(0).repeat(100_000).into(), false)
+        .unwrap();
+    // A large request behind it on the connection shows when the flood has arrived.
+    let behind = connection
+        .call("Predict", raw::framed(&predict_request(vec![1; 300_000])))
+        .await;
+    behind.half_close().finish().await.unwrap();
+    tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    let (status, _) = call.read_all().await.unwrap();
+    assert!(
+        status.code() == Code::ResourceExhausted && status.message().contains("sending ahead"),
+        "{status}"
+    );
+}
+
+#[tokio::test]
+async fn a_match_may_send_all_its_moves_ahead_when_the_budget_is_spent() {
+    let server = Server::start(&["--memory-budget=16MiB"]);
+    let client = connect(&server).await;
+    let (mut stream, _) = Match::start(&client, start_request(vec![1; 60_000]))
+        .await
+        .unwrap();
+    let _hog = hog(&server).await;
+    (0..30_000).for_each(|_| stream.requests.send(move_request(Side::Left)).unwrap());
+    while stream
+        .responses
+        .message()
+        .await
+        .unwrap()
+        .unwrap()
+        .result
+        .is_none()
+    {}
+}
+
+#[tokio::test]
+async fn sixteen_batches_may_send_ahead_a_frame_a_row() {
+    let server = Server::start(&[]);
+    let connection = Connection::open(&server).await;
+    let row: pb::PredictBatchRequest = message(json!({"request": {"nums": [1]}}));
+    let batch = async |_| {
+        let mut call = connection.call("PredictBatch", Bytes::new()).await;
+        (0..8000).for_each(|_| call.request.send_data(raw::framed(&row), false).unwrap());
+        call.half_close().finish().await.unwrap().0
+    };
+    assert_eq!(join_all((0..16).map(batch)).await, [Code::Ok; 16]);
+}
+
+#[tokio::test]
+async fn health_watchers_crowd_out_neither_checks_nor_the_game() {
+    let server = Server::start(&["--memory-budget=64MiB"]);
+    let connection = Connection::open(&server).await;
+    let call = async |path| {
+        connection
+            .call_with(path, &[], raw::header(0).into())
+            .await
+            .half_close()
+    };
+    let mut watchers = join_all((0..11_000).map(|_| call(raw::WATCH))).await;
+    let last = watchers.pop().unwrap();
+    assert_eq!(last.finish().await.unwrap().0, Code::ResourceExhausted);
+    assert!((15 << 20..17 << 20).contains(&server.budget_used()));
+    assert_eq!(call(raw::CHECK).await.finish().await.unwrap().0, Code::Ok);
+    a_bystander_is_served(&server).await;
+}
+
+#[tokio::test]
+async fn connections_are_charged_and_unused_ones_make_room() {
+    let server = Server::start(&["--memory-budget=1MiB"]);
+    let first = Connection::open(&server).await;
+    eventually(|| server.budget_used() == CONNECTION_BYTES).await;
+    drop(first);
+    eventually(|| server.budget_used() == 0).await;
+
+    let _unused = join_all((0..400).map(|_| Connection::open(&server))).await;
+    check_health(channel(&server).await).await.unwrap();
+    assert!(server.budget_used() < 10 << 20);
+}
+
+#[tokio::test]
+async fn a_named_token_is_one_client_on_all_its_connections() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = "\u{feff}# Our bots\r\nred\tr3d\r\n\r\nblue  b1ue # until May\r\nred r3d-new";
+    fs::write(folder.path().join("clients"), file).unwrap();
+    let mut command = serve(&["--clients-file=clients", "--memory-budget=64MiB"]);
+    let server = Server::spawn(command.current_dir(&folder).env("COINROW_TOKEN", "shared"));
+    let upload = async |token: &str, size: usize| {
+        let (connection, header) = (Connection::open(&server).await, format!("Bearer {token}"));
+        let headers = [("authorization", header.as_str())];
+        let call = connection
+            .call_with(&raw::game("Predict"), &headers, raw::header(size).into())
+            .await;
+        (call, connection)
+    };
+    let held =
+        |name: &str| server.metric(&format!(r#"client_memory_bytes{{client="{name}"}}"#)) >> 20;
+    let _open = [
+        upload("r3d", 10 << 20).await,
+        upload("r3d-new", 10 << 20).await,
+        upload("b1ue", 1 << 20).await,
+    ];
+    let _shared = upload("shared", 5 << 20).await;
+    eventually(|| (held("red"), held("blue"), server.budget_used() >> 20) == (40, 2, 52)).await;
+
+    for (token, code) in [
+        ("r3d", Code::ResourceExhausted),
+        ("red", Code::Unauthenticated),
+    ] {
+        let (call, _connection) = upload(token, 5 << 20).await;
+        assert_eq!(call.finish().await.unwrap().0, code);
+    }
+    eventually(|| server.log().matches("call refused").count() == 2).await;
+    assert!(server.log().contains(r#"client="red""#) && !server.log().contains("r3d"));
+}
+
+#[test]
+fn a_bad_clients_file_names_its_line_and_never_a_token() {
+    for (text, words) in [
+        ("# nobody yet\n", "no line with a name"),
+        ("a s3cret\nb,s3cret2", "line 2: write a name and a token"),
+        ("my bot s3cret", "line 1: write a name and a token"),
+        (
+            "a s3cret\n\nb s3cret",
+            "line 3: this token is on line 1 too",
+        ),
+        ("name token\na s3cret", "line 1: this looks like a header"),
+        ("a \"s3cret\"", "without quotes"),
+        ("a: s3cret", "a name is"),
+        ("a s3crét", "printable ASCII"),
+    ] {
+        let error = text.parse::<NamedTokens>().unwrap_err().to_string();
+        assert!(error.contains(words) && !error.contains("s3cr"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_certificate_is_one_client_on_all_its_connections() {
+    let folder = tempfile::tempdir().unwrap();
+    certificates::write(folder.path());
+    let flags = [
+        "--tls-cert=server.pem",
+        "--tls-key=server.key",
+        "--tls-client-ca=ca.pem",
+    ];
+    let server = Server::spawn(serve(&flags).current_dir(&folder));
+    let read = |name| fs::read(folder.path().join(name)).unwrap();
+    let tls = ClientTlsConfig::new()
+        .ca_certificate(Certificate::from_pem(read("ca.pem")))
+        .identity(Identity::from_pem(read("client.pem"), read("client.key")));
+    let endpoint = Endpoint::from_shared(format!("https://{}", server.address)).unwrap();
+    let endpoint = endpoint.tls_config(tls).unwrap();
+    let (mut open, mut held) = (Vec::new(), Vec::new());
+    for _ in 0..2 {
+        let client = Client::new(endpoint.connect().await.unwrap());
+        open.push(
+            Match::start(&client, start_request(vec![1; 20]))
+                .await
+                .unwrap(),
+        );
+        held.push(server.metric(r#"client_memory_bytes{client="CN=client"}"#));
+    }
+    assert!(
+        (1..=8 << 10).contains(&held[0]) && held[1] == 2 * held[0],
+        "{held:?}"
+    );
+}
