@@ -1,10 +1,16 @@
 //! Generates the messages, their JSON mapping, the client and the server from `proto/game.proto`.
 
-use std::error::Error;
-use std::path::PathBuf;
-use std::{env, fs};
+/// The engine alone needs no generated code.
+#[cfg(not(feature = "_wire"))]
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+}
 
-fn main() -> Result<(), Box<dyn Error>> {
+#[cfg(feature = "_wire")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::path::PathBuf;
+    use std::{env, fs};
+
     println!("cargo::rerun-if-changed=proto/game.proto");
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
@@ -18,6 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // These Rust types are public, and the proto may gain fields and variants.
     tonic_prost_build::configure()
         .build_server(false)
+        .build_transport(cfg!(feature = "client"))
         .type_attribute(".", "#[non_exhaustive]")
         .compile_fds(descriptors.clone())?;
     pbjson_build::Builder::new()

@@ -4,7 +4,18 @@
 //! - [`predict`] solves a [`Position`] on a [`Row`], in linear time.
 //! - [`review`] grades the moves of a game.
 //! - [`Session`] plays a match, with no runtime needed.
-//! - [`server`] serves all three over gRPC, and [`pb`] has the messages and a client.
+//!
+//! The engine above needs no cargo feature. Three features, all on by default, add the rest:
+//!
+//! - `client` adds the module `client`, for playing on a server.
+//! - `server` adds the module `server`, for running one inside your own program.
+//! - `cli` adds both, and builds the `coinrow` command.
+//!
+//! Either of the first two also adds `pb`, which has the protobuf messages, and re-exports the
+//! `tonic` and `prost` that they are built on.
+
+// Without the command, some of the crate's own helpers have no caller.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module imports only from those above it.
 mod game;
@@ -15,15 +26,29 @@ mod analysis;
 
 mod play;
 
+#[cfg(feature = "_wire")]
 mod wire;
 
+#[cfg(feature = "client")]
+pub mod client;
+
+#[cfg(feature = "server")]
 mod limits;
 
+#[cfg(feature = "server")]
 mod service;
 
+#[cfg(feature = "server")]
 pub mod server;
 
+#[cfg(feature = "cli")]
+mod rows;
+
+#[cfg(feature = "cli")]
+mod arena;
+
 // Public only so that the binary can reach it; not part of the library's API.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
@@ -34,7 +59,8 @@ pub use analysis::{
 pub use game::{ByPlayer, BySide, Outcome, Player, Position, Row, RowError, Side, TooManyMoves};
 pub use play::{BadMistakeRate, Deal, DealError, MistakeRate, Rejection, Session, Setup, Strategy};
 pub use solver::ParityPlan;
-pub use wire::pb;
+#[cfg(feature = "_wire")]
+pub use {prost, tonic, wire::pb};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

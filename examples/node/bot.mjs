@@ -1,6 +1,6 @@
 // A coinrow bot. Edit choose(), then run this against `coinrow serve`.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -17,8 +17,11 @@ function choose(state) {
   return state.row[0] >= state.row[state.row.length - 1] ? "left" : "right";
 }
 
+const proto = ["./", "proto/", "../proto/", "../../proto/"]
+  .map((folder) => fileURLToPath(new URL(`${folder}game.proto`, import.meta.url)))
+  .find(existsSync);
+if (!proto) throw new Error("game.proto is missing; copy it into this file's folder");
 // 64-bit values arrive as strings and become bigints: a Number would round them.
-const proto = fileURLToPath(new URL("../../proto/game.proto", import.meta.url));
 const definition = protoLoader.loadSync(proto, { longs: String, enums: String, arrays: true });
 const { GameService } = /** @type {any} */ (grpc.loadPackageDefinition(definition)).game.v1;
 
@@ -92,6 +95,8 @@ const { values: args } = parseArgs({
     length: { type: "string", default: "20" },
     max: { type: "string", default: "100" },
     opponent: { type: "string", default: "optimal" },
+    gzip: { type: "boolean", default: false },
+    deadline: { type: "string", default: "3600" },
     "tls-ca": { type: "string" },
     "tls-cert": { type: "string" },
     "tls-key": { type: "string" },
@@ -106,7 +111,10 @@ const credentials =
   files.some(Boolean) || args.server.startsWith("https://")
     ? grpc.credentials.createSsl(...files.map((path) => (path ? readFileSync(path) : null)))
     : grpc.credentials.createInsecure();
-const client = new GameService(args.server.replace(/^https?:\/\//, ""), credentials);
+const { gzip, identity } = grpc.compressionAlgorithms;
+const client = new GameService(args.server.replace(/^https?:\/\//, ""), credentials, {
+  "grpc.default_compression_algorithm": args.gzip ? gzip : identity,
+});
 const metadata = new grpc.Metadata();
 const token = process.env.COINROW_TOKEN;
 if (token) metadata.set("authorization", `Bearer ${token.trim()}`);
@@ -122,7 +130,8 @@ for (let index = 0n; index < BigInt(args.matches); index++) {
     strategy: `STRATEGY_${args.opponent.toUpperCase()}`,
     moves: [],
   };
-  const result = await play(() => client.PlayMatch(metadata), start);
+  const deadline = () => Date.now() + 1000 * Number(args.deadline);
+  const result = await play(() => client.PlayMatch(metadata, { deadline: deadline() }), start);
   const lost = BigInt(result[seat].pointsLost);
   const moves = start.moves.map((side) => (side === "SIDE_LEFT" ? "L" : "R")).join("");
   console.log(`seed ${seed} as ${seat}: lost ${lost} points, ${moves}`);

@@ -1,6 +1,7 @@
 """A coinrow bot. Edit choose(), then run this against `coinrow serve`."""
 
 import argparse
+import functools
 import os
 import queue
 import sys
@@ -12,7 +13,12 @@ from typing import Any, Literal
 import grpc
 
 # grpc compiles the proto at start-up, and looks for it on the module path.
-sys.path.append(str(Path(__file__).resolve().parents[2] / "proto"))
+HERE = Path(__file__).resolve().parent
+PLACES = [HERE, HERE / "proto", HERE / "../proto", HERE / "../../proto"]
+FOUND = [place for place in PLACES if (place / "game.proto").is_file()]
+if not FOUND:
+    sys.exit(f"game.proto is missing; copy it into {HERE}")
+sys.path.append(str(FOUND[0].resolve()))
 pb, services = grpc.protos_and_services("game.proto")
 
 
@@ -35,13 +41,13 @@ RESUMABLE = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "INTERNAL"}
 MAX_RETRIES = 60
 
 
-def play_stream(stub: Any, metadata: Any, start: Any) -> Any:
+def play_stream(open_stream: Any, start: Any) -> Any:
     """Play on one stream to the result, adding each move to start.moves."""
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     requests.put(pb.PlayMatchRequest(start=start))
     # choose() runs here, not in the request iterator, where grpc would hide its errors.
     try:
-        for response in stub.PlayMatch(iter(requests.get, None), metadata=metadata):
+        for response in open_stream(iter(requests.get, None)):
             if response.HasField("started"):
                 dealt = list(response.started.dealt)
                 left = list(start.moves).count(pb.SIDE_LEFT)
@@ -64,13 +70,13 @@ def play_stream(stub: Any, metadata: Any, start: Any) -> Any:
         requests.put(None)
 
 
-def play(stub: Any, metadata: Any, start: Any) -> Any:
+def play(open_stream: Any, start: Any) -> Any:
     """Play a match, resuming it from the moves so far if its stream is lost."""
     retries = 0
     while True:
         plies = len(start.moves)
         try:
-            return play_stream(stub, metadata, start)
+            return play_stream(open_stream, start)
         except grpc.RpcError as error:
             retries = 1 if len(start.moves) > plies else retries + 1
             problem = f"{error.code().name}: {error.details()}"
@@ -98,13 +104,20 @@ def main() -> None:
     parser.add_argument("--opponent", choices=strategies, default="optimal")
     for flag in ["ca", "cert", "key"]:
         parser.add_argument(f"--tls-{flag}", type=Path)
+    parser.add_argument("--gzip", action="store_true")
+    parser.add_argument("--deadline", type=float, default=3600)
     args = parser.parse_args()
     token = os.environ.get("COINROW_TOKEN")
     metadata = [("authorization", f"Bearer {token.strip()}")] if token else []
 
     total = 0
     with connect(args) as channel:
-        stub = services.GameServiceStub(channel)
+        open_stream = functools.partial(
+            services.GameServiceStub(channel).PlayMatch,
+            metadata=metadata,
+            timeout=args.deadline,
+            compression=grpc.Compression.Gzip if args.gzip else None,
+        )
         for index in range(args.matches):
             seed, seat = args.seed + index // 2, ["first", "second"][index % 2]
             start = pb.StartMatch(
@@ -113,7 +126,7 @@ def main() -> None:
                 client_seat=f"PLAYER_{seat.upper()}",
                 strategy=f"STRATEGY_{args.opponent.upper()}",
             )
-            lost = getattr(play(stub, metadata, start), seat).points_lost
+            lost = getattr(play(open_stream, start), seat).points_lost
             moves = "".join("L" if m == pb.SIDE_LEFT else "R" for m in start.moves)
             print(f"seed {seed} as {seat}: lost {lost} points, {moves}")
             total += lost

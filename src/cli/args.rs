@@ -1,54 +1,95 @@
 //! Arguments that several subcommands take.
 
-use std::env;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::{env, iter};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use super::rows::{self, Format, Rows};
 use super::text;
-use crate::game::Side;
-use crate::server::Token;
-use crate::wire::pb;
+use crate::rows::{self, Format, Record};
+use crate::wire::{Token, pb};
+
+pub(super) type Bytes = Box<dyn Read + Send>;
+pub(super) type Games = Box<dyn Iterator<Item = Result<Record>>>;
 
 /// Where rows come from.
 #[derive(clap::Args)]
 pub(super) struct Input {
-    /// The row, such as 1 5 233 7, or pasted in quotes with commas and brackets
+    /// The row, such as 1 5 233 7; put it in quotes to paste it with brackets
     #[arg(value_name = "NUMBERS", allow_negative_numbers = true)]
     pub(super) numbers: Vec<String>,
     /// Read this file instead; - is standard input
     #[arg(short, long, value_name = "FILE", conflicts_with = "numbers")]
     pub(super) file: Option<PathBuf>,
+    /// How the file is laid out; without this, a file that could mean two things is refused
+    #[arg(long, conflicts_with = "numbers")]
+    pub(super) format: Option<Format>,
 }
 
 impl Input {
-    /// The one row that the arguments give, or else the whole file or standard input.
-    pub(super) fn one_row(&self) -> Result<pb::PredictRequest> {
-        if !self.numbers.is_empty() {
-            return rows::typed(&self.numbers.join(" "));
+    pub(super) fn is_given(&self) -> bool {
+        !self.numbers.is_empty() || self.file.is_some() || self.format.is_some()
+    }
+
+    /// The row on the command line, if there is one.
+    pub(super) fn typed(&self) -> Option<Result<Record>> {
+        (!self.numbers.is_empty()).then(|| rows::typed(&self.numbers.join(" ")))
+    }
+
+    /// Opens the file, or else standard input. Returns its size too, if it has one.
+    pub(super) fn open(&self) -> Result<(Bytes, Option<u64>)> {
+        let Some(path) = self.file.as_deref().filter(|&path| path != "-") else {
+            ensure!(
+                self.file.is_some() || !io::stdin().is_terminal(),
+                "give a row, such as 1 5 233 7, or --file; --file - reads rows as you type them"
+            );
+            return Ok((Box::new(io::stdin()), None));
+        };
+        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let about = file.metadata().ok();
+        ensure!(
+            !about.as_ref().is_some_and(|it| it.is_dir()),
+            "cannot read {}: it is a folder",
+            path.display()
+        );
+        Ok((
+            Box::new(file),
+            about.filter(|it| it.is_file()).map(|it| it.len()),
+        ))
+    }
+
+    /// The games to play or review. Unless a format says otherwise, plain lines make one row.
+    pub(super) fn games(&self) -> Result<Games> {
+        if let Some(row) = self.typed() {
+            return Ok(Box::new(iter::once(row)));
         }
-        let (input, _) = rows::open(self.file.as_deref())?;
-        let entry = Rows::new(input, Some(Format::Single))?
-            .next()
-            .context(rows::NO_ROWS)??;
-        entry
-            .request
-            .map_err(|problem| anyhow!("line {}: {problem}", entry.line))
+        Ok(rows::read(self.open()?.0, self.format, true, |note| {
+            text::report_note(note)
+        })?)
+    }
+
+    /// A problem with a row, with its line if the row came from a file.
+    pub(super) fn locate(&self, line: u64, problem: impl ToString) -> String {
+        match self.numbers.is_empty() {
+            true => format!("line {line}: {}", problem.to_string()),
+            false => problem.to_string(),
+        }
     }
 }
 
 /// Moves as letters, such as `LRL`.
 #[derive(Clone)]
-pub(super) struct Moves(Vec<Side>);
+pub(super) struct Moves(pub(super) Vec<i32>);
 
 impl Moves {
     /// Gives these moves to a row that came without its own.
     pub(super) fn fill_in(&self, moves: &mut Vec<i32>) {
         if moves.is_empty() {
-            moves.extend(self.0.iter().map(|&side| i32::from(pb::Side::from(side))));
+            moves.clone_from(&self.0);
         }
     }
 }
@@ -57,15 +98,12 @@ impl FromStr for Moves {
     type Err = String;
 
     fn from_str(letters: &str) -> Result<Self, String> {
-        let sides = letters
-            .chars()
-            .filter(|&c| c != ',' && c != ' ')
-            .map(|letter| match letter {
-                'L' | 'l' => Ok(Side::Left),
-                'R' | 'r' => Ok(Side::Right),
-                _ => Err(format!("{letter:?} is not a move; use L and R, as in LRL")),
-            });
-        sides.collect::<Result<_, _>>().map(Self)
+        Ok(Self(
+            rows::read_letters(letters)?
+                .into_iter()
+                .map(Into::into)
+                .collect(),
+        ))
     }
 }
 
@@ -74,10 +112,10 @@ impl FromStr for Moves {
 pub(super) struct DealRange {
     /// The least number to deal [default: 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    min: Option<i64>,
+    pub(super) min: Option<i64>,
     /// The greatest number to deal [default: 100]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    max: Option<i64>,
+    pub(super) max: Option<i64>,
 }
 
 impl DealRange {
@@ -125,4 +163,12 @@ pub(super) fn token(file: Option<&Path>) -> Result<Option<Token>> {
         (None, None) => return Ok(None),
     };
     Token::new(&text).map(Some).context(source)
+}
+
+/// What a value of a flag is called on the command line.
+pub(super) fn name_of(value: &impl ValueEnum) -> String {
+    value
+        .to_possible_value()
+        .map(|it| it.get_name().into())
+        .unwrap_or_default()
 }

@@ -4,14 +4,14 @@ mod allocator;
 mod arena;
 mod args;
 mod connect;
+mod deal;
+mod health;
 mod logging;
 mod play;
 mod predict;
 mod progress;
-mod remote_match;
 mod render;
 mod review;
-mod rows;
 mod serve;
 mod text;
 
@@ -21,6 +21,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+
+use crate::wire::diagnosis::causes;
+
+/// The exit status after Ctrl-C, which is the one that shells use.
+const INTERRUPTED: u8 = 130;
 
 /// An exact engine for the coins-in-a-row game: two players take turns removing a number from
 /// either end of a row, each maximising their own sum.
@@ -41,8 +46,12 @@ enum Command {
     Play(play::Args),
     /// Grade the moves of a game
     Review(review::Args),
-    /// Rate a strategy over many matches against a server
+    /// Rate a bot over many matches, or compare two
     Arena(arena::Args),
+    /// Print the rows that a run of seeds deals
+    Deal(deal::Args),
+    /// Ask whether a server is serving, and exit 0 only if it is
+    Health(health::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(coinrow completions bash)")]
     Completions {
@@ -59,7 +68,7 @@ pub fn run() -> ExitCode {
         if kind == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        text::report_error(text::causes(error.as_ref()));
+        text::report_error(causes(error.as_ref())).ok();
         ExitCode::FAILURE
     })
 }
@@ -76,6 +85,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Play(args) => play::run(args).await,
             Command::Review(args) => review::run(args).await,
             Command::Arena(args) => arena::run(args).await,
+            Command::Deal(args) => deal::run(args),
+            Command::Health(args) => health::run(args).await,
             Command::Completions { shell } => completions(shell),
         }
     });

@@ -1,53 +1,38 @@
 //! Text on its way in from files, and out to standard error.
 
-use std::error::Error;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read, Write};
-use std::iter;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::progress;
 use super::render::{BAD, FAINT};
-
-/// Reads `bytes` as UTF-8, or as their byte order mark says.
-pub(super) fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(bytes)
-}
+use crate::rows::decoded;
 
 pub(super) fn read_file(path: &Path) -> Result<String> {
     let text = File::open(path).and_then(|file| io::read_to_string(decoded(file)));
     text.with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// An error and its causes on one line, leaving out those that repeat.
-pub(super) fn causes(error: &(dyn Error + 'static)) -> String {
-    let mut line = error.to_string();
-    for cause in iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string)
-    {
-        if !line.contains(&cause) {
-            line = format!("{line}: {cause}");
-        }
-    }
-    line
-}
-
-pub(super) fn report_error(message: impl Display) {
-    report(format!("{BAD}error:{BAD:#} {}\n", printable(message)));
+/// It fails if nobody is reading, so that a command with endless errors to report can stop.
+pub(super) fn report_error(message: impl Display) -> io::Result<()> {
+    // This is not passed on as a broken pipe, which would count as success.
+    report(format!("{BAD}error:{BAD:#} {}\n", printable(message))).map_err(io::Error::other)
 }
 
 pub(super) fn report_note(message: impl Display) {
-    report(format!("{FAINT}note:{FAINT:#} {}\n", printable(message)));
+    report(format!("{FAINT}note:{FAINT:#} {}\n", printable(message))).ok();
 }
 
-fn report(line: String) {
-    progress::suspend(|| anstream::stderr().write_all(line.as_bytes())).ok();
+/// Shows a line of a bot's standard error.
+pub(super) fn relay(line: &str) {
+    report(printable(line) + "\n").ok();
+}
+
+fn report(line: String) -> io::Result<()> {
+    progress::suspend(|| anstream::stderr().write_all(line.as_bytes()))
 }
 
 /// Text from a file or a server, with whatever could steer a terminal spelled out.

@@ -20,6 +20,15 @@ impl Side {
             Self::Right => Self::Left,
         }
     }
+
+    /// Reads `left`, `right`, `l` or `r`, in any case and with any white space around it.
+    pub(crate) fn from_word(text: &[u8]) -> Option<Self> {
+        match text.trim_ascii().to_ascii_lowercase().as_slice() {
+            b"l" | b"left" => Some(Self::Left),
+            b"r" | b"right" => Some(Self::Right),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Side {

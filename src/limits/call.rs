@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use tokio::time::Instant;
 
 use super::budget::OverBudget;
@@ -72,14 +73,15 @@ impl Call {
         self.work.grow_to(cost.bytes.saturating_sub(INCLUDED_BYTES))
     }
 
-    /// Runs a job, if its memory fits the budget. All but the tiniest wait for the client's turn.
+    /// Runs a job, if its memory fits the budget. It waits for the client's turn, unless it is
+    /// tiny and either is a live turn or finds the server keeping up.
     pub(crate) async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         cost: Cost,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, OverBudget> {
         self.reserve_work(cost)?;
-        if cost.is_tiny() {
+        if cost.is_tiny() && (cost.is_live_turn || !is_runtime_behind()) {
             return Ok(job());
         }
         // A job that outlives its caller keeps the call's memory counted.
@@ -98,4 +100,9 @@ impl Call {
     pub(crate) fn idle_deadline(&self) -> Instant {
         *self.last_progress.lock() + self.limits().idle_timeout
     }
+}
+
+/// Whether more tasks are ready than tokio's workers have room for in their own queues.
+fn is_runtime_behind() -> bool {
+    Handle::current().metrics().global_queue_depth() > 64
 }

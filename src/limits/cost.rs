@@ -114,13 +114,11 @@ impl Cost {
     pub(crate) fn of_turn(oracle: &Oracle, size: usize) -> Self {
         const MOVES_PER_TURN: usize = 2;
         let reading = Self::of_reading(size);
-        if !oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos) {
-            return reading;
-        }
+        let may_climb = oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos);
         Self {
             // A large request is not an ordinary move, and must not jump the queue.
             is_live_turn: reading.is_tiny(),
-            ..reading + Self::new(0, 2 * SHORT_NANOS)
+            ..reading + Self::new(0, 2 * SHORT_NANOS) * may_climb.into()
         }
     }
 

@@ -32,10 +32,19 @@ impl Deal {
         Ok(Self { length, range })
     }
 
+    pub(crate) fn length(&self) -> usize {
+        self.length as usize
+    }
+
+    /// The largest number that can be dealt, less the smallest.
+    pub(crate) fn spread(&self) -> u64 {
+        self.range.end().abs_diff(*self.range.start())
+    }
+
     /// The row for a seed, the same on every platform and in every release.
     pub fn row(&self, seed: u64) -> Row {
         let min = *self.range.start();
-        let choices = u128::from(self.range.end().abs_diff(min)) + 1;
+        let choices = u128::from(self.spread()) + 1;
         let draw = |index: u64| u128::from(dice::draw(seed, Purpose::Deal, index));
         // With 128 bits a number, even the widest range is drawn from evenly.
         let number =

@@ -49,7 +49,7 @@ impl Strategy {
 
 /// A chance from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MistakeRate(f64);
+pub struct MistakeRate(pub(crate) f64);
 
 impl MistakeRate {
     /// Checks that `rate` is from 0 to 1.

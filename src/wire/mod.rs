@@ -1,19 +1,32 @@
 //! The generated protobuf types, and conversions between them and the core.
 
+#[cfg(feature = "server")]
 mod counts;
+pub(crate) mod diagnosis;
+#[cfg(feature = "server")]
 mod encoded;
+#[cfg(feature = "server")]
 mod fields;
+#[cfg(feature = "server")]
 mod packed;
+#[cfg(feature = "server")]
 mod partial;
 mod request;
 mod response;
+mod start;
 mod token;
 
+#[cfg(feature = "server")]
 pub(crate) use counts::{CarriesRow, RequestCounts};
+#[cfg(feature = "server")]
 pub(crate) use encoded::{Encoded, PassThrough, REPLY_GROUP_BYTES};
+#[cfg(feature = "server")]
 pub(crate) use partial::{batch_id, read_turn};
-pub(crate) use request::{BadField, read_move, read_options, read_row, read_start, read_strategy};
-pub(crate) use response::{predict, review};
+pub(crate) use request::{
+    BadField, read_deal, read_move, read_moves, read_options, read_position, read_start,
+    read_strategy,
+};
+pub(crate) use response::{advice, predict, review};
 pub use token::{BadToken, Token};
 
 /// The messages of `proto/game.proto`, with their standard JSON mapping, and a tonic client.
@@ -26,6 +39,7 @@ pub mod pb {
 }
 
 /// The generated server, whose handlers take and return [`Encoded`] messages.
+#[cfg(feature = "server")]
 #[allow(dead_code, clippy::all, reason = "generated code")]
 pub(crate) mod stubs {
     tonic::include_proto!("server/game.v1");
@@ -33,12 +47,6 @@ pub(crate) mod stubs {
 
 /// The contract with its comments, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
-
-/// The HTTP/2 window of a client's connection.
-///
-/// h2 ends a connection whose unread small frames outweigh half of this, at up to 256 bytes each.
-/// The default allows about 2,000 such frames, and a busy connection has one for every match.
-pub(crate) const CONNECTION_WINDOW: u32 = 32 << 20;
 
 /// The HTTP/2 window of a stream: the most that a peer can send ahead of what has been read.
 pub(crate) const STREAM_WINDOW: u32 = 256 << 10;

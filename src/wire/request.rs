@@ -6,7 +6,7 @@ use prost::DecodeError;
 
 use super::pb;
 use crate::analysis::{Method, PredictError, PredictOptions};
-use crate::game::{Player, Row, Side, TooManyMoves};
+use crate::game::{Player, Position, Row, Side, TooManyMoves};
 use crate::play::{Deal, DealError, MistakeRate, Setup, Strategy};
 
 /// What is wrong with a request.
@@ -119,16 +119,20 @@ pub(crate) fn read_move(field: impl Display, side: i32) -> Result<Side, BadField
     }
 }
 
-pub(super) fn read_moves(moves: &[i32]) -> Result<Vec<Side>, BadField> {
+pub(crate) fn read_moves(moves: &[i32]) -> Result<Vec<Side>, BadField> {
     let read = |(index, &side): (usize, &i32)| read_move(format_args!("moves[{index}]"), side);
     moves.iter().enumerate().map(read).collect()
 }
 
-pub(crate) fn read_row(nums: Vec<i64>) -> Result<Row, BadField> {
+pub(crate) fn read_position(nums: Vec<i64>, moves: &[i32]) -> Result<Position, BadField> {
+    Ok(Position::after(read_row(nums)?, &read_moves(moves)?)?)
+}
+
+pub(super) fn read_row(nums: Vec<i64>) -> Result<Row, BadField> {
     Row::new(nums).map_err(|error| BadField::new("nums", error))
 }
 
-fn read_deal(deal: pb::Deal) -> Result<Deal, DealError> {
+pub(crate) fn read_deal(deal: pb::Deal) -> Result<Deal, DealError> {
     Deal::new(deal.length, deal.min.unwrap_or(1)..=deal.max.unwrap_or(100))
 }
 

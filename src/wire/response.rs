@@ -1,15 +1,15 @@
 //! From the core's types to responses.
 
 use super::pb;
-use super::request::{BadField, read_moves, read_options, read_row};
+use super::request::{BadField, read_moves, read_options, read_position, read_row};
 use crate::analysis::{self, Accuracy, Advice, Move, MoveValue, Summary};
-use crate::game::{ByPlayer, Outcome, Player, Position, Side};
+use crate::game::{ByPlayer, Outcome, Player, Side};
 use crate::play::{Rejection, Session};
 
 /// The answer to a Predict request, wherever it is asked.
 pub(crate) fn predict(request: pb::PredictRequest) -> Result<pb::PredictResponse, BadField> {
     let options = read_options(&request)?;
-    let position = Position::after(read_row(request.nums)?, &read_moves(&request.moves)?)?;
+    let position = read_position(request.nums, &request.moves)?;
     let prediction = analysis::predict(&position, options)?;
     Ok(pb::PredictResponse {
         first_player_wins: Some(prediction.outcome != Outcome::SecondWins),
@@ -146,7 +146,7 @@ impl From<Outcome> for pb::Outcome {
     }
 }
 
-fn advice(advice: Advice) -> pb::Advice {
+pub(crate) fn advice(advice: Advice) -> pb::Advice {
     let value = |value: MoveValue| pb::MoveValue {
         margin: Some(value.margin),
         points_lost: Some(value.points_lost),

@@ -17,15 +17,15 @@ fn perfect_play_loses_no_points_and_no_even_row_from_the_first_seat() {
     );
     assert!(
         ran.out
-            .contains("Points lost a match: 0.00 (95% interval 0.00 to 0.00)")
-            && !ran.out.contains("worst")
+            .contains("Points lost per match: 0.00 (too few mistakes for an interval)")
+            && !ran.out.contains("Worst")
     );
     assert!(
         ran.out
             .lines()
             .any(|line| line.starts_with("first") && line.ends_with(" 0"))
     );
-    assert!(ran.out.contains("Moves a second") && ran.out.contains("p99"));
+    assert!(ran.out.contains("Mistakes: 0 of 950 decisions"));
 }
 
 #[test]
@@ -59,35 +59,34 @@ fn the_figures_are_those_of_the_seeded_matches_at_any_concurrency() {
         .collect();
     let mean = pairs.iter().sum::<f64>() / 30.0;
     let deviation = (pairs.iter().map(|pair| (pair - mean).powi(2)).sum::<f64>() / 29.0).sqrt();
-    // Student's t for 29 degrees of freedom.
+    // Student's t for 29 degrees of freedom. With frequent mistakes, the interval is near his.
     let margin = 2.04523 * deviation / 30_f64.sqrt();
-    let (points, seed, seat) = losses.iter().max_by_key(|loss| loss.0).unwrap();
 
     let server = Server::start(&[]);
-    for concurrency in [1, 60] {
-        let out = run(
-            &format!(
-                "arena -n 60 --seed 7 -c {concurrency} --server {}",
-                server.url()
-            ),
-            "",
-        )
-        .out;
+    for flags in [
+        "-c 1".into(),
+        "-c 60".into(),
+        format!("--server {}", server.url()),
+    ] {
+        let out = run(&format!("arena -n 60 --seed 7 --json {flags}"), "").out;
+        let report: serde_json::Value = serde_json::from_str(&out).unwrap();
+        let figure = |name: &str| report["pointsLost"][name].as_f64().unwrap();
+        assert!((figure("mean") - mean).abs() < 1e-9);
         assert!(
-            out.contains(&format!(
-                "{mean:.2} (95% interval {:.2} to {:.2})",
-                mean - margin,
-                mean + margin
-            )),
+            (0.8..1.0).contains(&((mean - figure("low")) / margin)),
             "{out}"
         );
         assert!(
-            out.contains(&format!(
-                "lose.\n  worst: seed {seed} as {seat} lost {points}\n"
-            )),
+            (1.0..1.7).contains(&((figure("high") - mean) / margin)),
             "{out}"
         );
     }
+}
+
+#[test]
+fn matches_here_have_none_of_a_servers_limits() {
+    let out = run("arena --length 512 -n 1200 -c 1200", "").out;
+    assert!(out.starts_with("Matches: 1200 finished, 0 failed"), "{out}");
 }
 
 #[test]
@@ -100,7 +99,7 @@ fn failures_are_counted_apart() {
     );
     assert!(
         ran.out
-            .contains("6 failed: deal.length: 20 numbers are too many")
+            .contains("6 failed: refused by the server\n  deal.length: 20 numbers are too many")
             && !ran.out.contains("losses")
     );
 }

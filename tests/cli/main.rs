@@ -1,8 +1,11 @@
 //! The real binary's subcommands.
 
 mod arena;
+mod bots;
+mod formats;
 mod play;
 mod predict;
+mod records;
 mod rows;
 #[path = "../support/mod.rs"]
 mod support;
@@ -42,7 +45,16 @@ fn version_help_and_completions() {
         run("--version", "").out,
         concat!("coinrow ", env!("CARGO_PKG_VERSION"), "\n")
     );
-    for command in ["serve", "predict", "play", "review", "arena", "completions"] {
+    for command in [
+        "serve",
+        "predict",
+        "play",
+        "review",
+        "arena",
+        "deal",
+        "health",
+        "completions",
+    ] {
         assert!(
             run(&format!("{command} --help"), "")
                 .out

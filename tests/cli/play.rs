@@ -22,16 +22,96 @@ fn a_match_survives_typos_and_ends_with_a_review() {
     )));
 }
 
+/// The review at the end of a match's output, with the command that resumes it.
+fn ending(out: &str) -> &str {
+    out.split_once("ply  player").unwrap().1
+}
+
 #[test]
-fn a_match_that_is_left_can_go_on_later() {
-    let terms = "play --length 1000 --seat second --strategy random --seed 5";
-    let (left, unbroken) = (run(terms, "l\nr\nq\n").out, run(terms, "l\nr\nl\n").out);
-    assert!(left.contains("… 983 more …"), "{left}");
-    let moves = left.rsplit('\'').nth(1).unwrap();
-    let resumed = run(&format!("{terms} --moves {moves}"), "l\n").out;
-    assert_eq!(
-        resumed.split_once("ply  player").unwrap().1,
-        unbroken.split_once("ply  player").unwrap().1
+fn the_command_that_is_printed_on_leaving_resumes_the_match() {
+    let server = Server::start(&[]);
+    for terms in [
+        "--length 20 --seed 295",
+        "--length 1000 --seat second --strategy random --seed 5 --min -7 --max 9 --hints",
+        "-5 3 8 1 9 4 4 7 2 --mistake-rate 0.5 --seed 2",
+        &format!("--seed 1 --server {}", server.url()),
+    ] {
+        let terms = format!("play {terms}");
+        let (left, unbroken) = (run(&terms, "l\nr\nq\n").out, run(&terms, "l\nr\nl\n").out);
+        let command = left
+            .lines()
+            .last()
+            .unwrap()
+            .strip_prefix("coinrow ")
+            .unwrap();
+        assert_eq!(
+            ending(&run(&command.replace('\'', ""), "l\n").out),
+            ending(&unbroken)
+        );
+        assert!(
+            left.lines()
+                .rev()
+                .skip(1)
+                .all(|line| line.chars().count() <= 80),
+            "{left}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_that_command_too() {
+    let mut command = coinrow();
+    command.args(["play", "--length=20", "--seed=295"]);
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut output, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    writeln!(child.stdin.as_ref().unwrap(), "l").unwrap();
+    while !text.contains("The engine takes") {
+        output.read_line(&mut text).unwrap();
+    }
+    let kill = format!("kill -s INT {}", child.id());
+    std::process::Command::new("sh")
+        .args(["-c", &kill])
+        .status()
+        .unwrap();
+    output.read_to_string(&mut text).unwrap();
+    assert!(
+        text.contains("\ncoinrow play --length 20 --seed 295 --moves L"),
+        "{text}"
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+fn hint_undo_row_and_help_work_here_and_on_a_server() {
+    let server = Server::start(&[]);
+    let terms = "play --length 60 --seed 1 --seat second";
+    let keys = "?\nundo\nrow\nhint\nl\nl\nUNDO\nr\n";
+    let here = run(terms, keys).out;
+    assert_eq!(ending(&here), ending(&run(terms, "l\nr\n").out));
+    assert!(
+        here.contains("no move of yours to undo")
+            && here.contains("Take back")
+            && here.contains("Hint: ")
+    );
+    let row = coinrow::Deal::new(60, 1..=100).unwrap().row(1);
+    let middle: String = row.numbers()[1..59].iter().map(i64::to_string).collect();
+    assert!(here.contains(" more … ") && here.replace([' ', '\n'], "").contains(&middle));
+    let remote = run(&format!("{terms} --server {}", server.url()), keys).out;
+    assert!(remote.starts_with(here.trim_end()));
+}
+
+#[test]
+fn a_match_here_may_be_longer_than_a_server_allows() {
+    let ran = run("play --file -", "1 ".repeat(1_000_001));
+    assert!(
+        ran.is_ok && ran.out.contains("You 0, engine 0"),
+        "{}",
+        ran.err
     );
 }
 

@@ -11,8 +11,7 @@ use crate::support::rows;
 
 #[test]
 fn a_row_can_be_typed_or_pasted() {
-    let answer =
-        "First player wins, 3 to -5.\nBest move for first: right (3); left (-5) loses 8 points.\n";
+    let answer = "First player wins, 3 to -5.\nBest move for first: right (3); left (-5) loses 8 points.\nParity plan: taking every other number from the right leads by at least 8.\n";
     for row in [
         "-5 3",
         "-5,3",
@@ -41,18 +40,41 @@ fn moves_line_and_table() {
     let expected = "\
 Second player wins, 234 to 12.
 Best move for second: right (233); left (1) loses 228 points.
-Best line: RRL
+Best line: RRL, in which second takes 233, 1, and first takes 5.
 
-The mover's lead from the number at the side to the number on top; [best line].
+Cell (i, j) is how far ahead the player to move finishes on the remaining
+numbers i to j, which are a[i] to a[j]. Brackets mark the best line.
 
-        1    5  233
-  1 │  [1]  [4][229]
-  5 │        5  228
-233 │           233
+  dp[i][i] = a[i]
+  dp[i][j] = max(a[i] - dp[i+1][j], a[j] - dp[i][j-1])
+
+     j │   0    1    2
+  a[j] │   1    5  233
+i a[i] ┼───────────────
+0    1 │  [1]  [4][229]
+1    5 │        5  228
+2  233 │           233
 ";
     assert_eq!(
         run("predict 1 5 233 7 --moves R --line --table", "").out,
         expected
+    );
+}
+
+#[test]
+fn a_wide_table_and_a_long_line_fit_80_columns() {
+    let row: String = rows::shaped("random", 40, 1)
+        .iter()
+        .map(|number| format!("{number} "))
+        .collect();
+    let out = run(&format!("predict {row} --line --table"), "").out;
+    assert!(out.lines().all(|line| line.chars().count() <= 80), "{out}");
+    let cells = out
+        .lines()
+        .filter(|line| line.contains('│') && !line.contains('j'));
+    assert_eq!(
+        cells.map(|line| line.matches('[').count()).sum::<usize>(),
+        40
     );
 }
 
@@ -172,9 +194,11 @@ fn review_marks_mistakes_and_charts_the_margin() {
     let expected = "\
 ply  player  side   number  margin
   0  first   right       7    -222  mistake: loses 222 points
+     The ends were 1 and 7; left (1) would have kept the margin at +222.
   1  second  left        1    +234  mistake: loses 228 points
+     The ends were 1 and 233; right (233) would have kept the margin at -222.
 
-The margin with perfect play, from the start; above 0, first is ahead:
+The margin with perfect play, move by move. Above 0, first is ahead.
 +234 │███   ███
      │███   ███
      │███   ███

@@ -93,11 +93,11 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("99999999999999999999 1", "too large"),
         ("[1, 2", "has no \"]\""),
         ("[1] 2", "after the \"]\""),
-        ("[[1], [2]]", "one flat array"),
+        ("[1, [2]]", "\"[2\" is not a whole number"),
         ("{\"nums\": [1.5]}", "\"1.5\" is not a whole number"),
         ("{\"row\": [1]}", "missing field `nums`"),
         ("{\"nums\": [1]", "bad JSON object"),
-        ("1 \u{1b}[2J", "\"\\u{1b}\" is not a number"),
+        ("1 \u{1b}[2J", "\"\\u{1b}[2J\" is not a whole number"),
     ] {
         let ran = run("predict", format!("\n{row}\n8 9 9\n"));
         assert!(
@@ -236,12 +236,17 @@ fn no_input_causes_a_panic() {
         "{",
         "}",
         "é",
+        "(",
+        ")",
+        "id,a\n",
+        "Output:",
+        "# ",
         "=",
         "\"nums\":",
         "\0",
     ];
     let mut rng = fastrand::Rng::with_seed(1);
-    for round in 0..150 {
+    for round in 0..400 {
         let mut noise: Vec<u8> = (0..rng.usize(..200))
             .flat_map(|_| rng.choice(pieces).unwrap().bytes())
             .collect();
@@ -249,7 +254,7 @@ fn no_input_causes_a_panic() {
         let ran = run(
             &format!(
                 "predict --json --format {}",
-                ["rows", "judge", "single"][round % 3]
+                ["rows", "judge", "cases", "single"][round % 4]
             ),
             noise,
         );

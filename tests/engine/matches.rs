@@ -5,7 +5,7 @@ use coinrow::{
 };
 use fastrand::Rng;
 
-use crate::support::rows;
+use crate::rows;
 
 fn fallible(rate: f64) -> Strategy {
     Strategy::Fallible(MistakeRate::new(rate).unwrap())

@@ -5,7 +5,7 @@ use coinrow::{
 };
 use fastrand::Rng;
 
-use crate::support::rows::{self, SHAPES, position, solve, solve_with};
+use crate::rows::{self, SHAPES, position, solve, solve_with};
 
 /// Every row of up to `longest` numbers from -1 to 2.
 fn small_rows(longest: u32) -> impl Iterator<Item = Vec<i64>> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod batch;
+mod client;
 mod clients;
 mod compression;
 mod limits;

@@ -1,43 +1,80 @@
 //! `coinrow arena`.
 
+mod json;
 mod report;
 
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
-use futures_util::{StreamExt, stream};
+use futures_util::FutureExt;
 
-use super::args::{DealRange, StrategyName};
-use super::connect::{Client, Connection, explain};
+use super::args::{DealRange, StrategyName, name_of};
+use super::connect::Connection;
 use super::progress::Progress;
-use super::remote_match::RemoteMatch;
-use crate::analysis::{GradedGame, Summary};
-use crate::game::Player;
-use crate::play::Strategy;
+use super::{INTERRUPTED, render, text};
+use crate::arena::{
+    Arena, Bot, Contestant, Ending, MAX_ROW_LENGTH, Program, Recorder, Terms, Verdict,
+};
+use crate::client;
 use crate::wire::{self, pb};
-use report::Report;
+
+/// The exit status when the bot is shown to be worse than its baseline.
+const WORSE: u8 = 3;
+
+/// How long a match tries to resume after its stream is lost.
+const RESUME_FOR: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  coinrow arena --strategy greedy
-  coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000")]
+#[command(
+    after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
+
+The exit status is 1 if any match failed, 3 if the bot is worse than its baseline, and otherwise 0.
+
+Examples:
+  coinrow arena --bot 'python3 mybot.py'
+  coinrow arena --bot ./new --baseline ./old
+  coinrow arena --bot ./new --record games.jsonl
+  coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000"
+)]
+#[command(group = clap::ArgGroup::new("program").multiple(true))]
 pub(super) struct Args {
     /// How many matches to play; each seed is played from both seats
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     matches: u32,
-    /// The strategy to rate
+    /// The command of the program to rate; it is split as a shell would, but not run by one
+    #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
+    bot: Option<String>,
+    /// The command of a program to compare with; the run stops once the answer is clear
+    #[arg(long, value_name = "COMMAND", group = "program")]
+    baseline: Option<String>,
+    /// How many copies of each program to run
+    #[arg(
+        short,
+        long,
+        value_name = "N",
+        default_value_t = 1,
+        requires = "program"
+    )]
+    #[arg(value_parser = value_parser!(u16).range(1..=128))]
+    jobs: u16,
+    /// How long a program may think about one move
+    #[arg(long, value_name = "TIME", default_value = "5s", requires = "program")]
+    move_timeout: humantime::Duration,
+    /// The built-in strategy to rate, if there is no --bot
     #[arg(long, default_value = "greedy")]
     strategy: StrategyName,
-    /// How often it takes the worse end, from 0 to 1, if it is optimal
+    /// How often that strategy takes the worse end, from 0 to 1, if it is optimal
     #[arg(long, value_name = "RATE", default_value_t = 0.0)]
     mistake_rate: f64,
-    /// The server's strategy
+    /// How the engine plays
     #[arg(long, value_name = "STRATEGY", default_value = "optimal")]
     opponent: StrategyName,
-    /// How often the server takes the worse end, from 0 to 1, if it is optimal
+    /// How often the engine takes the worse end, from 0 to 1, if it is optimal
     #[arg(long, value_name = "RATE", default_value_t = 0.0)]
     opponent_mistake_rate: f64,
     /// How many numbers to deal
@@ -48,96 +85,114 @@ pub(super) struct Args {
     /// The first seed; the rest count up from it
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many matches to play at once
+    /// How many matches to play at once, as far as about 1 GiB of memory allows
     #[arg(short, long, value_name = "N", default_value_t = 32)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     concurrency: u32,
+    /// Write each finished match to this new file, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     connection: Connection,
 }
 
-/// A finished match.
-struct Played {
-    summary: Summary,
-    round_trips: Vec<Duration>,
-}
-
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
-    let strategy = wire::read_strategy(args.strategy.into(), args.mistake_rate)?;
-    let terms = pb::StartMatch {
-        deal: Some(args.range.deal(args.length)),
-        strategy: args.opponent.into(),
-        mistake_rate: args.opponent_mistake_rate,
-        ..Default::default()
-    };
-    // Bad terms are one error here, not a failure for every match.
-    wire::read_start(terms.clone(), args.seed)?;
-    let client = args.connection.remote_or_embedded().await?;
-
-    let matches = stream::iter(0..args.matches).map(|index| {
-        let seed = args.seed.wrapping_add((index / 2).into());
-        let seat = [Player::First, Player::Second][index as usize % 2];
-        let played = play(client.clone(), terms.clone(), seed, seat, strategy);
-        tokio::spawn(async move { (seed, seat, played.await) })
-    });
-    let mut matches = matches.buffer_unordered(args.concurrency as usize);
-    let (progress, mut report) = (Progress::of_matches(args.matches.into()), Report::new()?);
-    while let Some(ended) = matches.next().await {
-        let (seed, seat, played) = ended?;
-        report.add(seed, seat, played);
-        progress.bar().inc(1);
+    let arena = args.arena().await?;
+    let most = arena.max_concurrency();
+    if arena.concurrency > most {
+        text::report_note(format!(
+            "playing {most} matches at once, which is as many as memory allows"
+        ));
     }
+    let progress = Progress::of_matches(args.matches.into());
+    let interrupt = tokio::signal::ctrl_c().map(drop);
+    let found = arena.run(interrupt, || progress.bar().inc(1)).await?;
     drop(progress);
-    report.write(&mut anstream::stdout())?;
-    Ok(if report.has_failures() {
-        ExitCode::FAILURE
+
+    let mut out = anstream::stdout();
+    let written = match args.json {
+        true => render::json(&mut out, &json::of(&found)),
+        false => report::write(&mut out, &found),
+    };
+    // The exit status may guard a build, so it stands even if nobody reads the report.
+    if let Err(error) = written.and_then(|()| out.flush()) {
+        ensure!(error.kind() == io::ErrorKind::BrokenPipe, error);
+    }
+    Ok(ExitCode::from(if found.ending == Ending::Interrupted {
+        INTERRUPTED
+    } else if found.tallies.iter().any(|tally| tally.failed > 0) {
+        1
+    } else if found
+        .comparison
+        .is_some_and(|it| it.verdict() == Verdict::Worse)
+    {
+        WORSE
     } else {
-        ExitCode::SUCCESS
-    })
+        0
+    }))
 }
 
-/// Plays one match, checking all that the server reports against the same game played here.
-async fn play(
-    client: Client,
-    mut start: pb::StartMatch,
-    seed: u64,
-    seat: Player,
-    strategy: Strategy,
-) -> Result<Played> {
-    start.seed = Some(seed);
-    start.set_client_seat(seat.into());
-    let (mut remote, mut response) = RemoteMatch::start(client, start).await.map_err(explain)?;
-    let started = response
-        .started
-        .take()
-        .context("the server did not start the match")?;
-    let mut game = GradedGame::new(wire::read_row(started.dealt)?);
-    let mut round_trips = Vec::new();
-    loop {
-        for reported in response.moves {
-            let graded = game.play(wire::read_move("side", reported.side)?);
-            ensure!(
-                graded.map(Into::into) == Some(reported),
-                "the server reported a move wrongly"
-            );
-        }
-        let Some(side) = strategy.choose(&game, seed) else {
-            let summary = game.summary();
-            ensure!(
-                response.result == Some(summary.into()),
-                "the server reported a result wrongly"
-            );
-            return Ok(Played {
-                summary,
-                round_trips,
-            });
+impl Args {
+    async fn arena(&self) -> Result<Arena> {
+        let start = pb::StartMatch {
+            deal: Some(self.range.deal(self.length)),
+            strategy: self.opponent.into(),
+            mistake_rate: self.opponent_mistake_rate,
+            ..Default::default()
         };
-        let sent = Instant::now();
-        response = remote
-            .play(side, game.position().ply())
-            .await
-            .map_err(explain)?;
-        round_trips.push(sent.elapsed());
-        ensure!(!response.moves.is_empty(), "the server ignored a move");
+        let mut settings = client::Settings::default();
+        settings.resume_for = RESUME_FOR;
+        let terms = Terms::new(start, self.connection.open(settings).await?)?;
+        let mut contestants = vec![match &self.bot {
+            Some(command) => self.program("--bot", command)?,
+            None => {
+                let strategy = wire::read_strategy(self.strategy.into(), self.mistake_rate)?;
+                (
+                    strategy_name(self.strategy, self.mistake_rate),
+                    Contestant::BuiltIn(strategy),
+                )
+            }
+        }];
+        if let Some(command) = &self.baseline {
+            contestants.push(self.program("--baseline", command)?);
+        }
+        let opponent = strategy_name(self.opponent, self.opponent_mistake_rate);
+        Ok(Arena {
+            terms,
+            contestants,
+            first_seed: self.seed,
+            matches: self.matches,
+            concurrency: self.concurrency.max(self.jobs.into()).min(self.matches) as usize,
+            recorder: self
+                .record
+                .as_deref()
+                .map(|path| Recorder::create(path, opponent))
+                .transpose()?,
+        })
+    }
+
+    fn program(&self, flag: &'static str, command: &str) -> Result<(String, Contestant)> {
+        ensure!(
+            self.length <= MAX_ROW_LENGTH,
+            "--length {} is too long for a program; the limit is {MAX_ROW_LENGTH}",
+            self.length
+        );
+        ensure!(
+            !self.move_timeout.is_zero(),
+            "--move-timeout must be more than 0"
+        );
+        let program = Program::new(command, text::relay).context(flag)?;
+        let bot = Bot::start(&program, self.jobs.into(), self.move_timeout.into()).context(flag)?;
+        Ok((command.into(), Contestant::Program(bot)))
+    }
+}
+
+fn strategy_name(strategy: StrategyName, mistake_rate: f64) -> String {
+    match mistake_rate {
+        0.0 => name_of(&strategy),
+        rate => format!("{} with mistake rate {rate}", name_of(&strategy)),
     }
 }

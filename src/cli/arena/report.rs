@@ -1,167 +1,215 @@
-//! The arena's tally and statistics.
+//! The arena's report as text.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::Result;
 use hdrhistogram::Histogram;
 
-use super::Played;
-use crate::cli::render::{BAD, FAINT, STRONG};
-use crate::cli::text;
-use crate::game::{ByPlayer, Outcome, Player};
+use crate::arena::{Comparison, Ending, Estimate, FaultKind, Mistake, Report, Tally, Verdict};
+use crate::cli::render::{BAD, FAINT, GOOD, STRONG, WIDTH, count, row, wrap};
+use crate::cli::text::printable;
+use crate::game::{Player, Side};
 
-/// How many of the worst matches, and of the commonest failures, are listed.
-const LISTED: usize = 5;
+pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let tally = &report.tallies[0];
+    writeln!(
+        out,
+        "Matches: {} finished, {} failed, in {:.2?}",
+        tally.finished, tally.failed, report.elapsed
+    )?;
+    match report.ending {
+        Ending::Complete => {}
+        Ending::Decided => writeln!(out, "Stopped early, because the comparison is clear.")?,
+        Ending::Failing => writeln!(
+            out,
+            "{BAD}Stopped early, because every match was failing.{BAD:#}"
+        )?,
+        Ending::Interrupted => writeln!(out, "Interrupted; this is the report so far.")?,
+    }
+    write_failures(out, tally, "")?;
+    if let Some(baseline) = report.tallies.get(1) {
+        write_failures(out, baseline, " for the baseline")?;
+    }
+    if tally.finished == 0 {
+        return Ok(());
+    }
+    write_rating(out, tally)?;
+    if let Some(mistake) = &report.smallest_mistake {
+        write_smallest(out, mistake)?;
+    }
 
-/// The fewest seeds for which the interval's formula is good.
-const MIN_SEEDS: usize = 5;
-
-/// All matches so far, from the rated strategy's side.
-pub(super) struct Report {
-    start: Instant,
-    /// Wins, draws and losses.
-    results: ByPlayer<[u64; 3]>,
-    losses: Vec<Loss>,
-    failures: BTreeMap<String, u64>,
-    moves: u64,
-    round_trip_micros: Histogram<u64>,
+    let rate = tally.moves as f64 / report.elapsed.as_secs_f64();
+    writeln!(out, "\nMoves per second: {rate:.0}, counting both players'")?;
+    write_times(out, "Thinking time", &tally.thinking_nanos)?;
+    write_times(out, "Round trip", &tally.round_trip_nanos)?;
+    match report.comparison.as_ref().zip(report.tallies.get(1)) {
+        Some((comparison, baseline)) => write_comparison(out, comparison, baseline),
+        None => Ok(()),
+    }
 }
 
-/// The points lost in one match.
-#[derive(Clone, Copy)]
-struct Loss {
-    seed: u64,
-    seat: Player,
-    points: i64,
-}
-
-impl Report {
-    pub(super) fn new() -> Result<Self> {
-        Ok(Self {
-            start: Instant::now(),
-            results: ByPlayer::default(),
-            losses: Vec::new(),
-            failures: BTreeMap::new(),
-            moves: 0,
-            round_trip_micros: Histogram::new_with_max(3_600_000_000, 3)?,
-        })
-    }
-
-    pub(super) fn add(&mut self, seed: u64, seat: Player, played: Result<Played>) {
-        let Played {
-            summary,
-            round_trips,
-        } = match played {
-            Ok(played) => played,
-            Err(error) => return *self.failures.entry(error.to_string()).or_default() += 1,
+fn write_failures(out: &mut impl Write, tally: &Tally, whose: &str) -> io::Result<()> {
+    for (kind, (failed, first)) in &tally.failures {
+        let (fault, position) = (&first.what.fault, &first.what.position);
+        let name = match kind {
+            FaultKind::Crash => "crash",
+            FaultKind::NotAMove => "not a move",
+            FaultKind::EndlessLine => "endless line",
+            FaultKind::ExtraAnswer => "extra answer",
+            FaultKind::Timeout => "timeout",
+            FaultKind::Refused => "refused by the server",
+            FaultKind::ServerLost => "server lost",
+            FaultKind::ServerWrong => "wrong answer from the server",
         };
-        let column = match summary.outcome.and_then(Outcome::winner) {
-            Some(winner) if winner == seat => 0,
-            None => 1,
-            Some(_) => 2,
-        };
-        self.results[seat][column] += 1;
-        let points = summary.accuracy[seat].points_lost;
-        self.losses.push(Loss { seed, seat, points });
-        self.moves += u64::from(summary.accuracy.first.moves + summary.accuracy.second.moves);
-        for round_trip in round_trips {
-            self.round_trip_micros
-                .saturating_record(round_trip.as_micros() as u64);
-        }
-    }
-
-    pub(super) fn has_failures(&self) -> bool {
-        !self.failures.is_empty()
-    }
-
-    pub(super) fn write(&mut self, out: &mut impl Write) -> io::Result<()> {
-        let elapsed = self.start.elapsed();
-        let failed: u64 = self.failures.values().sum();
+        writeln!(out, "\n{BAD}{failed} failed{whose}: {name}{BAD:#}")?;
+        writeln!(out, "{}", wrap(&printable(&fault.message), "  "))?;
         writeln!(
             out,
-            "Matches: {} finished, {failed} failed, in {elapsed:.2?}",
-            self.losses.len()
+            "  The first was seed {} as {}, at ply {}, on:",
+            first.seed,
+            first.seat,
+            position.ply()
         )?;
-        let mut failures: Vec<_> = self.failures.iter().collect();
-        failures.sort_by_key(|&(_, count)| Reverse(count));
-        for (cause, count) in failures.into_iter().take(LISTED) {
-            writeln!(
-                out,
-                "  {BAD}{count} failed:{BAD:#} {}",
-                text::printable(cause)
-            )?;
+        writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
+        if !fault.stderr.is_empty() {
+            writeln!(out, "  Its standard error ended with:")?;
         }
-        if self.losses.is_empty() {
-            return Ok(());
+        for line in &fault.stderr {
+            writeln!(out, "    {FAINT}{}{FAINT:#}", printable(line))?;
         }
+    }
+    Ok(())
+}
 
-        writeln!(out, "\n{FAINT}seat        wins    draws   losses{FAINT:#}")?;
-        for seat in [Player::First, Player::Second] {
-            let [wins, draws, losses] = self.results[seat];
-            writeln!(out, "{seat:7} {wins:8} {draws:8} {losses:8}")?;
-        }
-        self.losses
-            .sort_by_key(|loss| (loss.seed, loss.seat == Player::Second));
-        let (mean, margin) = mean_points_lost(&self.losses);
-        let interval = match margin {
-            Some(margin) => format!(
-                "95% interval {:.2} to {:.2}",
-                (mean - margin).max(0.0),
-                mean + margin
+fn write_rating(out: &mut impl Write, tally: &Tally) -> io::Result<()> {
+    writeln!(out, "\n{FAINT}seat        wins    draws   losses{FAINT:#}")?;
+    for seat in [Player::First, Player::Second] {
+        let results = tally.results[seat];
+        writeln!(
+            out,
+            "{seat:7} {:8} {:8} {:8}",
+            results.wins, results.draws, results.losses
+        )?;
+    }
+    writeln!(
+        out,
+        "\n{STRONG}Points lost per match:{STRONG:#} {}",
+        estimate(tally.losses.per_match())
+    )?;
+    let share = 100.0 * tally.mistakes as f64 / tally.decisions.max(1) as f64;
+    writeln!(
+        out,
+        "Mistakes: {} of {} decisions ({share:.1}%)",
+        tally.mistakes, tally.decisions
+    )?;
+    writeln!(
+        out,
+        "{FAINT}Rate by points lost, not by wins: on an even row, first never has to lose.{FAINT:#}"
+    )?;
+    if !tally.worst.is_empty() {
+        writeln!(out, "\nWorst decisions:")?;
+    }
+    for worst in &tally.worst {
+        let Mistake {
+            position,
+            side,
+            points_lost,
+        } = &worst.what;
+        let (seed, seat, ply, lost) = (
+            worst.seed,
+            worst.seat,
+            position.ply(),
+            count(*points_lost, "point"),
+        );
+        writeln!(
+            out,
+            "  Seed {seed} as {seat}, ply {ply}: {side} lost {lost} on"
+        )?;
+        writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
+    }
+    Ok(())
+}
+
+fn write_smallest(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
+    let numbers = mistake.position.remaining();
+    let number = |side: Side| mistake.position.ends().unwrap_or_default()[side];
+    let (played, better, lost) = (
+        mistake.side,
+        mistake.side.other(),
+        count(mistake.points_lost, "point"),
+    );
+    writeln!(
+        out,
+        "\n{STRONG}Smallest mistake found:{STRONG:#}\n{}",
+        wrap(&row::whole(numbers), "    ")
+    )?;
+    writeln!(
+        out,
+        "  The bot played {played} ({}), which loses {lost}.",
+        number(played)
+    )?;
+    let takers = row::takers(numbers, &mistake.best_line(), ["the bot", "the opponent"]);
+    writeln!(
+        out,
+        "{}",
+        wrap(
+            &format!(
+                "Better is {better} ({}). With best play, {takers}",
+                number(better)
             ),
-            None => "too few matches for an interval".into(),
-        };
-        writeln!(
-            out,
-            "\n{STRONG}Points lost a match: {mean:.2}{STRONG:#} ({interval})"
-        )?;
-        writeln!(
-            out,
-            "{FAINT}Rate by this, not by wins: on an even row, first never has to lose.{FAINT:#}"
-        )?;
-        self.losses.sort_by_key(|loss| Reverse(loss.points));
-        for Loss { seed, seat, points } in self
-            .losses
-            .iter()
-            .take(LISTED)
-            .filter(|loss| loss.points > 0)
-        {
-            writeln!(out, "  worst: seed {seed} as {seat} lost {points}")?;
-        }
-
-        writeln!(
-            out,
-            "\nMoves a second: {:.0}, counting both players'",
-            self.moves as f64 / elapsed.as_secs_f64()
-        )?;
-        let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0].map(|quantile| {
-            Duration::from_micros(self.round_trip_micros.value_at_quantile(quantile))
-        });
-        writeln!(
-            out,
-            "Round trip: p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}"
+            "  "
         )
+    )
+}
+
+fn write_comparison(
+    out: &mut impl Write,
+    comparison: &Comparison,
+    baseline: &Tally,
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "\nThe baseline's points lost per match: {}",
+        estimate(baseline.losses.per_match())
+    )?;
+    writeln!(
+        out,
+        "The bot's, less the baseline's: {}",
+        estimate(comparison.per_match())
+    )?;
+    match comparison.verdict() {
+        Verdict::Better => writeln!(out, "{GOOD}Verdict: better{GOOD:#} than the baseline."),
+        Verdict::Worse => writeln!(out, "{BAD}Verdict: worse{BAD:#} than the baseline."),
+        Verdict::Undecided => writeln!(
+            out,
+            "{STRONG}Verdict: undecided.{STRONG:#} More matches (-n) can show a smaller difference."
+        ),
     }
 }
 
-/// The mean, and half the width of its 95% interval. `losses` must be sorted by seed.
-///
-/// The two matches on one row are not independent, so the error is estimated from whole seeds.
-fn mean_points_lost(losses: &[Loss]) -> (f64, Option<f64>) {
-    let matches = losses.len() as f64;
-    let mean = losses.iter().map(|loss| loss.points as f64).sum::<f64>() / matches;
-    let excess = |pair: &[Loss]| pair.iter().map(|loss| loss.points as f64 - mean).sum();
-    let excesses: Vec<f64> = losses
-        .chunk_by(|a, b| a.seed == b.seed)
-        .map(excess)
-        .collect();
-    let freedom = excesses.len() as f64 - 1.0;
-    let squares: f64 = excesses.iter().map(|excess| excess * excess).sum();
-    let error = (squares * (freedom + 1.0) / freedom).sqrt() / matches;
-    // Student's t at 97.5%, as a series in one over the degrees of freedom.
-    let t = 1.96 + (2.372 + (2.822 + 2.556 / freedom) / freedom) / freedom;
-    (mean, (excesses.len() >= MIN_SEEDS).then_some(t * error))
+fn estimate(Estimate { mean, low, high }: Estimate) -> String {
+    // A strong bot's figures need more than two decimals.
+    let places = if mean != 0.0 && mean.abs() < 0.1 {
+        4
+    } else {
+        2
+    };
+    match low.zip(high) {
+        Some((low, high)) => {
+            format!("{mean:.places$} (95% interval {low:.places$} to {high:.places$})")
+        }
+        None => format!("{mean:.places$} (too few mistakes for an interval)"),
+    }
+}
+
+fn write_times(out: &mut impl Write, name: &str, nanos: &Histogram<u64>) -> io::Result<()> {
+    if nanos.is_empty() {
+        return Ok(());
+    }
+    let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0]
+        .map(|quantile| Duration::from_nanos(nanos.value_at_quantile(quantile)));
+    writeln!(
+        out,
+        "{name}: p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}"
+    )
 }

@@ -4,12 +4,41 @@ use std::io::{self, IsTerminal, Read, Stdout, Write};
 use std::process::ExitCode;
 
 use anstream::AutoStream;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::cli::progress::Progress;
 use crate::cli::render::prediction::{self, Question};
 use crate::cli::{render, text};
 use crate::wire::pb;
+
+/// A row to solve, or one that could not be read.
+pub(super) struct Job {
+    pub(super) echo: Echo,
+    pub(super) request: Result<pb::PredictRequest, String>,
+}
+
+/// What is printed of a row beside its answer. In JSON, that is the fields that are not skipped.
+#[derive(Serialize)]
+pub(super) struct Echo {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) id: Option<Box<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) nums: Option<Vec<i64>>,
+    #[serde(skip)]
+    pub(super) line: u64,
+    #[serde(skip)]
+    pub(super) question: Question,
+}
+
+/// The keys of two JSON objects, as one object.
+#[derive(Serialize)]
+struct Merged<'a, T> {
+    #[serde(flatten)]
+    echo: &'a Echo,
+    #[serde(flatten)]
+    answer: T,
+}
 
 /// Where answers go.
 pub(super) struct Output {
@@ -51,8 +80,7 @@ impl Output {
 
     pub(super) fn write(
         &mut self,
-        line: u64,
-        question: Question,
+        echo: &Echo,
         answer: Result<pb::PredictResponse, String>,
     ) -> io::Result<()> {
         self.rows += 1;
@@ -61,24 +89,24 @@ impl Output {
         if let Some(progress) = self.progress.as_ref().filter(|_| self.is_terminal) {
             progress.stop();
         }
-        match (answer, &self.progress) {
-            (Ok(answer), _) if self.is_json => render::json(&mut self.out, &answer)?,
-            (Err(message), _) if self.is_json => {
-                let message = text::printable(message);
-                render::json(
-                    &mut self.out,
-                    &json!({"error": {"line": line, "message": message}}),
-                )?;
+        let (out, line) = (&mut self.out, echo.line);
+        let place = match (&self.progress, echo.id.as_deref()) {
+            (None, _) => String::new(),
+            (Some(_), None) => format!("line {line}: "),
+            (Some(_), Some(id)) => format!("line {line} (id {}): ", text::printable(id)),
+        };
+        match answer {
+            Ok(answer) if self.is_json => render::json(out, &Merged { echo, answer }),
+            Err(message) if self.is_json => {
+                let answer = json!({"error": {"line": line, "message": text::printable(message)}});
+                render::json(out, &Merged { echo, answer })
             }
-            (Ok(answer), None) => prediction::write(&mut self.out, question, &answer, '\n')?,
-            (Ok(answer), Some(_)) => {
-                write!(self.out, "line {line}: ")?;
-                prediction::write(&mut self.out, question, &answer, ' ')?;
+            Ok(answer) => {
+                write!(out, "{place}")?;
+                prediction::write(out, &echo.question, &answer, self.progress.is_some())
             }
-            (Err(message), None) => text::report_error(message),
-            (Err(message), Some(_)) => text::report_error(format!("line {line}: {message}")),
+            Err(message) => text::report_error(place + &message),
         }
-        Ok(())
     }
 
     pub(super) fn finish(self) -> ExitCode {
@@ -87,7 +115,7 @@ impl Output {
             return ExitCode::SUCCESS;
         }
         if self.rows > 1 {
-            text::report_error(format!("{} of {} rows failed", self.failures, self.rows));
+            text::report_error(format!("{} of {} rows failed", self.failures, self.rows)).ok();
         }
         ExitCode::FAILURE
     }

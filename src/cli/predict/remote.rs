@@ -8,8 +8,8 @@ use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, mpsc};
 use tonic::{Code, Status, Streaming};
 
-use super::{Job, Output};
-use crate::cli::connect::{Client, explain};
+use super::output::{Job, Output};
+use crate::client::{self, Client};
 use crate::wire::pb;
 use crate::wire::pb::predict_batch_response::Result as Outcome;
 
@@ -18,7 +18,7 @@ const READ_AHEAD: usize = 1 << 20;
 const ROW_WEIGHT: usize = 256;
 
 pub(super) async fn solve(
-    mut client: Client,
+    client: &Client,
     jobs: impl Iterator<Item = Result<Job>> + Send + 'static,
     output: &mut Output,
 ) -> Result<()> {
@@ -51,13 +51,13 @@ pub(super) async fn solve(
                     let rest = ready[index..]
                         .iter()
                         .filter_map(|(job, _)| job.as_ref().ok());
-                    next_answer(&mut client, &mut batch, rest)
+                    next_answer(client, &mut batch, rest)
                         .await
-                        .map_err(explain)?
+                        .map_err(client::Error::from)?
                 }
                 Err(problem) => Err(problem.clone()),
             };
-            output.write(job.line, job.question, answer)?;
+            output.write(&job.echo, answer)?;
         }
         // Leaving before the final status would cancel the call.
         if let Some(mut batch) = batch {
@@ -70,7 +70,7 @@ pub(super) async fn solve(
 
 /// The batch's next answer. If no batch is open, it first sends one with the `rest` of the rows.
 async fn next_answer(
-    client: &mut Client,
+    client: &Client,
     batch: &mut Option<Streaming<pb::PredictBatchResponse>>,
     rest: impl Iterator<Item = &Job>,
 ) -> Result<Result<pb::PredictResponse, String>, Status> {
@@ -84,7 +84,7 @@ async fn next_answer(
                     request: Some(request),
                 });
             let requests = tokio_stream::iter(requests.collect::<Vec<_>>());
-            batch.insert(client.predict_batch(requests).await?.into_inner())
+            batch.insert(client.rpcs().predict_batch(requests).await?.into_inner())
         }
     };
     match answers.message().await.map(|response| response?.result) {

@@ -3,13 +3,19 @@
 mod chart;
 pub(super) mod prediction;
 pub(super) mod review;
+pub(super) mod row;
 mod table;
 
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use crate::arena;
+use crate::game::Side;
 use crate::wire::pb;
+
+/// The width of terminal that text is laid out for.
+pub(super) const WIDTH: usize = 80;
 
 pub(super) const STRONG: Style = Style::new().bold();
 pub(super) const FAINT: Style = Style::new().dimmed();
@@ -54,11 +60,36 @@ fn player(player: pb::Player) -> &'static str {
     }
 }
 
-/// Such as "LRL".
-pub(super) fn letters(sides: impl Iterator<Item = pb::Side>) -> String {
-    sides
-        .map(|side| if side == pb::Side::Right { 'R' } else { 'L' })
+/// Moves as letters, such as "LRL".
+pub(super) fn letters(moves: impl Iterator<Item = pb::Side>) -> String {
+    arena::letters(sides(moves))
+}
+
+fn sides(moves: impl Iterator<Item = pb::Side>) -> Vec<Side> {
+    moves
+        .map(|side| {
+            if side == pb::Side::Right {
+                Side::Right
+            } else {
+                Side::Left
+            }
+        })
         .collect()
+}
+
+/// Breaks plain text into lines that fit the terminal, each after `indent`.
+pub(super) fn wrap(text: &str, indent: &str) -> String {
+    let (mut lines, mut column) = (indent.to_owned(), indent.len());
+    for (index, word) in text.split(' ').enumerate() {
+        let length = word.chars().count();
+        if index > 0 && column + 1 + length > WIDTH {
+            (lines, column) = (lines + "\n" + indent, indent.len());
+        } else if index > 0 {
+            (lines, column) = (lines + " ", column + 1);
+        }
+        (lines, column) = (lines + word, column + length);
+    }
+    lines
 }
 
 /// Such as "1 point" or "2 points".

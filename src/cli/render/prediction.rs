@@ -2,61 +2,81 @@
 
 use std::io::{self, Write};
 
-use super::{GOOD, count, letters, player, side, table, verdict};
+use super::{GOOD, count, letters, player, row, side, sides, table, verdict, wrap};
 use crate::game::BySide;
 use crate::wire::pb;
 
 /// What is shown of a request beside its answer.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(in crate::cli) struct Question {
     ends: BySide<i64>,
-    include_line: bool,
+    /// The numbers that remain, if the best line was asked for.
+    remaining: Option<Vec<i64>>,
 }
 
 impl Question {
-    /// Notes the ends of the row after its moves, and asks for the line if a table needs it.
+    /// Notes what remains of the row after its moves, and asks for the line if a table needs it.
     pub(in crate::cli) fn note(request: &mut pb::PredictRequest) -> Self {
         let left = request
             .moves()
             .filter(|&side| side == pb::Side::Left)
             .count();
-        let right = request.moves.len() - left;
-        let include_line = request.include_line;
-        request.include_line |= request.include_table;
-        let ends = BySide {
-            left: request.nums.get(left).copied().unwrap_or_default(),
-            right: request
-                .nums
-                .iter()
-                .rev()
-                .nth(right)
-                .copied()
-                .unwrap_or_default(),
+        let end = request
+            .nums
+            .len()
+            .saturating_sub(request.moves.len() - left);
+        let remaining = request.nums.get(left..end).unwrap_or_default();
+        let question = Self {
+            ends: BySide {
+                left: remaining.first().copied().unwrap_or_default(),
+                right: remaining.last().copied().unwrap_or_default(),
+            },
+            remaining: request.include_line.then(|| remaining.to_vec()),
         };
-        Self { ends, include_line }
+        request.include_line |= request.include_table;
+        question
     }
 }
 
-/// Writes the answer's sentences with `separator` between them, and then its table.
+/// Writes the answer's sentences, on one line or on a line each, and then its table.
 pub(in crate::cli) fn write(
     out: &mut impl Write,
-    question: Question,
+    question: &Question,
     answer: &pb::PredictResponse,
-    separator: char,
+    is_one_line: bool,
 ) -> io::Result<()> {
-    let mut text = verdict(answer.outcome(), answer.final_scores.unwrap_or_default());
+    let plain = |text: String| if is_one_line { text } else { wrap(&text, "") };
+    let mut sentences = vec![verdict(
+        answer.outcome(),
+        answer.final_scores.unwrap_or_default(),
+    )];
+    let (mover, line) = (player(answer.to_move()), sides(answer.line()));
     if let Some(both) = answer.advice {
-        let mover = player(answer.to_move());
-        text += &format!(
-            "{separator}Best move for {mover}: {}",
+        sentences.push(format!(
+            "Best move for {mover}: {}",
             advice(both, question.ends)
-        );
-        if question.include_line {
-            text += &format!("{separator}Best line: {}", letters(answer.line()));
-        }
+        ));
     }
-    writeln!(out, "{text}")?;
-    table::write(out, &answer.table, answer.line())
+    if let Some(plan) = answer.parity {
+        let (start, lead) = (side(plan.first_move()), plan.guaranteed_lead());
+        sentences.push(plain(format!(
+            "Parity plan: taking every other number from the {start} leads by at least {lead}."
+        )));
+    }
+    if let Some(remaining) = question.remaining.as_ref().filter(|it| !it.is_empty()) {
+        let other = if mover == "first" { "second" } else { "first" };
+        let takers = row::takers(remaining, &line, [mover, other]);
+        sentences.push(plain(format!(
+            "Best line: {}, in which {takers}",
+            letters(answer.line())
+        )));
+    }
+    writeln!(
+        out,
+        "{}",
+        sentences.join(if is_one_line { " " } else { "\n" })
+    )?;
+    table::write(out, &answer.table, &line)
 }
 
 /// Such as "left (1); right (7) loses 222 points."

@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::{BAD, FAINT, chart, count, player, side, verdict};
+use super::{BAD, FAINT, chart, count, player, side, verdict, wrap};
 use crate::wire::pb;
 use crate::wire::pb::review_response::Item;
 
+/// Writes the review of a game on the row `nums`.
 pub(in crate::cli) fn write(
     out: &mut impl Write,
+    nums: &[i64],
     review: impl IntoIterator<Item = pb::ReviewResponse>,
 ) -> io::Result<()> {
     let (mut moves, mut summary) = (Vec::new(), pb::Summary::default());
@@ -18,18 +20,14 @@ pub(in crate::cli) fn write(
         }
     }
     if let Some(opening) = moves.first() {
-        write_moves(out, &moves)?;
-        // The first player's opening lowers the margin by twice its points lost.
-        let at_start = opening
-            .margin()
-            .saturating_add(opening.points_lost().saturating_mul(2));
-        let margins: Vec<i64> = [at_start]
+        write_moves(out, nums, &moves)?;
+        let margins: Vec<i64> = [margin_before(opening)]
             .into_iter()
             .chain(moves.iter().map(pb::Move::margin))
             .collect();
         writeln!(
             out,
-            "\nThe margin with perfect play, from the start; above 0, first is ahead:"
+            "\nThe margin with perfect play, move by move. Above 0, first is ahead."
         )?;
         chart::write(out, &margins)?;
         writeln!(out)?;
@@ -54,7 +52,7 @@ pub(in crate::cli) fn write(
     Ok(())
 }
 
-fn write_moves(out: &mut impl Write, moves: &[pb::Move]) -> io::Result<()> {
+fn write_moves(out: &mut impl Write, mut remaining: &[i64], moves: &[pb::Move]) -> io::Result<()> {
     let width = |heading: &str, value: fn(&pb::Move) -> i64| {
         moves
             .iter()
@@ -84,6 +82,33 @@ fn write_moves(out: &mut impl Write, moves: &[pb::Move]) -> io::Result<()> {
             played.number(),
             played.margin()
         )?;
+        if let (1.., [left, .., right]) = (played.points_lost(), remaining) {
+            let better = match played.side() {
+                pb::Side::Left => format!("right ({right})"),
+                _ => format!("left ({left})"),
+            };
+            let why = format!(
+                "The ends were {left} and {right}; {better} would have kept the margin at {:+}.",
+                margin_before(played)
+            );
+            writeln!(out, "{FAINT}{}{FAINT:#}", wrap(&why, &" ".repeat(ply + 2)))?;
+        }
+        _ = match played.side() {
+            pb::Side::Left => remaining.split_off_first(),
+            _ => remaining.split_off_last(),
+        };
     }
     Ok(())
+}
+
+/// A mistake moves the margin against its player by twice the points that it loses.
+fn margin_before(played: &pb::Move) -> i64 {
+    let sign = if played.player() == pb::Player::Second {
+        -2
+    } else {
+        2
+    };
+    played
+        .margin()
+        .saturating_add(played.points_lost().saturating_mul(sign))
 }

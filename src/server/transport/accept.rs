@@ -28,6 +28,9 @@ pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How much memory connections may take beyond the budget, so that health checks can always connect.
 const MAX_OVERDRAFT: usize = 8 << 20;
 
+/// The pause after each new connection while there are too many.
+const CROWDED_PAUSE: Duration = Duration::from_millis(10);
+
 /// The kernel probes a quiet peer, and drops the connection if its host is gone. HTTP/2 pings would
 /// also drop a bot that is only thinking, or is paused in a debugger.
 const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
@@ -78,22 +81,20 @@ impl Transport {
         }
     }
 
-    /// Has unused connections close if connections are much of what has spent the budget, and waits
-    /// for that if it is overdrawn.
+    /// If connections are much of what has spent the budget, has the unused ones close, and slows
+    /// new ones so that they do not use up the reserve. If it is overdrawn, waits until it is not.
     async fn make_room(&self, connections: usize, last_shed: &mut Instant) {
         let budget = &self.clients.resources.budget;
         let are_many = connections * CONNECTION_BYTES > MAX_OVERDRAFT.max(budget.total() / 4);
-        loop {
-            let is_overdrawn = budget.used() > budget.total() + MAX_OVERDRAFT;
-            let is_due = last_shed.elapsed() >= SHED_AFTER / 2;
-            if is_due && (is_overdrawn || are_many && budget.is_short()) {
+        let is_overdrawn = || budget.used() > budget.total() + MAX_OVERDRAFT;
+        let mut must_wait = are_many && budget.is_short() || is_overdrawn();
+        while must_wait {
+            if last_shed.elapsed() >= SHED_AFTER / 2 {
                 self.crowded.notify_waiters();
                 *last_shed = Instant::now();
             }
-            if !is_overdrawn {
-                return;
-            }
-            sleep(SHED_AFTER / 10).await;
+            sleep(CROWDED_PAUSE).await;
+            must_wait = is_overdrawn();
         }
     }
 

@@ -18,6 +18,7 @@ use tokio_rustls::server::TlsStream;
 
 use crate::limits::TLS_BYTES;
 use crate::server::warnings;
+use crate::wire::diagnosis::explain;
 
 /// A server's certificate and key, and the authority for client certificates if it requires them.
 #[derive(Clone)]
@@ -40,7 +41,9 @@ impl Tls {
             .map_err(describe)
             .map_err(blame("key"))?;
         let verifier = match client_ca {
-            Some(authority) => verifier(authority).map_err(blame("client CA"))?,
+            Some(authority) => verifier(authority)
+                .map_err(|error| explain(&*error))
+                .map_err(blame("client CA"))?,
             None => WebPkiClientVerifier::no_client_auth(),
         };
         let mut config = ServerConfig::builder_with_provider(provider())
@@ -50,6 +53,7 @@ impl Tls {
                     .with_client_cert_verifier(verifier)
                     .with_single_cert(chain, key)
             })
+            .map_err(|error| explain(&error))
             .map_err(blame("certificate with this key"))?;
         config.alpn_protocols = vec![b"h2".into()];
         Ok(Self(Arc::new(config).into()))
@@ -66,7 +70,7 @@ impl Tls {
         let mut socket = accepted.inspect_err(|error| {
             if error.kind() == io::ErrorKind::InvalidData {
                 warnings::warn(
-                    |suppressed| tracing::warn!(%peer, %error, suppressed, "TLS handshake refused"),
+                    |suppressed| tracing::warn!(%peer, error = explain(error), suppressed, "TLS handshake refused"),
                 );
             }
         })?;

@@ -1,0 +1,3 @@
+module coinrow
+
+go 1.19

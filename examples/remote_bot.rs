@@ -1,0 +1,28 @@
+//! Plays greedily on a server: `cargo run --example remote_bot -- http://127.0.0.1:50051`.
+
+use std::env;
+use std::error::Error;
+
+use coinrow::client::Client;
+use coinrow::{Deal, Setup, Side};
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let address = env::args().nth(1).unwrap_or("127.0.0.1:50051".into());
+    let client = Client::connect(&address).await?;
+    for seed in 1..=3 {
+        let row = Deal::new(20, 1..=100)?.row(seed);
+        let (mut game, _) = client.start_match(Setup::new(row)).await?;
+        while let Some(ends) = game.position().ends() {
+            let is_left = ends.left >= ends.right;
+            game.play(if is_left { Side::Left } else { Side::Right })
+                .await?;
+        }
+        let ours = game
+            .result()
+            .and_then(|result| result.first)
+            .unwrap_or_default();
+        println!("seed {seed} as first: lost {} points", ours.points_lost());
+    }
+    Ok(())
+}

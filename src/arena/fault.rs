@@ -1,0 +1,57 @@
+//! The ways in which a match can fail.
+
+/// Why a match failed, in general.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum FaultKind {
+    /// The program exited, or closed its output.
+    Crash,
+    /// It wrote a line that is not a move.
+    NotAMove,
+    /// It wrote far more than a move without ending the line.
+    EndlessLine,
+    /// It wrote a line when it had not been asked anything.
+    ExtraAnswer,
+    /// It did not answer in time.
+    Timeout,
+    /// The server refused the match.
+    Refused,
+    /// The server could not be reached, or stopped answering.
+    ServerLost,
+    /// The server reported a move or a result wrongly.
+    ServerWrong,
+}
+
+/// Why a match failed.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub(crate) kind: FaultKind,
+    pub(crate) message: String,
+    /// The last lines of the program's standard error.
+    pub(crate) stderr: Vec<String>,
+    /// Whether every later match would fail too.
+    pub(super) is_fatal: bool,
+}
+
+impl Fault {
+    pub(super) fn new(kind: FaultKind, message: impl ToString) -> Self {
+        Self {
+            kind,
+            message: message.to_string(),
+            stderr: Vec::new(),
+            is_fatal: false,
+        }
+    }
+}
+
+impl From<crate::client::Error> for Fault {
+    fn from(error: crate::client::Error) -> Self {
+        use crate::client::Error;
+        let kind = match error {
+            Error::Connect(_) | Error::Lost(_) => FaultKind::ServerLost,
+            Error::Refused(_) => FaultKind::Refused,
+            Error::Protocol(_) => FaultKind::ServerWrong,
+        };
+        Self::new(kind, error)
+    }
+}

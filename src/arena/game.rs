@@ -1,0 +1,222 @@
+//! One match, played here or on a server.
+
+use std::time::{Duration, Instant};
+
+use tokio::time::timeout;
+
+use super::bot::Bot;
+use super::fault::{Fault, FaultKind};
+use crate::analysis::{GradedGame, PredictOptions, Summary, predict};
+use crate::client::{self, Client};
+use crate::game::{Player, Position, Row, Side};
+use crate::play::{Deal, Strategy};
+use crate::wire::{self, pb};
+
+/// How long a server may take to answer. Pings notice a frozen server sooner, but a proxy in front
+/// of one answers them itself.
+const SERVER_TIMEOUT: Duration = Duration::from_mins(1);
+
+/// Who is being rated.
+pub(crate) enum Contestant {
+    BuiltIn(Strategy),
+    Program(Bot),
+}
+
+/// What all matches have in common.
+pub(crate) struct Terms {
+    pub(super) deal: Deal,
+    opponent: Strategy,
+    start: pb::StartMatch,
+    server: Option<Client>,
+}
+
+/// A move that lost points.
+#[derive(Clone, Debug)]
+pub(crate) struct Mistake {
+    /// The position that it was played in.
+    pub(crate) position: Position,
+    pub(crate) side: Side,
+    pub(crate) points_lost: i64,
+}
+
+/// A finished match.
+pub(super) struct Played {
+    pub(super) row: Row,
+    pub(super) moves: Vec<Side>,
+    pub(super) summary: Summary,
+    pub(super) choices: Choices,
+    pub(super) round_trips: Vec<Duration>,
+}
+
+/// How the contestant played.
+#[derive(Default)]
+pub(super) struct Choices {
+    /// How many of its moves had two numbers to choose from.
+    pub(super) decisions: u64,
+    pub(super) mistakes: Vec<Mistake>,
+    pub(super) thinking: Vec<Duration>,
+}
+
+/// A match that did not finish, and where it stood.
+pub(crate) struct Failure {
+    pub(crate) fault: Fault,
+    pub(crate) position: Position,
+}
+
+impl Mistake {
+    /// The best moves from its position to the end.
+    pub(crate) fn best_line(&self) -> Vec<Side> {
+        let options = PredictOptions {
+            include_line: true,
+            ..PredictOptions::default()
+        };
+        predict(&self.position, options)
+            .map(|it| it.line)
+            .unwrap_or_default()
+    }
+}
+
+impl Terms {
+    /// The terms of `start`, which must have a deal. Its seed and seat change from match to match.
+    pub(crate) fn new(
+        start: pb::StartMatch,
+        server: Option<Client>,
+    ) -> Result<Self, wire::BadField> {
+        Ok(Self {
+            deal: wire::read_deal(start.deal.unwrap_or_default())?,
+            opponent: wire::read_strategy(start.strategy, start.mistake_rate)?,
+            start,
+            server,
+        })
+    }
+
+    pub(super) async fn play(
+        &self,
+        contestant: &Contestant,
+        seed: u64,
+        seat: Player,
+    ) -> Result<Played, Box<Failure>> {
+        let row = self.deal.row(seed);
+        let mut game = Game {
+            graded: GradedGame::new(row.clone()),
+            moves: Vec::new(),
+            choices: Choices::default(),
+            round_trips: Vec::new(),
+            contestant,
+            seed,
+            seat,
+        };
+        let result = match &self.server {
+            Some(server) => Box::pin(game.play_on(server, self.start.clone())).await,
+            None => game.play_here(self.opponent).await,
+        };
+        result.map_err(|fault| Failure {
+            fault,
+            position: game.graded.position().clone(),
+        })?;
+        Ok(Played {
+            row,
+            moves: game.moves,
+            summary: game.graded.summary(),
+            choices: game.choices,
+            round_trips: game.round_trips,
+        })
+    }
+}
+
+struct Game<'a> {
+    graded: GradedGame,
+    moves: Vec<Side>,
+    choices: Choices,
+    round_trips: Vec<Duration>,
+    contestant: &'a Contestant,
+    seed: u64,
+    seat: Player,
+}
+
+impl Game<'_> {
+    async fn play_here(&mut self, opponent: Strategy) -> Result<(), Fault> {
+        while let Some(reply) = opponent.choose(&self.graded, self.seed) {
+            let is_ours = self.graded.position().to_move() == Some(self.seat);
+            let side = if is_ours { self.choose().await? } else { reply };
+            self.graded.play(side);
+            self.moves.push(side);
+        }
+        Ok(())
+    }
+
+    /// Plays on a server, and checks all that it reports against the same game played here.
+    async fn play_on(&mut self, server: &Client, mut start: pb::StartMatch) -> Result<(), Fault> {
+        let wrong = |what: &str| {
+            Fault::new(
+                FaultKind::ServerWrong,
+                format!("the server reported {what} wrongly"),
+            )
+        };
+        start.seed = Some(self.seed);
+        start.set_client_seat(self.seat.into());
+        let (mut remote, mut response) = in_time(server.start_match(start)).await?;
+        loop {
+            for reported in response.moves {
+                let side = wire::read_move("side", reported.side).map_err(|_| wrong("a move"))?;
+                if self.graded.play(side).map(Into::into) != Some(reported) {
+                    return Err(wrong("a move"));
+                }
+                self.moves.push(side);
+            }
+            match self.graded.position().to_move() {
+                None if response.result == Some(self.graded.summary().into()) => return Ok(()),
+                Some(player) if player == self.seat => {}
+                _ => return Err(wrong("the state of the match")),
+            }
+            let (side, sent) = (self.choose().await?, Instant::now());
+            response = in_time(remote.play(side)).await?;
+            self.round_trips.push(sent.elapsed());
+            if response.moves.first().map(pb::Move::side) != Some(side.into()) {
+                return Err(wrong("our move"));
+            }
+        }
+    }
+
+    /// The contestant's move. It is not asked when only one number is left.
+    async fn choose(&mut self) -> Result<Side, Fault> {
+        let position = self.graded.position();
+        let Some(advice) = self
+            .graded
+            .advice()
+            .filter(|_| position.remaining().len() > 1)
+        else {
+            return Ok(Side::Left);
+        };
+        let side = match self.contestant {
+            Contestant::BuiltIn(strategy) => strategy
+                .choose(&self.graded, self.seed)
+                .unwrap_or(Side::Left),
+            Contestant::Program(bot) => {
+                let (side, thought) = bot.ask(position.clone()).await?;
+                self.choices.thinking.extend(thought);
+                side
+            }
+        };
+        let points_lost = advice.values[side].points_lost;
+        self.choices.decisions += 1;
+        if points_lost > 0 {
+            self.choices.mistakes.push(Mistake {
+                position: position.clone(),
+                side,
+                points_lost,
+            });
+        }
+        Ok(side)
+    }
+}
+
+async fn in_time<T>(exchange: impl Future<Output = Result<T, client::Error>>) -> Result<T, Fault> {
+    let silent = |_| {
+        Fault::new(
+            FaultKind::ServerLost,
+            "the server did not answer for a minute",
+        )
+    };
+    Ok(timeout(SERVER_TIMEOUT, exchange).await.map_err(silent)??)
+}

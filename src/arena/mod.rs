@@ -1,0 +1,20 @@
+//! Rating and comparing bots over many seeded matches.
+
+mod bot;
+mod fault;
+mod game;
+mod process;
+mod record;
+mod run;
+mod shrink;
+mod statistics;
+mod tally;
+
+pub(crate) use bot::{Bot, MAX_ROW_LENGTH};
+pub(crate) use fault::FaultKind;
+pub(crate) use game::{Contestant, Mistake, Terms};
+pub(crate) use process::Program;
+pub(crate) use record::{Recorder, letters};
+pub(crate) use run::{Arena, Ending, Report};
+pub(crate) use statistics::{Comparison, Estimate, Verdict};
+pub(crate) use tally::Tally;

@@ -1,0 +1,63 @@
+//! The arena's report as JSON. `docs/bots.md` lists the keys.
+
+use hdrhistogram::Histogram;
+use serde_json::{Value, json};
+
+use crate::arena::{Mistake, Report, Tally, letters};
+
+pub(super) fn of(report: &Report) -> Value {
+    let mut object = tally(&report.tallies[0]);
+    object["ending"] = json!(report.ending);
+    object["seconds"] = json!(report.elapsed.as_secs_f64());
+    if let Some(smallest) = &report.smallest_mistake {
+        object["smallestMistake"] = mistake(smallest);
+        object["smallestMistake"]["bestLine"] = json!(letters(smallest.best_line()));
+    }
+    if let Some((comparison, baseline)) = report.comparison.as_ref().zip(report.tallies.get(1)) {
+        object["baseline"] = tally(baseline);
+        object["difference"] = json!(comparison.per_match());
+        object["verdict"] = json!(comparison.verdict());
+    }
+    object
+}
+
+fn tally(tally: &Tally) -> Value {
+    let worst = tally.worst.iter().map(|it| {
+        let mut object = mistake(&it.what);
+        (object["seed"], object["seat"]) = (json!(it.seed), json!(it.seat.to_string()));
+        object["ply"] = json!(it.what.position.ply());
+        object
+    });
+    let failures = tally.failures.iter().map(|(kind, (count, first))| {
+        json!({
+            "kind": kind, "count": count, "seed": first.seed, "seat": first.seat.to_string(),
+            "nums": first.what.position.remaining(),
+            "message": first.what.fault.message, "stderr": first.what.fault.stderr,
+        })
+    });
+    let mut object = json!({
+        "player": tally.name, "finished": tally.finished, "failed": tally.failed,
+        "first": tally.results.first, "second": tally.results.second,
+        "pointsLost": tally.losses.per_match(),
+        "decisions": tally.decisions, "mistakes": tally.mistakes,
+        "worstDecisions": worst.collect::<Value>(), "failures": failures.collect::<Value>(),
+    });
+    for (key, nanos) in [
+        ("thinkingSeconds", &tally.thinking_nanos),
+        ("roundTripSeconds", &tally.round_trip_nanos),
+    ] {
+        if !nanos.is_empty() {
+            object[key] = times(nanos);
+        }
+    }
+    object
+}
+
+fn mistake(mistake: &Mistake) -> Value {
+    json!({"nums": mistake.position.remaining(), "played": mistake.side.to_string(), "pointsLost": mistake.points_lost})
+}
+
+fn times(nanos: &Histogram<u64>) -> Value {
+    let at = |quantile: f64| nanos.value_at_quantile(quantile) as f64 / 1e9;
+    json!({"mean": nanos.mean() / 1e9, "p50": at(0.5), "p99": at(0.99), "max": at(1.0)})
+}

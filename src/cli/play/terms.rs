@@ -1,0 +1,150 @@
+//! The arguments that set the terms of a match, and the command that would resume one.
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+
+use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
+use crate::cli::connect::Connection;
+use crate::cli::render;
+use crate::wire::pb;
+
+/// A row from a file is spelled out in the command that resumes its match, up to this length.
+const MAX_SPELLED_OUT: usize = 200;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "At the prompt, type l or r to move, or ? for the other commands.
+
+Examples:
+  coinrow play
+  coinrow play 1 5 233 7 --hints
+  coinrow play --length 20 --seat second --strategy greedy"
+)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// How many numbers to deal, if no row is given
+    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with_all = ["numbers", "file", "format"])]
+    length: u32,
+    #[command(flatten)]
+    range: DealRange,
+    /// The seed for the deal and for the engine's random moves [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Whether you move first or second
+    #[arg(long, default_value = "first")]
+    seat: Seat,
+    /// How the engine plays
+    #[arg(long, default_value = "optimal")]
+    strategy: StrategyName,
+    /// How often the optimal strategy takes the worse end, from 0 to 1
+    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
+    mistake_rate: f64,
+    /// Both players' moves so far, such as LRL, to resume a match
+    #[arg(long)]
+    moves: Option<Moves>,
+    /// Show the best move at each turn
+    #[arg(long)]
+    hints: bool,
+    #[command(flatten)]
+    pub(super) connection: Connection,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Seat {
+    First,
+    Second,
+}
+
+impl Args {
+    /// The request that starts the match. It always has a seed.
+    pub(super) fn start(&self) -> Result<pb::StartMatch> {
+        let seat = match self.seat {
+            Seat::First => pb::Player::First,
+            Seat::Second => pb::Player::Second,
+        };
+        let mut start = pb::StartMatch {
+            seed: Some(self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000))),
+            client_seat: seat.into(),
+            strategy: self.strategy.into(),
+            mistake_rate: self.mistake_rate,
+            hints: self.hints,
+            ..Default::default()
+        };
+        if self.input.is_given() {
+            ensure!(
+                !self.range.is_given(),
+                "--min and --max are for a dealt row, not a given one"
+            );
+            ensure!(
+                self.input.format.is_none() || self.input.file.is_some(),
+                "--format needs --file"
+            );
+            let mut games = self.input.games()?;
+            let game = games.next().context("the input has no rows")??;
+            if let Some(problem) = game.problem {
+                bail!(self.input.locate(game.line, problem));
+            }
+            if let Some(next) = games.next().transpose()? {
+                bail!(
+                    "line {}: this is a second row, and a match is played on one",
+                    next.line
+                );
+            }
+            (start.nums, start.moves) = (game.request.nums, game.request.moves);
+        } else {
+            start.deal = Some(self.range.deal(self.length));
+        }
+        if let Some(Moves(moves)) = &self.moves {
+            // A JSON object's own moves come first, so the flag can only carry on from them.
+            if moves.starts_with(&start.moves) {
+                start.moves.clone_from(moves);
+            }
+        }
+        Ok(start)
+    }
+
+    /// The whole command that goes on from `start`.
+    pub(super) fn command_to_resume(&self, start: &pb::StartMatch) -> String {
+        let mut words: Vec<String> = vec!["coinrow".into(), "play".into()];
+        let file = self
+            .input
+            .file
+            .as_ref()
+            .filter(|&path| path != "-" && start.nums.len() > MAX_SPELLED_OUT);
+        if file.is_none() {
+            words.extend(start.nums.iter().map(i64::to_string));
+        }
+        let strategy = name_of(&self.strategy);
+        let flags = [
+            ("--file", file.map(|path| path.display().to_string())),
+            (
+                "--format",
+                file.and(self.input.format.as_ref()).map(name_of),
+            ),
+            ("--length", start.deal.map(|deal| deal.length.to_string())),
+            ("--min", self.range.min.map(|min| min.to_string())),
+            ("--max", self.range.max.map(|max| max.to_string())),
+            ("--seed", Some(start.seed().to_string())),
+            (
+                "--seat",
+                matches!(self.seat, Seat::Second).then(|| name_of(&self.seat)),
+            ),
+            ("--strategy", (strategy != "optimal").then_some(strategy)),
+            (
+                "--mistake-rate",
+                (self.mistake_rate > 0.0).then(|| self.mistake_rate.to_string()),
+            ),
+            (
+                "--moves",
+                (!start.moves.is_empty()).then(|| render::letters(start.moves())),
+            ),
+        ];
+        for (flag, value) in flags.into_iter().chain(self.connection.flags()) {
+            words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+        }
+        words.extend(self.hints.then(|| "--hints".into()));
+        // Only a zero byte cannot be quoted, and no argument can hold one.
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,145 @@
+//! Connecting to a server.
+
+use std::time::Duration;
+
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Request, Status};
+
+use super::error::Error;
+use crate::wire::diagnosis::explain;
+use crate::wire::pb::game_service_client::GameServiceClient;
+use crate::wire::{STREAM_WINDOW, Token};
+
+/// How long to wait for a connection. It is also the time between pings, and the wait for each.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// h2 ends a connection whose unread small frames outweigh half of its window, at up to 256 bytes
+/// each. The default allows about 2,000 such frames, and a busy connection has one for every match.
+const CONNECTION_WINDOW: u32 = 32 << 20;
+
+type BoxError = Box<dyn std::error::Error>;
+
+/// How a client connects. Start from the default and change what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The bearer token to send. By default none.
+    pub token: Option<Token>,
+    /// The authority to trust for TLS. By default the system's authorities are trusted.
+    pub tls_ca: Option<Certificate>,
+    /// The client certificate to present, with its key. By default none.
+    pub tls_identity: Option<Identity>,
+    /// How long a match keeps trying to resume after its stream is lost. By default a minute.
+    pub resume_for: Duration,
+    /// Called with the cause when a match starts trying to resume. By default it does nothing.
+    pub on_resume: fn(&Error),
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            token: None,
+            tls_ca: None,
+            tls_identity: None,
+            resume_for: Duration::from_mins(1),
+            on_resume: |_| {},
+        }
+    }
+}
+
+/// A connection to a server, which is made again whenever it is lost. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Client {
+    pub(crate) channel: InterceptedService<Channel, Authorization>,
+    pub(super) resume_for: Duration,
+    pub(super) on_resume: fn(&Error),
+}
+
+impl Client {
+    /// Connects to an address such as `http://127.0.0.1:50051`, or one with `https://` for TLS.
+    pub async fn connect(address: &str) -> Result<Self, Error> {
+        Self::connect_with(address, Settings::default()).await
+    }
+
+    /// Connects with a token, certificates or other settings.
+    pub async fn connect_with(address: &str, settings: Settings) -> Result<Self, Error> {
+        let fail = |error: BoxError| {
+            Error::Connect(format!("cannot connect to {address}: {}", explain(&*error)))
+        };
+        let authorization = Authorization::new(settings.token.as_ref()).map_err(fail)?;
+        let endpoint = endpoint(address, &settings).map_err(fail)?;
+        let channel = endpoint
+            .connect()
+            .await
+            .map_err(|error| fail(error.into()))?;
+        Ok(Self {
+            channel: InterceptedService::new(channel, authorization),
+            resume_for: settings.resume_for,
+            on_resume: settings.on_resume,
+        })
+    }
+
+    /// The generated client on this connection, for Predict, PredictBatch and Review.
+    pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
+        // A server with a raised row limit can send a longer line than tonic accepts by default.
+        GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
+    }
+}
+
+fn endpoint(address: &str, settings: &Settings) -> Result<Endpoint, BoxError> {
+    let has_tls_settings = settings.tls_ca.is_some() || settings.tls_identity.is_some();
+    let implied = if has_tls_settings { "https" } else { "http" };
+    let (scheme, host) = address.split_once("://").unwrap_or((implied, address));
+    let endpoint = Endpoint::from_shared(format!("{scheme}://{host}"))?
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .connect_timeout(TIMEOUT)
+        .http2_keep_alive_interval(TIMEOUT)
+        .keep_alive_timeout(TIMEOUT);
+    match scheme {
+        "http" if has_tls_settings => Err("TLS settings need an https:// address".into()),
+        "http" => Ok(endpoint),
+        "https" => Ok(endpoint.tls_config(tls(settings))?),
+        _ => Err("the address must start with http:// or https://".into()),
+    }
+}
+
+fn tls(settings: &Settings) -> ClientTlsConfig {
+    let mut tls = ClientTlsConfig::new().timeout(TIMEOUT);
+    if let Some(identity) = &settings.tls_identity {
+        tls = tls.identity(identity.clone());
+    }
+    match &settings.tls_ca {
+        Some(authority) => tls.ca_certificate(authority.clone()),
+        None => tls.with_native_roots(),
+    }
+}
+
+/// Adds the bearer token, if there is one, to each call.
+#[derive(Clone, Debug)]
+pub struct Authorization(Option<AsciiMetadataValue>);
+
+impl Authorization {
+    fn new(token: Option<&Token>) -> Result<Self, BoxError> {
+        let mut header: Option<AsciiMetadataValue> =
+            token.map(|token| token.header().parse()).transpose()?;
+        if let Some(header) = &mut header {
+            header.set_sensitive(true);
+        }
+        Ok(Self(header))
+    }
+}
+
+impl Interceptor for Authorization {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(header) = &self.0 {
+            request
+                .metadata_mut()
+                .insert("authorization", header.clone());
+        }
+        Ok(request)
+    }
+}

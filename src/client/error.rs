@@ -1,0 +1,49 @@
+//! Why something that a client asked for failed.
+
+use std::error::Error as _;
+
+use tonic::{Code, Status};
+
+use crate::wire::diagnosis::{causes, diagnose};
+
+/// Why a connection or a call failed. Its message names the cause and, where it can, the cure.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No connection could be made, or the client's settings do not suit the server.
+    #[error("{0}")]
+    Connect(String),
+    /// The connection or the stream was lost, and a match could not be resumed in time.
+    #[error("{}", describe(.0))]
+    Lost(Status),
+    /// The server refused the call, and would do so again.
+    #[error("{}", describe(.0))]
+    Refused(Status),
+    /// The server's answer does not follow the rules of the game.
+    #[error("{0}")]
+    Protocol(String),
+}
+
+impl From<Status> for Error {
+    fn from(status: Status) -> Self {
+        // A proxy that loses its server resets the stream, which reads as CANCELLED or INTERNAL.
+        use Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
+        match (status.source().map(diagnose), status.code()) {
+            (Some(Some(diagnosis)), _) => Self::Connect(diagnosis.into()),
+            (Some(None), _)
+            | (_, Cancelled | DeadlineExceeded | Internal | Unavailable | Unknown) => {
+                Self::Lost(status)
+            }
+            _ => Self::Refused(status),
+        }
+    }
+}
+
+/// What the server said, or else what happened to the connection.
+fn describe(status: &Status) -> String {
+    match status.source() {
+        Some(cause) => format!("the connection failed: {}", causes(cause)),
+        None if status.message().is_empty() => status.code().to_string(),
+        None => status.message().into(),
+    }
+}

@@ -1,0 +1,160 @@
+//! A row as a JSON object: a PredictRequest or a game record. Other keys are left alone.
+
+use std::io::{self, Read, Write};
+
+use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value};
+
+use super::cell;
+use super::record::Record;
+use super::source::Source;
+use crate::wire::pb;
+
+const MAX_OBJECT_BYTES: u64 = 128 << 20;
+
+/// As in protobuf's JSON, a key that is null has its default.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Object<'a> {
+    #[serde(borrow)]
+    nums: Option<&'a RawValue>,
+    #[serde(borrow, alias = "coins", alias = "arr")]
+    piles: Option<&'a RawValue>,
+    moves: Option<Value>,
+    method: Option<pb::Method>,
+    #[serde(alias = "include_line")]
+    include_line: Option<bool>,
+    #[serde(alias = "include_table")]
+    include_table: Option<bool>,
+    include_nums: Option<bool>,
+    id: Option<Box<Value>>,
+    version: Option<Value>,
+    points_lost: Option<Value>,
+}
+
+/// A number or, as protobuf's JSON has it, a string of one.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Number(i64);
+
+impl TryFrom<Value> for Number {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match (value.as_i64(), value.as_str()) {
+            (Some(number), _) => Ok(Self(number)),
+            (_, Some(text)) => cell::number(text).map(Self),
+            // Past 2^53, a number with a point may already have lost digits.
+            _ if value.as_f64().map(f64::abs) >= Some(2_f64.powi(53)) => {
+                Err(format!("{value} is too large to be exact"))
+            }
+            _ => cell::number(&value.to_string()).map(Self),
+        }
+    }
+}
+
+/// Reads an object whose `{` has been read. It returns whether the object's end was found.
+pub(super) fn read(source: &mut Source, record: &mut Record, wraps: bool) -> Result<bool> {
+    let mut text = Text {
+        source,
+        wraps,
+        last: b'{',
+    }
+    .take(MAX_OBJECT_BYTES);
+    let object =
+        Box::<RawValue>::deserialize(&mut Deserializer::from_reader(b"{".chain(&mut text)));
+    let (line, is_whole) = (record.line, object.is_ok());
+    ensure!(
+        text.limit() > 0,
+        "line {line}: a JSON object may have up to 128 MiB; give a longer row as an array or as plain numbers"
+    );
+    if let Err(error) = object
+        .map_err(Into::into)
+        .and_then(|it| fill(record, it.get()))
+    {
+        // serde_json counts lines from the object's start, which is not the file's.
+        let error = error.to_string();
+        let problem = format!(
+            "bad JSON object: {}",
+            error.rsplit_once(" at line ").map_or(&*error, |it| it.0)
+        );
+        let Text { source, .. } = text.get_ref();
+        ensure!(
+            is_whole || source.line == line,
+            "line {}: {problem}; reading stops here",
+            source.line
+        );
+        record.fail(line, problem);
+    }
+    Ok(is_whole)
+}
+
+fn fill(record: &mut Record, text: &str) -> Result<()> {
+    let object: Object = serde_json::from_str(text)?;
+    if let (Some(version), Some(_)) = (&object.version, &object.points_lost) {
+        ensure!(
+            version == 1,
+            "it is a game record of version {version}, and this release reads version 1"
+        );
+    }
+    (record.id, record.include_nums) = (object.id, object.include_nums == Some(true));
+    let Some(nums) = object.nums.or(object.piles) else {
+        bail!("missing field `nums`");
+    };
+    let nums: Vec<Number> = serde_json::from_str(nums.get())?;
+    let moves = match object.moves {
+        Some(Value::String(letters)) => read_letters(&letters).map_err(anyhow::Error::msg)?,
+        moves => moves.map_or(Ok(Vec::new()), serde_json::from_value)?,
+    };
+    record.request = pb::PredictRequest {
+        nums: nums.into_iter().map(|number| number.0).collect(),
+        moves: moves.into_iter().map(i32::from).collect(),
+        method: object.method.unwrap_or_default().into(),
+        include_line: object.include_line == Some(true),
+        include_table: object.include_table == Some(true),
+    };
+    Ok(())
+}
+
+/// Reads moves that are written as letters, such as `LRL`.
+pub(crate) fn read_letters(letters: &str) -> Result<Vec<pb::Side>, String> {
+    let side = |letter: char| match letter {
+        'L' | 'l' => Ok(pb::Side::Left),
+        'R' | 'r' => Ok(pb::Side::Right),
+        _ => Err(format!("{letter:?} is not a move; use L and R, as in LRL")),
+    };
+    letters
+        .chars()
+        .filter(|&c| c != ',' && c != ' ')
+        .map(side)
+        .collect()
+}
+
+/// The input, up to a line break that shows the object to have been cut short.
+struct Text<'a> {
+    source: &'a mut Source,
+    wraps: bool,
+    /// The last byte that was not white space.
+    last: u8,
+}
+
+impl Read for Text<'_> {
+    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
+        match self.source.rest()?.first().copied() {
+            Some(b'\n') if !self.wraps && !b"[{,:".contains(&self.last) => Ok(0),
+            Some(byte) if !buffer.is_empty() => {
+                self.wraps |= byte == b'\n';
+                self.last = if byte.is_ascii_whitespace() {
+                    self.last
+                } else {
+                    byte
+                };
+                self.source.advance(1);
+                buffer.write(&[byte])
+            }
+            _ => Ok(0),
+        }
+    }
+}

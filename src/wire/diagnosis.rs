@@ -1,0 +1,84 @@
+//! Errors of TLS and of connecting, in words that say what to do about them.
+//!
+//! tonic and h2 pass these errors on as text, so they are recognised by their text. The end-to-end
+//! tests provoke them with real certificates.
+
+use std::error::Error;
+use std::iter;
+
+/// Words of a library's message, and the cause and cure that they stand for.
+const KNOWN: [(&str, &str); 12] = [
+    (
+        "CaUsedAsEndEntity",
+        "the certificate is marked as an authority (CA:TRUE), as a plain `openssl req -x509` makes \
+         it; make it again with `-addext basicConstraints=CA:FALSE`",
+    ),
+    (
+        "UnsupportedCertVersion",
+        "the certificate is X.509 version 1, as `openssl x509 -req` makes it without extensions; \
+         make it again with an extension such as subjectAltName, which makes it version 3",
+    ),
+    (
+        "failed to parse private key",
+        "this kind of private key is not supported, and P-521 is one such; use a P-256, P-384 or \
+         Ed25519 key, or an RSA key of 2,048 to 4,096 bits",
+    ),
+    (
+        "KeyMismatch",
+        "the private key belongs to another certificate; use the pair that was made together",
+    ),
+    (
+        "UnknownIssuer",
+        "invalid peer certificate: no trusted authority signed it; name its authority's \
+         certificate, with --tls-ca on a client or --tls-client-ca on a server",
+    ),
+    (
+        "not valid for name",
+        "the server's certificate does not list the host in the address; connect by a name in its \
+         subjectAltName, or make it again with this one",
+    ),
+    (
+        "alert: CertificateRequired",
+        "the server requires a client certificate; pass --tls-cert and --tls-key",
+    ),
+    ("alert: UnknownCA", REJECTED_CLIENT),
+    ("alert: CertificateUnknown", REJECTED_CLIENT),
+    ("alert: DecryptError", REJECTED_CLIENT),
+    (
+        "InvalidContentType",
+        "only one side is speaking TLS; use http:// for a server without --tls-cert, and https:// \
+         for a server with it",
+    ),
+    (
+        "frame with invalid size",
+        "the server is not speaking gRPC without TLS; if it uses TLS, start its address with \
+         https://, and otherwise check the port",
+    ),
+];
+
+const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by an \
+    authority that the other side trusts, be version 3, and have `basicConstraints=CA:FALSE`";
+
+/// The cause and cure of an error, if it is a mistake of set-up that we know.
+pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<&'static str> {
+    let text = causes(error);
+    let known = KNOWN.iter().find(|(words, _)| text.contains(words));
+    known.map(|(_, diagnosis)| *diagnosis)
+}
+
+/// An error's diagnosis, or else its own words.
+pub(crate) fn explain(error: &(dyn Error + 'static)) -> String {
+    diagnose(error).map_or_else(|| causes(error), Into::into)
+}
+
+/// An error and its causes on one line, leaving out those that repeat.
+pub(crate) fn causes(error: &(dyn Error + 'static)) -> String {
+    let mut line = error.to_string();
+    for cause in iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string)
+    {
+        if !line.contains(&cause) {
+            line = format!("{line}: {cause}");
+        }
+    }
+    line
+}

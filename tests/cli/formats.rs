@@ -1,0 +1,252 @@
+//! Input in the shapes of judges' files, spreadsheets, source code and problem statements.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::run;
+use crate::support::process::coinrow;
+
+/// Each row's final scores, such as "24-8 41-13".
+fn scores(flags: &str, input: &str) -> String {
+    let ran = run(&format!("predict --json {flags}"), input);
+    assert!(ran.is_ok, "{input:?}: {ran:?}");
+    let pair = |line| {
+        let scores = &serde_json::from_str::<Value>(line).unwrap()["finalScores"];
+        format!("{}-{}", scores["first"], scores["second"]).replace('"', "")
+    };
+    ran.out.lines().map(pair).collect::<Vec<_>>().join(" ")
+}
+
+/// The formats that a refusal names.
+fn advice(command: &str, input: &str) -> String {
+    let ran = run(command, input);
+    assert!(!ran.is_ok && ran.out.is_empty(), "{input:?}: {ran:?}");
+    let advice = ran
+        .err
+        .rsplit("pass ")
+        .next()
+        .unwrap()
+        .split("--format ")
+        .skip(1);
+    advice
+        .map(|rest| rest.split_whitespace().next().unwrap())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn a_count_of_cases_is_read_with_its_format_and_refused_without() {
+    for (input, answers, fitting) in [
+        ("2\n4\n3 1 8 2\n6\n4 4 6 1 9 2", "11-3 19-7", "cases rows"),
+        ("2\n4 6 19 2 5\n4 11 4 30 9", "24-8 41-13", "cases rows"),
+        ("3\n1\n9\n4\n6 19 2 5\n2\n3 8", "9-0 24-8 8-3", "cases rows"),
+        ("1\n4\n[6, 19, 2, 5]\n", "24-8", "cases rows"),
+        (
+            "5\n4\n6 19 2 5\n2\n3 8\n4\n11 4 30 9\n2\n7 7\n2\n1 6",
+            "24-8 8-3 41-13 7-7 6-1",
+            "cases judge rows",
+        ),
+    ] {
+        assert_eq!(scores("--format cases", input), answers);
+        for command in ["predict", "review --file - --moves L", "play --file -"] {
+            assert_eq!(advice(command, input).replace(" single", ""), fitting);
+        }
+        if !fitting.contains("judge") {
+            assert_eq!(advice("predict --format judge", input), "cases");
+        }
+    }
+    let long = format!("20000\n{}", "2\n3 8\n".repeat(20_000));
+    assert_eq!(advice("predict", &long), "cases rows");
+}
+
+#[test]
+fn a_format_that_does_not_fit_to_the_end_is_an_error() {
+    for (input, words) in [
+        (
+            "3\n2 1 5\n2 1 5\n",
+            "line 3: the input ends with 1 of its cases missing",
+        ),
+        ("1\n2 1 5\n2 1 5\n", "line 3: more follows the last case"),
+        (
+            "1\n3 1 5\n",
+            "line 2: the count is 3, but only 2 numbers follow",
+        ),
+    ] {
+        let ran = run("predict --format cases", input);
+        assert!(!ran.is_ok && ran.err.contains(words), "{ran:?}");
+    }
+    assert_eq!(advice("predict", "4\n6 19 2 5\n4\n1 2 3\n"), "rows");
+}
+
+#[test]
+fn review_and_play_read_files_as_predict_does() {
+    let alone = run("review 6 19 2 5 --moves RL", "").out;
+    for input in ["4\n6 19 2 5", "4\n[6, 19, 2, 5]"] {
+        assert_eq!(scores("--format judge", input), "24-8");
+        assert_eq!(
+            run("review --file - --format judge --moves RL", input).out,
+            alone
+        );
+        assert!(
+            run("play --file - --format judge", input)
+                .out
+                .contains("coinrow play 6 19 2 5 ")
+        );
+        for command in ["predict", "review --file - --moves RL", "play --file -"] {
+            assert!(advice(command, input).starts_with("judge"));
+        }
+    }
+    let two = "6 19 2 5\n11 4 30 9";
+    let joined = run("review --file - --moves RL", two);
+    assert_eq!(
+        joined.out,
+        run("review 6 19 2 5 11 4 30 9 --moves RL", "").out
+    );
+    assert!(joined.err.starts_with("note: the lines are joined"));
+    let apart = run("review --file - --moves RL --format rows", two).out;
+    assert!(apart.contains(&alone) && apart.contains("Game 2, on line 2"));
+    assert!(
+        run("play --file - --format rows", two)
+            .err
+            .contains("a second row")
+    );
+}
+
+#[test]
+fn a_lone_line_that_could_start_with_its_count_gets_a_note() {
+    assert_eq!(scores("", "6 3 12 4 9 1 7"), "15-27");
+    assert!(
+        run("predict", "6 3 12 4 9 1 7")
+            .err
+            .contains("could be a count")
+    );
+    assert_eq!(run("predict", "5 3 12 4 9 1 7").err, "");
+}
+
+#[test]
+fn label_columns_are_not_played() {
+    for input in [
+        "id,a,b,c,d\n1,6,19,2,5",
+        "\"ID\";\"a\";\"b\";\"c\";\"d\"\r\n\"x; y\";6;19;2;5\r\n;;;;\r\n",
+        ",0,1,2,3\n0,6,19,2,5\n",
+        "\t0\t1\t2\t3\n0\t6\t19\t2\t5\n",
+        ",id,nums\n0,7,\"[6, 19, 2, 5]\"\n",
+        "id a b c d\n1 6 19 2 5\n",
+        "Index of rows\n6 19 2 5\n",
+    ] {
+        assert_eq!(scores("", input), "24-8");
+    }
+    assert!(
+        run("predict --json", "id,a,b\nx1,6,19")
+            .out
+            .starts_with(r#"{"id":"x1","#)
+    );
+    for column in [
+        "index,value\n0,6\n1,19\n2,2\n3,5",
+        ",0\n0,6\n1,19\n2,2\n3,5\n",
+    ] {
+        assert_eq!(advice("predict", column), "single rows");
+        assert_eq!(scores("--format single", column), "24-8");
+    }
+    for column in ["6\n\"\"\n2\n5", "index,value\n0,\n1,19\n"] {
+        let ran = run("predict --format single", column);
+        assert!(
+            !ran.is_ok && ran.err.contains("line 2: the cell is empty"),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn array_literals_are_rows() {
+    for input in [
+        "let short = vec![2, 9, 4];",
+        "let a: [i64; 3] = [2i64, 9, 4]; // three",
+        "let a: &[i32] = &[2, 9, 4];",
+        "let v = [2, 9, 4].to_vec();",
+        "int[] row = {2, 9, 4};",
+        "long[] row = new long[] {2L, 9L, 4L};",
+        "var row = new ArrayList<>(List.of(2, 9, 4));",
+        "int a[3] = {2,9,4};",
+        "std::vector<int> v{2, 9, 4};",
+        "std::array<int, 3> v = {\n  2, // first\n  9,\n  4,\n};",
+        "val row = intArrayOf(2, 9, 4)",
+        "[]int{2, 9, 4}",
+        "row := [3]int64{2, 9, 4}",
+        "{2, 9, 4}",
+        "row: list[int] = [2, 9, 4]  # three",
+        "row = (2, 9, 4)",
+        "row = 2, 9, 4",
+        "np.array([2, 9, 4])",
+        "nums\n\"[2, 9, 4]\"",
+        "Coins drawn from [1, 100]\nResults (2026)\ncoin[0],coin[1],coin[2]\n2,9,4",
+    ] {
+        assert_eq!(scores("", input), "6-9", "{input}");
+    }
+    assert_eq!(
+        scores("", "listOf(1_000)\nvec![5]\n[]int{5}"),
+        "1000-0 5-0 5-0"
+    );
+    for (input, words) in [
+        ("let a = vec![2; 9];", "one repeated"),
+        ("a = [2, 9] * 2", "comes after"),
+        ("a = [x, 9, 4]", "\"x\" is not a number"),
+        ("first game 3 9", "if this line is a title"),
+        ("[[1, 2], 3]", "holds only arrays or objects"),
+    ] {
+        let ran = run("predict", input);
+        assert!(!ran.is_ok && ran.err.contains(words), "{input}: {ran:?}");
+    }
+}
+
+#[test]
+fn json_may_hold_many_rows_and_its_strings_stay_text() {
+    for input in [
+        "[[2, 9, 4], [6, 19, 2, 5]]",
+        "[\n  [\n    2,\n    9,\n    4\n  ],\n  [6, 19, 2, 5]\n]\n",
+        "vec![vec![2, 9, 4], vec![6, 19, 2, 5]]",
+        "int[][] rows = {{2, 9, 4}, {6, 19, 2, 5}};",
+        r#"[{"nums": [2, 9, 4]}, {"piles": [6, 19, 2, 5], "moves": null, "method": null}]"#,
+        "{\n \"note\": \"a { b\",\n \"nums\": [2, 9, 4]\n}\n{\"nums\": [6, 19, 2, 5]}",
+    ] {
+        assert_eq!(scores("", input), "6-9 24-8", "{input}");
+    }
+    for moves in [r#"["SIDE_LEFT"]"#, "[1]", r#""L""#] {
+        let input = format!(
+            "{{\n \"nums\": [6, 19, 2, 5],\n \"note\": \"a }} b\",\n \"moves\": {moves}\n}}"
+        );
+        assert_eq!(scores("", &input), "11-21");
+    }
+}
+
+#[test]
+fn a_pasted_statement_gives_the_rows_of_its_examples() {
+    assert_eq!(scores("", "Input: nums = [2,9,4]\nOutput: false"), "6-9");
+    let statement = "Each turn a player takes nums[0] or nums[nums.length - 1].\n\nExample 1:\n\n\
+        Input: nums = [2,9,4]\nOutput: false\nExplanation: First picks 2 or 4.\n\
+        If she takes 2, the row becomes [9, 4].\n\nExample 2:\nInput:\nn = 4, arr[] = {6, 19, 2, 5}\n\
+        Output:\n24\n\nConstraints:\n1 <= nums.length <= 20\n";
+    assert_eq!(scores("", statement), "6-9 24-8");
+}
+
+#[test]
+fn endless_input_that_holds_no_row_is_refused() {
+    for (start, filler, words) in [
+        ("", "some header\n", "hold no row"),
+        ("{\"note\": \"", "endless ", "128 MiB"),
+    ] {
+        let (mut command, errors) = (coinrow(), tempfile::NamedTempFile::new().unwrap());
+        command
+            .arg("predict")
+            .stdin(Stdio::piped())
+            .stderr(errors.reopen().unwrap());
+        let mut child = command.spawn().unwrap();
+        let (mut input, block) = (child.stdin.take().unwrap(), filler.repeat(100_000));
+        input.write_all(start.as_bytes()).unwrap();
+        assert!((0..200).any(|_| input.write_all(block.as_bytes()).is_err()));
+        assert!(!child.wait().unwrap().success());
+        assert!(std::fs::read_to_string(errors).unwrap().contains(words));
+    }
+}

@@ -1,0 +1,69 @@
+//! The library's own client, and `coinrow health`.
+
+use std::time::Duration;
+
+use coinrow::client::{Client, Error, Settings};
+use coinrow::{Deal, Player, Session, Setup, Side, Strategy};
+
+use crate::support::process::{Server, coinrow, serve};
+
+#[tokio::test]
+async fn a_match_goes_on_unchanged_when_its_server_is_replaced_at_every_move() {
+    let mut server = Server::start(&[]);
+    let address = server.address.clone();
+    let mut setup = Setup::new(Deal::new(9, -9..=9).unwrap().row(3));
+    (setup.strategy, setup.client_seat, setup.seed) = (Strategy::Random, Player::Second, 3);
+    let (mut model, _) = Session::start(setup.clone()).unwrap();
+    let client = Client::connect(&server.url()).await.unwrap();
+    let (mut game, _) = client.start_match(setup).await.unwrap();
+    while let Ok(moves) = model.play(Side::Right, None) {
+        drop(server);
+        server = Server::start(&["--listen", &address]);
+        let response = game.play(Side::Right).await.unwrap();
+        assert!(
+            response
+                .moves
+                .into_iter()
+                .eq(moves.into_iter().map(Into::into))
+        );
+        assert_eq!(game.position(), model.position());
+    }
+    assert_eq!(game.result(), Some(model.summary().into()));
+    assert!(matches!(
+        game.play(Side::Left).await,
+        Err(Error::Refused(_))
+    ));
+}
+
+#[tokio::test]
+async fn resuming_is_tried_for_a_bounded_time_and_a_refusal_is_not_retried() {
+    let server = Server::start(&["--max-row-length=4"]);
+    let mut settings = Settings::default();
+    settings.resume_for = Duration::from_millis(200);
+    let client = Client::connect_with(&server.url(), settings).await.unwrap();
+    let setup = |length| Setup::new(Deal::new(length, 1..=9).unwrap().row(1));
+    assert!(matches!(
+        client.start_match(setup(5)).await,
+        Err(Error::Refused(_))
+    ));
+    let (mut game, _) = client.start_match(setup(4)).await.unwrap();
+    drop(server);
+    assert!(matches!(game.play(Side::Left).await, Err(Error::Lost(_))));
+}
+
+#[test]
+fn health_exits_0_only_while_the_server_is_serving() {
+    let server = Server::spawn(serve(&[]).env("COINROW_TOKEN", "s3cret"));
+    let url = server.url();
+    let is_healthy = || {
+        let health = ["health", "--timeout=1s", "--server", &url];
+        coinrow().args(health).output().unwrap().status.success()
+    };
+    assert!(is_healthy());
+    if cfg!(unix) {
+        server.signal("STOP");
+        assert!(!is_healthy());
+    }
+    drop(server);
+    assert!(!is_healthy());
+}
