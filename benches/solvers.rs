@@ -21,8 +21,9 @@ fn solvers(criterion: &mut Criterion) {
             .unwrap()
             .margin
     };
-    let solvers: [(&str, &dyn Fn() -> i64); 4] = [
+    let solvers: [(&str, &dyn Fn() -> i64); 5] = [
         ("textbook", &|| baselines::textbook(black_box(&numbers))),
+        ("one array", &|| baselines::one_array(black_box(&numbers))),
         ("table", &|| with(Method::Table)),
         ("stack loop", &|| baselines::stack_loop(black_box(&numbers))),
         ("linear", &|| with(Method::Linear)),

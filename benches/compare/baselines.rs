@@ -13,6 +13,18 @@ pub fn textbook(numbers: &[i64]) -> i64 {
     lead[0][n - 1]
 }
 
+/// The same loop, keeping only one row of the table.
+pub fn one_array(numbers: &[i64]) -> i64 {
+    let n = numbers.len();
+    let mut lead = numbers.to_vec();
+    for i in (0..n).rev() {
+        for j in i + 1..n {
+            lead[j] = (numbers[i] - lead[j]).max(numbers[j] - lead[j - 1]);
+        }
+    }
+    lead[n - 1]
+}
+
 /// Fuses peaks in one pass with a stack, then takes the larger end of what is left.
 pub fn stack_loop(numbers: &[i64]) -> i64 {
     let mut stack = Vec::with_capacity(numbers.len());

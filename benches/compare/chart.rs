@@ -5,9 +5,8 @@ use std::time::Duration;
 use coinrow::Method;
 use plotters::prelude::*;
 
-use crate::baselines::{stack_loop, textbook};
-use crate::engine::Case;
-use crate::matches;
+use crate::baselines::{one_array, stack_loop};
+use crate::case::Case;
 use crate::support::rows;
 
 const PATH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/methods.svg");
@@ -24,10 +23,10 @@ const SERIES: [Series; 6] = [
         case.product(Method::Recursion)
     }),
     (
-        "textbook loop (baseline)",
+        "one-array DP (baseline)",
         RGBColor(60, 60, 60),
         10_000,
-        |case| case.baseline(textbook),
+        |case| case.baseline(one_array),
     ),
     ("DP table", RGBColor(213, 94, 0), 10_000, |case| {
         case.product(Method::Table)
@@ -36,7 +35,7 @@ const SERIES: [Series; 6] = [
         "match set-up",
         RGBColor(0, 158, 115),
         usize::MAX,
-        matches::set_up,
+        Case::set_up,
     ),
     (
         "stack loop (baseline)",

@@ -1,4 +1,4 @@
-//! The floor: a bare tonic server with coinrow's transport settings, which does no game work.
+//! A service that does no game work, on tonic's own server or on coinrow's transport.
 
 use std::time::Duration;
 
@@ -50,18 +50,29 @@ pub mod wire {
     }
 }
 
-/// Serves until killed. In the mode "decode", Predict answers with only the row's length. In the
-/// mode "canned", PlayMatch answers with a fixed reply of the usual size.
+/// Serves until it is killed. Predict echoes its row, and PlayMatch answers with a canned reply of
+/// the usual size. In the mode "decode", Predict answers with only the row's length.
+///
+/// The mode "floor" uses coinrow's transport. Every other mode uses tonic's own server, with the
+/// same windows and buffers as coinrow.
 #[tokio::main]
 pub async fn serve(mode: &str) {
+    let service = GameServiceServer::new(Echo {
+        returns_row: mode != "decode",
+        canned: usual_reply(),
+    });
+    if mode == "floor" {
+        let mut settings = coinrow::server::Settings::default();
+        settings.listen.set_port(0);
+        settings.memory_budget = 16 << 30;
+        let server = coinrow::server::Server::bind(settings).await.unwrap();
+        println!("listening on {}\n", server.address());
+        return server.with_only(service).run(std::future::pending()).await;
+    }
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
         .unwrap()
         .with_nodelay(Some(true));
     println!("listening on {}\n", incoming.local_addr().unwrap());
-    let service = GameServiceServer::new(Echo {
-        returns_row: mode != "decode",
-        canned: (mode == "canned").then(usual_reply),
-    });
     Server::builder()
         .initial_connection_window_size(CONNECTION_WINDOW)
         .initial_stream_window_size(STREAM_WINDOW)
@@ -73,7 +84,7 @@ pub async fn serve(mode: &str) {
 
 struct Echo {
     returns_row: bool,
-    canned: Option<pb::PlayMatchResponse>,
+    canned: pb::PlayMatchResponse,
 }
 
 fn usual_reply() -> pb::PlayMatchResponse {
@@ -107,13 +118,10 @@ impl GameService for Echo {
         &self,
         request: Request<Streaming<pb::PlayMatchRequest>>,
     ) -> Result<Response<Self::PlayMatchStream>, Status> {
-        let canned = self.canned.clone().map(Box::new);
+        let canned = Box::new(self.canned.clone());
         let echo = move |request: Result<pb::PlayMatchRequest, Status>| {
-            let mut response = canned.as_deref().cloned().unwrap_or_default();
+            let mut response = (*canned).clone();
             if let Some(Action::Move(request)) = request?.action {
-                if response.moves.is_empty() {
-                    response.moves.push(pb::Move::default());
-                }
                 response.moves[0].side = request.side;
             }
             Ok(response)

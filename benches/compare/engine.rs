@@ -1,50 +1,12 @@
 //! One answer for one row, beside the textbook loop and the plain stack loop.
 
-use std::hint::black_box;
-use std::time::Duration;
+use coinrow::Method;
 
-use coinrow::{Method, Position};
-
-use crate::baselines::{stack_loop, textbook};
-use crate::measure::{self, Target, interleaved, time};
+use crate::baselines::{one_array, stack_loop, textbook};
+use crate::case::{Case, MILLION};
+use crate::measure::{self, Target, interleaved};
 use crate::memory;
 use crate::support::rows::{self, SHAPES};
-
-const MILLION: usize = 1_000_000;
-
-/// A row with its answer, which every contender must give.
-pub struct Case {
-    pub position: Position,
-    pub answer: i64,
-}
-
-impl Case {
-    pub fn new(numbers: &[i64]) -> Self {
-        Self {
-            position: rows::position(numbers),
-            answer: stack_loop(numbers),
-        }
-    }
-
-    pub fn shaped(shape: &str, length: usize) -> Self {
-        Self::new(&rows::shaped(shape, length, 1))
-    }
-
-    pub fn baseline(&self, solve: fn(&[i64]) -> i64) -> Duration {
-        time(|| assert_eq!(solve(black_box(self.position.remaining())), self.answer))
-    }
-
-    pub fn product(&self, method: Method) -> Duration {
-        time(|| {
-            assert_eq!(
-                rows::solve_with(black_box(&self.position), method)
-                    .unwrap()
-                    .margin,
-                self.answer
-            )
-        })
-    }
-}
 
 pub fn run() {
     against_the_textbook();
@@ -72,66 +34,49 @@ pub fn run() {
 fn against_the_textbook() {
     let narrow = Case::shaped("random", 5000);
     let wide = Case::new(&rows::euler_477(5000).collect::<Vec<_>>());
-    let [slow, table, linear, slow_wide, table_wide] = interleaved(
-        15,
-        [
-            &mut || narrow.baseline(textbook),
-            &mut || narrow.product(Method::Table),
-            &mut || narrow.product(Method::Linear),
-            &mut || wide.baseline(textbook),
-            &mut || wide.product(Method::Table),
-        ],
-    );
-    measure::heading(
-        "Speed on 5,000 random numbers",
-        ["Textbook loop", "coinrow"],
-    );
-    measure::speed(
-        "DP table, sums within 32 bits",
-        [slow, table],
-        Target::AtLeast(25.0),
-    );
-    measure::speed(
-        "DP table, sums past 32 bits",
-        [slow_wide, table_wide],
-        Target::AtLeast(25.0),
-    );
-    measure::speed("Linear solver", [slow, linear], Target::AtLeast(2000.0));
+    let work = [
+        ("DP table, sums within 32 bits", &narrow, Method::Table),
+        ("DP table, sums past 32 bits", &wide, Method::Table),
+        ("Linear solver", &narrow, Method::Linear),
+    ];
+    for (name, baseline, targets) in [
+        (
+            "One-array DP",
+            one_array as fn(&[i64]) -> i64,
+            [2.0, 2.0, 200.0],
+        ),
+        ("n-by-n DP", textbook, [25.0, 25.0, 2000.0]),
+    ] {
+        measure::heading("Speed on 5,000 random numbers", [name, "coinrow"]);
+        for ((work, case, method), target) in work.into_iter().zip(targets) {
+            let times = interleaved(
+                15,
+                [&mut || case.baseline(baseline), &mut || {
+                    case.product(method)
+                }],
+            );
+            measure::speed(work, times, Target::AtLeast(target));
+        }
+    }
 }
 
 fn against_the_stack_loop() {
-    let random = Case::shaped("random", MILLION);
-    let times = interleaved(
-        41,
-        [&mut || random.baseline(stack_loop), &mut || {
-            random.product(Method::Linear)
-        }],
-    );
     measure::heading(
         "Speed of the linear solver on 1,000,000 numbers",
         ["Stack loop", "coinrow"],
     );
-    measure::speed("random", times, Target::AtLeast(2.0));
-    for shape in &SHAPES[1..] {
+    for shape in SHAPES {
         let case = Case::shaped(shape, MILLION);
-        let [on_random, plain, product] = interleaved(
+        let times = interleaved(
             41,
-            [
-                &mut || random.baseline(stack_loop),
-                &mut || case.baseline(stack_loop),
-                &mut || case.product(Method::Linear),
-            ],
+            [&mut || case.baseline(stack_loop), &mut || {
+                case.product(Method::Linear)
+            }],
         );
-        // Either at most 1.3 times as long as the loop, or faster than the loop is on random rows.
-        if product.div_duration_f64(plain) <= 1.3 {
-            measure::speed(shape, [plain, product], Target::AtLeast(0.77));
-        } else {
-            measure::speed(shape, [plain, product], Target::None);
-            measure::speed(
-                &format!("{shape}, against the loop on random"),
-                [on_random, product],
-                Target::AtLeast(1.0),
-            );
-        }
+        measure::speed(
+            shape,
+            times,
+            Target::AtLeast(if shape == "random" { 2.0 } else { 1.0 }),
+        );
     }
 }

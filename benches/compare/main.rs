@@ -3,16 +3,20 @@
 //! To run only some of the parts named in `main`, name them after `--`. Linux only, since memory
 //! is read from `/proc`. `docs/performance.md` has the method and the figures.
 
+mod arena;
 mod baselines;
+mod case;
 mod chart;
 mod echo;
 mod engine;
 mod matches;
 mod measure;
 mod memory;
+mod peer;
+mod streams;
 #[path = "../../tests/support/mod.rs"]
 mod support;
-mod transport;
+mod unary;
 
 // The generated server looks for its types here.
 use echo::wire;
@@ -27,12 +31,15 @@ fn main() {
         ["--echo", mode] => echo::serve(mode),
         ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
         ref wanted => {
-            let parts: [(&str, fn()); 6] = [
+            let parts: [(&str, fn()); 9] = [
                 ("engine", engine::run),
                 ("matches", matches::run),
-                ("calls", transport::calls),
-                ("turns", transport::turns),
-                ("scaling", transport::scaling),
+                ("slowest", matches::slowest),
+                ("unary", unary::run),
+                ("turns", streams::turns),
+                ("batch", streams::batch),
+                ("scaling", streams::scaling),
+                ("arena", arena::run),
                 ("chart", chart::run),
             ];
             for (name, run) in parts {

@@ -1,16 +1,14 @@
 //! Setting up and playing long matches, without a transport.
 
-use std::time::Duration;
-
-use coinrow::{Row, Session, Setup};
+use std::time::{Duration, Instant};
 
 use crate::baselines::stack_loop;
-use crate::engine::Case;
+use crate::case::{Case, MILLION, play_out, start};
 use crate::measure::{self, Target, interleaved, time};
 use crate::memory;
-use crate::support::rows::{self, SHAPES};
-
-const MILLION: usize = 1_000_000;
+use crate::peer::{Peer, RUNTIME};
+use crate::support::client::predict_request;
+use crate::support::rows::SHAPES;
 
 pub fn run() {
     measure::heading(
@@ -21,7 +19,7 @@ pub fn run() {
         let case = Case::shaped(shape, MILLION);
         let times = interleaved(
             15,
-            [&mut || case.baseline(stack_loop), &mut || set_up(&case)],
+            [&mut || case.baseline(stack_loop), &mut || case.set_up()],
         );
         measure::cost(shape, times, Target::AtMost(15.0));
     }
@@ -45,7 +43,7 @@ pub fn run() {
     );
     for shape in SHAPES {
         let [small, large] = [MILLION, 10 * MILLION].map(|length| Case::shaped(shape, length));
-        let times = interleaved(5, [&mut || set_up(&small), &mut || set_up(&large)]);
+        let times = interleaved(5, [&mut || small.set_up(), &mut || large.set_up()]);
         let bytes = [MILLION, 10 * MILLION].map(|length| memory::of("match", shape, length));
         assert!(
             bytes[0] <= 100 * MILLION,
@@ -55,28 +53,57 @@ pub fn run() {
     }
 }
 
-pub fn start(row: &Row) -> Session {
-    Session::start(Setup::new(row.clone())).unwrap().0
+/// The slowest turn of a match, which is a move and its reply, beside a Predict call on that row.
+pub fn slowest() {
+    measure::heading(
+        "The slowest turn on 1,000,000 numbers",
+        ["A Predict call", "Slowest turn"],
+    );
+    let peer = Peer::new("coinrow");
+    for shape in SHAPES {
+        let case = Case::shaped(shape, MILLION);
+        let mut predict = || {
+            let (mut client, request) = (
+                peer.client.clone(),
+                predict_request(case.position.remaining().to_vec()),
+            );
+            time(|| {
+                assert_eq!(
+                    RUNTIME
+                        .block_on(client.predict(request))
+                        .unwrap()
+                        .get_ref()
+                        .margin(),
+                    case.answer
+                )
+            })
+        };
+        measure::cost(
+            shape,
+            interleaved(7, [&mut predict, &mut || slowest_turn(&case)]),
+            Target::AtMost(0.5),
+        );
+    }
 }
 
-/// Plays random moves against the engine to the end, and returns the points that they lost.
-pub fn play_out(session: &mut Session) -> i64 {
-    let mut rng = fastrand::Rng::with_seed(1);
-    while session.play(rows::random_side(&mut rng), None).is_ok() {}
-    session.summary().accuracy.first.points_lost
-}
-
-pub fn set_up(case: &Case) -> Duration {
-    time(|| {
-        let advice = start(case.position.row()).advice().unwrap();
-        assert_eq!(advice.values[advice.best_move].margin, case.answer);
-    })
+fn slowest_turn(case: &Case) -> Duration {
+    let mut session = start(case.position.row());
+    let (mut slowest, mut last) = (Duration::ZERO, Instant::now());
+    play_out(&mut session, || {
+        let now = Instant::now();
+        (slowest, last) = (slowest.max(now - last), now);
+    });
+    slowest
 }
 
 fn per_move(case: &Case) -> Duration {
-    let (mut session, mut lost) = (start(case.position.row()), 0);
-    let total = time(|| lost = play_out(&mut session));
-    let scores = session.summary().scores;
-    assert_eq!(scores.first - scores.second, case.answer - 2 * lost);
+    let mut session = start(case.position.row());
+    let total = time(|| play_out(&mut session, || {}));
+    let summary = session.summary();
+    let lost = summary.accuracy.first.points_lost;
+    assert_eq!(
+        summary.scores.first - summary.scores.second,
+        case.answer - 2 * lost
+    );
     total / session.position().ply()
 }

@@ -11,10 +11,10 @@ pub fn time(work: impl FnOnce()) -> Duration {
 
 /// Runs each contender once a round, after a round to warm up, and returns their median times.
 /// The order rotates, so that noise and caches favour none.
-pub fn interleaved<const N: usize>(
+pub fn interleaved<T: Copy + Ord, const N: usize>(
     rounds: usize,
-    contenders: [&mut dyn FnMut() -> Duration; N],
-) -> [Duration; N] {
+    contenders: [&mut dyn FnMut() -> T; N],
+) -> [T; N] {
     let mut samples = [const { Vec::new() }; N];
     for round in 0..=rounds {
         for turn in (0..N).map(|turn| (turn + round) % N) {
@@ -77,13 +77,13 @@ pub fn cost(work: &str, times: [Duration; 2], target: Target) {
 /// The two rows that say how work scales to ten times the size.
 pub fn tenfold(work: &str, times: [Duration; 2], bytes: [usize; 2]) {
     cost(&format!("{work}: time"), times, Target::AtMost(13.0));
+    memory(&format!("{work}: memory"), bytes, Target::AtMost(11.0));
+}
+
+/// A row whose ratio is how many times as much memory the second contender takes.
+pub fn memory(work: &str, bytes: [usize; 2], target: Target) {
     let sizes = bytes.map(|bytes| bytesize::ByteSize(bytes as u64));
-    row(
-        &format!("{work}: memory"),
-        sizes,
-        bytes[1] as f64 / bytes[0] as f64,
-        Target::AtMost(11.0),
-    );
+    row(work, sizes, bytes[1] as f64 / bytes[0] as f64, target);
 }
 
 fn show(time: Duration) -> String {

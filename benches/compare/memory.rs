@@ -5,7 +5,7 @@ use std::process::{self, Command};
 
 use coinrow::{Position, Row};
 
-use crate::matches;
+use crate::case;
 use crate::support::process::status_bytes;
 use crate::support::rows;
 
@@ -30,7 +30,7 @@ pub fn report(work: &str, shape: &str, length: usize) {
     if work == "predict" {
         black_box(rows::solve(&Position::new(row)));
     } else {
-        matches::play_out(&mut matches::start(&row));
+        case::play_out(&mut case::start(&row), || {});
     }
     println!("{}", status_bytes(process::id(), "VmHWM:") - before);
 }

@@ -80,11 +80,10 @@ pub(super) fn read(source: &mut Source, record: &mut Record, wraps: bool) -> Res
             "bad JSON object: {}",
             error.rsplit_once(" at line ").map_or(&*error, |it| it.0)
         );
-        let Text { source, .. } = text.get_ref();
+        let is_one_line = text.get_ref().source.line == line;
         ensure!(
-            is_whole || source.line == line,
-            "line {}: {problem}; reading stops here",
-            source.line
+            is_whole || is_one_line,
+            "line {line}: {problem}; reading stops here"
         );
         record.fail(line, problem);
     }

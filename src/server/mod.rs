@@ -40,7 +40,7 @@ pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
 pub use transport::{Tls, TlsError};
 
-use crate::limits::{Limits, Resources};
+use crate::limits::{CALL_BYTES, Limits, Resources};
 use crate::service::Metrics;
 use clients::Clients;
 use transport::{Listener, Routes, Transport};
@@ -113,6 +113,14 @@ impl Server {
             game_calls,
             shutdown_grace: settings.shutdown_grace,
         })
+    }
+
+    /// Replaces the game and its layers with another service. The benchmarks use this to measure the
+    /// transport alone, and it is not part of the library's API.
+    #[doc(hidden)]
+    pub fn with_only(self, service: impl bridge::TonicService) -> Self {
+        let routes = Routes::new(layers::admit(CALL_BYTES, bridge::bridge(service)));
+        Self { routes, ..self }
     }
 
     /// Where gRPC is served, with the port that was chosen if the settings said 0.

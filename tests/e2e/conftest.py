@@ -1,18 +1,24 @@
 """Real clients against the `coinrow` that is on PATH. `.ci/run` installs what they need."""
 
 import re
+import socket
 import subprocess
 import sys
 import time
 import urllib.request
 from pathlib import Path
 
+import grpc
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "proto"))
+pb, services = grpc.protos_and_services("game.proto")
 BOTS = {
     "python": [sys.executable, ROOT / "examples/python/bot.py"],
     "node": ["node", ROOT / "examples/node/bot.mjs"],
+    "go": [ROOT / "examples/go/bot"],
+    "java": [ROOT / "examples/java/bot"],
 }
 
 
@@ -28,6 +34,16 @@ def eventually(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return f"127.0.0.1:{spare.getsockname()[1]}"
+
+
+def blocks(page, language):
+    """The fenced blocks of a page of the docs."""
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 class Server:
@@ -59,7 +75,8 @@ def spawn():
 
     yield start
     for process in processes:
-        process.kill()
+        # A signal that can be caught lets nginx stop its workers.
+        process.terminate() if process.args[0] == "nginx" else process.kill()
         process.wait()
 
 
@@ -80,3 +97,17 @@ def serve(spawn, tmp_path_factory):
 @pytest.fixture(params=BOTS)
 def bot(request):
     return BOTS[request.param]
+
+
+@pytest.fixture(params=["python", "node"])
+def script_bot(request):
+    return BOTS[request.param]
+
+
+@pytest.fixture
+def certificates(tmp_path):
+    """A folder in which the docs' openssl commands have been run."""
+    (commands,) = [it for it in blocks("docs/operations.md", "sh") if "openssl" in it]
+    ran = run("sh", "-ec", commands, cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr
+    return tmp_path

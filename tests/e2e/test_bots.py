@@ -1,12 +1,14 @@
 """The example bots."""
 
-import json
 import os
 import re
 import shutil
+import signal
 import subprocess
+import time
 
-from conftest import ROOT, eventually, run
+import pytest
+from conftest import BOTS, ROOT, eventually, run
 
 
 def test_points_lost_are_exact_past_53_bits(serve, bot):
@@ -26,21 +28,72 @@ def test_points_lost_are_exact_past_53_bits(serve, bot):
 def test_a_bot_plays_as_the_arena_does(serve, bot):
     flags = ["--server", serve().address, "--matches", "100"]
     total = int(run(*bot, *flags).stdout.splitlines()[-1].split()[1])
-    assert f"a match: {total / 100:.2f} " in run("coinrow", "arena", *flags).stdout
+    assert f"per match: {total / 100:.2f} " in run("coinrow", "arena", *flags).stdout
 
 
-def test_an_error_in_choose_shows_as_itself(serve, bot, tmp_path):
-    source = bot[1].read_text()
-    broken = re.sub(r"return .*state\.row\[0\].*", "return no_such_name", source)
-    copy = tmp_path / bot[1].relative_to(ROOT)
-    copy.parent.mkdir(parents=True)
-    copy.write_text(broken)
-    shutil.copytree(ROOT / "proto", tmp_path / "proto")
+def test_all_four_play_the_same_moves_with_gzip_and_a_deadline(serve):
+    server = serve(env={**os.environ, "COINROW_TOKEN": "s3cret"})
+    flags = ["--server", server.address, "--length=700", "--opponent=random"]
+    trusted = {"env": {**os.environ, "COINROW_TOKEN": "s3cret"}}
+    plain = run(*BOTS["python"], *flags, **trusted).stdout
+    assert plain.endswith("in 10 matches\n")
+    for bot in BOTS.values():
+        ran = run(*bot, *flags, "--gzip", "--deadline=60", **trusted)
+        assert (ran.stdout, ran.returncode) == (plain, 0), ran.stderr
+        assert "resuming" not in ran.stderr
+
+
+def test_a_bot_that_is_paused_past_its_deadline_resumes(serve, spawn, bot):
+    server = serve()
+    command = [*bot, "--server", server.address, "--matches=1", "--length=10000"]
+    playing = spawn(*command, "--deadline=3", stderr=subprocess.PIPE)
+    eventually(lambda: server.metric("live_matches"))
+    playing.send_signal(signal.SIGSTOP)
+    expired = 'calls_total{method="PlayMatch",status="DEADLINE_EXCEEDED"}'
+    eventually(lambda: server.metric(expired))
+    time.sleep(0.1)
+    playing.send_signal(signal.SIGCONT)
+    output, errors = playing.communicate(timeout=120)
+    assert "resuming" in errors and output == run(*command).stdout
+
+
+@pytest.mark.parametrize("language", BOTS)
+def test_a_copied_example_works_or_says_what_is_missing(serve, language, tmp_path):
+    folder, address = tmp_path / "a" / "b" / "my bot", serve().address
+    built = shutil.ignore_patterns("node_modules", "bot", "build", "gamev1")
+    shutil.copytree(ROOT / "examples" / language, folder, ignore=built)
     (tmp_path / "node_modules").symlink_to(ROOT / "examples/node/node_modules")
-    ran = run(bot[0], copy, "--server", serve().address)
+    *interpreter, program = BOTS[language]
+    play = [*interpreter, folder / program.name, "--server", address]
+    first_step = play if interpreter else [folder / "build.sh"]
+
+    ran = run(*first_step)
+    assert ran.returncode == 1 and "game.proto is missing; copy it" in ran.stderr
+    shutil.copy(ROOT / "proto/game.proto", folder)
+    assert run(*first_step).returncode == 0
+    assert run(*play).stdout.endswith("in 10 matches\n")
+
+
+def test_an_error_in_choose_shows_as_itself(serve, script_bot, tmp_path):
+    interpreter, program = script_bot
+    source = program.read_text()
+    copy = tmp_path / program.name
+    copy.write_text(
+        re.sub(r"return .*state\.row\[0\].*", "return no_such_name", source)
+    )
+    shutil.copy(ROOT / "proto/game.proto", tmp_path)
+    (tmp_path / "node_modules").symlink_to(ROOT / "examples/node/node_modules")
+    ran = run(interpreter, copy, "--server", serve().address)
     assert ran.returncode == 1
     assert re.search("(Name|Reference)Error: .*no_such_name", ran.stderr)
     assert "choose" in ran.stderr and "resuming" not in ran.stderr
+
+
+def test_the_rust_example_plays_as_the_others_do(serve):
+    address = serve().address
+    ours = run(ROOT / "target/debug/examples/remote_bot", address).stdout.splitlines()
+    theirs = run(*BOTS["python"], "--server", address).stdout
+    assert len(ours) == 3 and all(line in theirs for line in ours)
 
 
 def test_a_match_resumes_after_unavailable(serve, spawn, bot):
@@ -52,39 +105,5 @@ def test_a_match_resumes_after_unavailable(serve, spawn, bot):
     server.process.wait()
     serve(listen=server.address)
     output, errors = playing.communicate(timeout=120)
-    assert "UNAVAILABLE" in errors
+    assert "UNAVAILABLE" in errors.upper()
     assert output == run(*command, "--opponent=random").stdout
-
-
-def test_tls_client_certificates_and_the_token(serve, bot, tmp_path):
-    def openssl(name, options):
-        key = f"-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {name}.key"
-        command = f"openssl req -x509 {key} -out {name}.pem -subj /CN={name} {options}"
-        assert run(*command.split(), cwd=tmp_path).returncode == 0
-
-    signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
-    openssl("ca", "")
-    openssl("server", f"{signed} -addext subjectAltName=DNS:localhost")
-    openssl("client", signed)
-    trusted = {"cwd": tmp_path, "env": {**os.environ, "COINROW_TOKEN": "s3cret"}}
-    tls = ["--tls-cert=server.pem", "--tls-key=server.key", "--tls-client-ca=ca.pem"]
-    address = serve(*tls, **trusted).address.replace("127.0.0.1", "localhost")
-
-    flags = ["--tls-ca=ca.pem", "--tls-cert=client.pem", "--tls-key=client.key"]
-    command = [*bot, "--server", f"https://{address}", *flags]
-    assert run(*command, **trusted).stdout.endswith("in 10 matches\n")
-    refused = run(*command, cwd=tmp_path)
-    assert refused.returncode == 1 and "UNAUTHENTICATED" in refused.stderr
-
-    grpcurl = [
-        "grpcurl",
-        "-cacert",
-        "ca.pem",
-        "-cert",
-        "client.pem",
-        "-key",
-        "client.key",
-    ]
-    call = ["-d", '{"nums":[5]}', address, "game.v1.GameService/Predict"]
-    answer = run(*grpcurl, "-H", "authorization: Bearer s3cret", *call, cwd=tmp_path)
-    assert json.loads(answer.stdout)["margin"] == "5"

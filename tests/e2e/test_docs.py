@@ -1,29 +1,82 @@
-"""Every `console` block in the README and docs/ prints what it shows."""
+"""The README and docs/ are true: every `console` block prints what it shows."""
 
+import itertools
+import math
+import queue
 import re
+from functools import partial
 
+import grpc
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, blocks, eventually, pb, run, services
 
 
-def exchanges():
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
-        for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
-            for exchange in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-                # A command ends with its here-document, or at an unescaped line end.
-                end = r"(?<=\nEND)\n" if "<<END" in exchange else r"(?<!\\)\n"
-                command, output = re.split(end, exchange, maxsplit=1)
-                yield pytest.param(command, output, id=f"{page.name}: {command[:60]}")
+def exchanges(page):
+    for block in blocks(page, "console"):
+        for exchange in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            # A command ends with its here-document, or at an unescaped line end.
+            end = r"(?<=\nEND)\n" if "<<END" in exchange else r"(?<!\\)\n"
+            yield re.split(end, exchange, maxsplit=1)
 
 
 def squeezed(text):
     return re.sub(r"\s+", "", text)
 
 
-@pytest.mark.parametrize(("command", "shown"), list(exchanges()))
-def test_exchange(serve, command, shown):
-    command = command.replace("127.0.0.1:50051", serve().address)
-    ran = run("bash", "-c", f"exec 2>&1; {command}", cwd=ROOT)
-    # The docs fold JSON to save room, and write … for what varies or is left out.
-    pattern = ".*".join(map(re.escape, squeezed(shown).split("…")))
-    assert re.fullmatch(pattern, squeezed(ran.stdout)), ran.stdout
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [it for it in PAGES if blocks(it, "console")], ids=lambda it: it.name
+)
+def test_page(serve, page, tmp_path):
+    """A page's commands run in order in one folder, so each can use the files of the last."""
+    address = serve().address
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for command, shown in exchanges(page):
+        script = "exec 2>&1; " + command.replace("127.0.0.1:50051", address)
+        ran = run("bash", "-c", script, cwd=tmp_path)
+        # The docs fold JSON to save room, and write … for what varies or is left out.
+        pattern = ".*".join(map(re.escape, squeezed(shown).split("…")))
+        assert re.fullmatch(pattern, squeezed(ran.stdout)), f"{command}\n{ran.stdout}"
+
+
+def test_the_charges_are_as_stated(serve):
+    page = (ROOT / "docs/operations.md").read_text()
+    stated = dict(re.findall(r"\| (A .*) \| (\d+) KiB \|", page))
+    server, measured, requests = serve(), {}, queue.SimpleQueue()
+
+    def measure(name, open_it):
+        before = server.metric("memory_budget_used_bytes")
+        opened = open_it()
+        charge = eventually(lambda: server.metric("memory_budget_used_bytes") - before)
+        measured[name] = str(math.ceil(charge / 1024))
+        return opened
+
+    def stream(method, first):
+        call = method(itertools.chain([first], iter(requests.get, None)))
+        next(call)
+        return call
+
+    with grpc.insecure_channel(server.address) as channel:
+        stub = services.GameServiceStub(channel)
+        measure("A connection without TLS", grpc.channel_ready_future(channel).result)
+        watch = channel.stream_stream("/grpc.health.v1.Health/Watch")
+        calls = [
+            measure(
+                "A health watcher", lambda: stream(lambda _: watch(iter([b""])), None)
+            )
+        ]
+        row = pb.PredictBatchRequest(request=pb.PredictRequest(nums=[1]))
+        calls.append(
+            measure("A batch of short rows", partial(stream, stub.PredictBatch, row))
+        )
+        for length in [20, 500, 100_000]:
+            start = pb.PlayMatchRequest(
+                start=pb.StartMatch(deal=pb.Deal(length=length))
+            )
+            name = f"A match on {length:,} dealt numbers"
+            calls.append(measure(name, partial(stream, stub.PlayMatch, start)))
+    for _ in calls:
+        requests.put(None)
+    assert measured == stated

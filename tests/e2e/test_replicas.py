@@ -1,12 +1,14 @@
-"""Two replicas behind the HAProxy configuration that we ship."""
+"""Two replicas behind the HAProxy and nginx configurations that we ship."""
 
 import os
+import re
 import signal
-import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
-from conftest import ROOT, eventually, run
+from conftest import ROOT, eventually, free_address, run
 
 HEALTH_CHECKS = 'calls_total{method="Health",status="OK"}'
 
@@ -14,13 +16,12 @@ HEALTH_CHECKS = 'calls_total{method="Health",status="OK"}'
 @pytest.fixture
 def cluster(serve, spawn, tmp_path):
     replicas = [serve("--shutdown-grace=1h"), serve("--shutdown-grace=1h")]
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        frontend = f"127.0.0.1:{spare.getsockname()[1]}"
+    frontend = free_address()
     addresses = {f"REPLICA_{n}": one.address for n, one in enumerate(replicas, 1)}
     log = tmp_path / "haproxy.log"
     with log.open("w") as errors:
         environment = {**os.environ, "FRONTEND": frontend, **addresses}
-        config = ROOT / "examples/haproxy.cfg"
+        config = ROOT / "examples/deploy/haproxy.cfg"
         spawn("haproxy", "-f", config, env=environment, stderr=errors)
     eventually(lambda: all(one.metric(HEALTH_CHECKS) > 1 for one in replicas))
     assert "DOWN" not in log.read_text()
@@ -50,7 +51,7 @@ def test_matches_survive_a_killed_replica_with_the_same_moves(cluster, spawn, bo
     starts = [
         line for line in survivor.log.read_text().splitlines() if "started" in line
     ]
-    assert any(not line.endswith("resumed_moves=0") for line in starts)
+    assert any("resumed_moves=0" not in line for line in starts)
 
 
 def test_a_draining_replica_leaves_the_pool_and_keeps_its_match(cluster, spawn):
@@ -66,3 +67,69 @@ def test_a_draining_replica_leaves_the_pool_and_keeps_its_match(cluster, spawn):
     output, errors = playing.communicate("r\n", timeout=30)
     assert (output.endswith("You win.\n"), errors) == (True, "")
     assert draining.process.wait(timeout=30) == 0
+
+
+def hold_matches(frontend, replicas, spawn):
+    """Opens 300 matches on one connection, and waits until all of them are live."""
+    never = "sh -c 'exec sleep 60'"
+    flags = ["-n", "300", "-c", "300", "--move-timeout", "1m", "--server", frontend]
+    spawn("coinrow", "arena", "--bot", never, *flags)
+    eventually(lambda: sum(one.metric("live_matches") for one in replicas) == 300)
+
+
+def test_haproxy_passes_hundreds_of_matches_on_one_connection(cluster, spawn):
+    frontend, replicas, _ = cluster
+    hold_matches(frontend, replicas, spawn)
+
+
+def test_haproxy_notices_not_serving_without_a_timeout(spawn, tmp_path):
+    check = grpc.unary_unary_rpc_method_handler(lambda *_: b"\x08\x02")
+    health = grpc.method_handlers_generic_handler(
+        "grpc.health.v1.Health", {"Check": check}
+    )
+    unwell = grpc.server(ThreadPoolExecutor(), [health])
+    address = f"127.0.0.1:{unwell.add_insecure_port('127.0.0.1:0')}"
+    unwell.start()
+    ran = run("coinrow", "health", "--server", address)
+    assert ran.returncode == 1 and "NOT_SERVING" in ran.stderr
+
+    addresses = {"FRONTEND": free_address(), "REPLICA_1": address, "REPLICA_2": address}
+    config = ROOT / "examples/deploy/haproxy.cfg"
+    proxy = spawn(
+        "haproxy", "-f", config, env={**os.environ, **addresses}, stderr=subprocess.PIPE
+    )
+    verdict = next(line for line in proxy.stderr if "is DOWN" in line)
+    unwell.stop(0)
+    assert "did not match" in verdict and "timeout" not in verdict
+
+
+@pytest.fixture
+def nginx(serve, spawn, tmp_path):
+    def start(without="$^"):
+        replicas, frontend = [serve(), serve()], free_address()
+        config = (ROOT / "examples/deploy/nginx.conf").read_text()
+        config = re.sub(without, "", config).replace("127.0.0.1:50051", frontend)
+        for port, replica in zip([50052, 50053], replicas, strict=True):
+            config = config.replace(f"127.0.0.1:{port}", replica.address)
+        (tmp_path / "nginx.conf").write_text(config)
+        spawn("nginx", "-p", tmp_path, "-e", "stderr", "-c", "nginx.conf")
+        eventually(
+            lambda: run("coinrow", "health", "--server", frontend).returncode == 0
+        )
+        return frontend, replicas
+
+    return start
+
+
+def test_nginx_passes_long_rows_long_batches_and_many_matches(nginx, spawn):
+    frontend, replicas = nginx()
+    rows = "1000000 " * 900_000 + "\n" + ("99999 " * 500 + "\n") * 3000
+    ran = run("coinrow", "predict", "--server", frontend, input=rows)
+    assert (ran.stdout.count("A draw"), ran.stderr) == (3001, "")
+    hold_matches(frontend, replicas, spawn)
+
+
+def test_no_match_is_lost_to_the_goaways_of_a_default_nginx(nginx):
+    frontend, _ = nginx(without=r"(keepalive_requests|http2_max_concurrent_streams) .*")
+    ran = run("coinrow", "arena", "-n", "5000", "-c", "500", "--server", frontend)
+    assert "5000 finished, 0 failed" in ran.stdout

@@ -152,13 +152,13 @@ impl Drop for Server {
     }
 }
 
+/// A size from a process's status. It is 0 once the process has ended.
 pub fn status_bytes(process: u32, field: &str) -> usize {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix(field))
-        .unwrap();
-    line.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10
+    let line = status.lines().find_map(|line| line.strip_prefix(field));
+    line.map_or(0, |line| {
+        line.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10
+    })
 }
 
 /// Waits until `condition` holds.

@@ -3,8 +3,8 @@
 use coinrow::{Method, Position, PredictError, PredictOptions, Prediction, Row, Side, predict};
 use fastrand::Rng;
 
-pub const SHAPES: [&str; 7] = [
-    "random", "tie-rich", "sorted", "valley", "hill", "constant", "sawtooth",
+pub const SHAPES: [&str; 9] = [
+    "random", "tie-rich", "sorted", "valley", "hill", "constant", "sawtooth", "cliff", "notched",
 ];
 
 pub fn shaped(shape: &str, length: usize, seed: u64) -> Vec<i64> {
@@ -17,6 +17,10 @@ pub fn shaped(shape: &str, length: usize, seed: u64) -> Vec<i64> {
         "hill" => 2 * (length - (2 * place - length).abs()) + rng.i64(0..=4),
         "constant" => 7,
         "sawtooth" => place % (37 + seed as i64 % 64),
+        // In these two, a zero hides a long slope, which one move then uncovers whole.
+        "cliff" => (length - place) % length,
+        "notched" if place == 4 || place == length - 5 => 0,
+        "notched" => (place - length / 2).abs(),
         _ => panic!("no shape is called {shape}"),
     };
     (0..length).map(number).collect()

@@ -18,12 +18,27 @@ use super::transport::{Handler, Reply, Request, Stream};
 use crate::limits::Call;
 use crate::service::status;
 
-/// Carries out each admitted call with a service of tonic's.
-pub(super) fn bridge<S>(mut service: S) -> impl Handler<(Request, Arc<Call>)>
-where
-    S: Service<http::Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
-    S: Clone + Send + Sync + 'static,
+/// A service that tonic has generated.
+pub trait TonicService:
+    Service<http::Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+    + Clone
+    + Send
+    + Sync
+    + 'static
 {
+}
+
+impl<S> TonicService for S where
+    S: Service<http::Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+        + Clone
+        + Send
+        + Sync
+        + 'static
+{
+}
+
+/// Carries out each admitted call with a service of tonic's.
+pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, Arc<Call>)> {
     service_fn(move |(request, call): (Request, Arc<Call>)| -> Reply {
         let Request {
             mut head, stream, ..

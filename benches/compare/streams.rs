@@ -1,81 +1,46 @@
-//! The real server over loopback, beside a bare tonic service. Times are per call or round trip.
+//! Streaming calls over loopback, from tonic's client. Times are per row or per round trip.
 
-use std::process::Command;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use coinrow::pb;
 use coinrow::pb::predict_batch_response::Result as Outcome;
 use futures_util::future::join_all;
-use tokio::runtime::Runtime;
 
 use crate::baselines::stack_loop;
+use crate::case::MILLION;
 use crate::measure::{self, Target, interleaved};
-use crate::support::client::{self, Client, Match, predict_request, start_request};
-use crate::support::process::Server;
+use crate::peer::{Peer, RUNTIME};
+use crate::support::client::{Match, predict_request, start_request};
 use crate::support::rows;
-
-const MILLION: usize = 1_000_000;
 
 /// How many unary calls are in flight on short rows.
 const CALLERS: usize = 64;
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-
 pub fn turns() {
-    let mut padded = Vec::new();
-    measure::heading("Speed of PlayMatch round trips", ["Echo", "coinrow"]);
-    for (streams, length) in [(1, 500), (1, 100_000), (1000, 500), (1000, 100_000)] {
-        let peers = [Peer::bare("echo"), Peer::bare("canned"), Peer::product()];
-        let [echo, canned, product] = &mut peers.each_ref().map(|peer| peer.plays(length, streams));
+    let mut others = Vec::new();
+    measure::heading("Speed of a turn", ["Stock tonic, canned reply", "coinrow"]);
+    for (streams, length, target) in [
+        (1, 500, 0.95),
+        (1, 100_000, 0.95),
+        (1000, 500, 0.95),
+        (1000, 100_000, 0.75),
+    ] {
+        let peers = ["canned", "floor", "coinrow"].map(Peer::new);
+        let [stock, floor, product] = &mut peers.each_ref().map(|peer| peer.plays(length, streams));
         let rounds = if streams == 1 { 201 } else { 61 };
-        let [echo, canned, product] = interleaved(rounds, [echo, canned, product]);
+        let [stock, floor, product] = interleaved(rounds, [stock, floor, product]);
         let work = format!("{length} numbers, {streams} at once");
-        measure::speed(&work, [echo, product], Target::AtLeast(0.9));
-        padded.push((work, [canned, product]));
+        measure::speed(&work, [stock, product], Target::AtLeast(target));
+        others.push((work, [floor, product]));
     }
-    measure::heading(
-        "The same, against an echo that sends a canned reply as large as coinrow's",
-        ["Canned", "coinrow"],
-    );
-    for (work, times) in padded {
+    measure::heading("The same", ["Our transport, canned reply", "coinrow"]);
+    for (work, times) in others {
         measure::speed(&work, times, Target::None);
     }
 }
 
-pub fn calls() {
-    measure::heading("Speed of a short Predict", ["Echo", "coinrow"]);
-    let (echo, product) = (Peer::bare("echo"), Peer::product());
-    for (callers, calls) in [(1, 500), (CALLERS, 2000)] {
-        let times = interleaved(
-            61,
-            [
-                &mut echo.predicts(20, callers, calls),
-                &mut product.predicts(20, callers, calls),
-            ],
-        );
-        measure::speed(
-            &format!("20 numbers, {callers} in flight"),
-            times,
-            Target::AtLeast(0.9),
-        );
-    }
-
-    measure::heading("Time for a large Predict", ["Decode only", "coinrow"]);
-    let decoder = Peer::bare("decode");
-    let times = interleaved(
-        41,
-        [
-            &mut decoder.predicts(MILLION, 1, 1),
-            &mut product.predicts(MILLION, 1, 1),
-        ],
-    );
-    measure::cost(
-        "1,000,000 numbers, both moves valued",
-        times,
-        Target::AtMost(1.5),
-    );
-
+pub fn batch() {
+    let product = Peer::new("coinrow");
     measure::heading("Speed of a batch", ["Predict", "PredictBatch"]);
     let times = interleaved(
         15,
@@ -94,7 +59,7 @@ pub fn calls() {
 pub fn scaling() {
     measure::heading("The server at ten times the size", ["Size", "Ten times"]);
     for (length, callers, calls) in [(20, CALLERS, 2000), (MILLION, 1, 1)] {
-        let peers = [Peer::product(), Peer::product()];
+        let peers = ["coinrow"; 2].map(Peer::new);
         let times = interleaved(
             15,
             [
@@ -109,7 +74,7 @@ pub fn scaling() {
         );
     }
     for (streams, length) in [(1, 500), (1, 100_000), (1000, 500), (1000, 10_000)] {
-        let peers = [Peer::product(), Peer::product()];
+        let peers = ["coinrow"; 2].map(Peer::new);
         let times = interleaved(
             15,
             [
@@ -125,51 +90,11 @@ pub fn scaling() {
     }
 }
 
-/// A server, and one connection to it.
-struct Peer {
-    server: Server,
-    client: Client,
-    idle_memory: usize,
-    mode: &'static str,
-}
-
 impl Peer {
-    fn product() -> Self {
-        Self::new(
-            Server::start(&["--max-row-length=10000000", "--memory-budget=16GiB"]),
-            "product",
-        )
-    }
-
-    fn bare(mode: &'static str) -> Self {
-        Self::new(
-            Server::spawn(Command::new(std::env::current_exe().unwrap()).args(["--echo", mode])),
-            mode,
-        )
-    }
-
-    fn new(server: Server, mode: &'static str) -> Self {
-        Self {
-            client: RUNTIME.block_on(client::connect(&server)),
-            idle_memory: server.memory(),
-            server,
-            mode,
-        }
-    }
-
-    /// The most memory that the server has used beyond what it started with.
-    fn growth(&self) -> usize {
-        self.server.peak_memory() - self.idle_memory
-    }
-
     /// A contender that makes about `calls` unary calls, `callers` at a time.
     fn predicts(&self, length: usize, callers: usize, calls: usize) -> impl FnMut() -> Duration {
         let nums = rows::shaped("random", length, 1);
-        let answer = if self.mode == "product" {
-            stack_loop(&nums)
-        } else {
-            length as i64
-        };
+        let answer = stack_loop(&nums);
         move || {
             let caller = |_| {
                 let (mut client, requests) = (
@@ -193,7 +118,6 @@ impl Peer {
     fn plays(&self, length: usize, streams: usize) -> impl FnMut() -> Duration {
         let turns = if streams == 1 { 240 } else { 10 };
         let (mut live, mut turns_left) = (Vec::new(), 0);
-        let moves_a_turn = if self.mode == "echo" { 1 } else { 2 };
         move || {
             if turns_left < turns {
                 live.clear();
@@ -212,8 +136,8 @@ impl Peer {
                 for _ in 0..turns {
                     let side = rows::random_side(&mut rng);
                     let moves = stream.play(side).await.moves;
-                    assert_eq!((moves.len(), moves[0].side()), (moves_a_turn, side.into()));
-                    assert_eq!(moves[moves_a_turn - 1].points_lost(), 0);
+                    assert_eq!((moves.len(), moves[0].side()), (2, side.into()));
+                    assert_eq!(moves[1].points_lost(), 0);
                 }
                 stream
             };

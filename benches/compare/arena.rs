@@ -1,0 +1,76 @@
+//! Rating a Python program with the arena, beside the Python gRPC example playing the same matches.
+
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use crate::measure::{self, Target, interleaved, time};
+use crate::support::process::{Server, coinrow, status_bytes};
+
+fn arena(matches: u32) -> Command {
+    let mut command = coinrow();
+    command.args([
+        "arena",
+        "--bot",
+        "python3 examples/line_bot.py",
+        "-n",
+        &matches.to_string(),
+    ]);
+    command
+}
+
+pub fn run() {
+    let server = Server::start(&[]);
+    let mut example = Command::new("python3");
+    example.args([
+        "examples/python/bot.py",
+        "--matches=1000",
+        "--server",
+        &server.address,
+    ]);
+    let timed = |command: &mut Command, answer: &str| {
+        time(|| {
+            let output = command.output().unwrap();
+            assert!(
+                String::from_utf8_lossy(&output.stdout).contains(answer),
+                "{output:?}"
+            );
+        })
+    };
+    let times = interleaved(
+        7,
+        [
+            &mut || timed(&mut example, "lost 30001 points"),
+            &mut || timed(&mut arena(1000), "per match: 30.00"),
+        ],
+    );
+    measure::heading(
+        "Speed of rating a greedy Python bot",
+        ["gRPC example", "arena"],
+    );
+    measure::speed(
+        "1,000 matches, start-up included",
+        times,
+        Target::AtLeast(20.0),
+    );
+
+    measure::heading(
+        "The arena's peak memory",
+        ["10,000 matches", "300,000 matches"],
+    );
+    measure::memory(
+        "A greedy Python bot",
+        [10_000, 300_000].map(peak_memory),
+        Target::AtMost(1.1),
+    );
+}
+
+fn peak_memory(matches: u32) -> usize {
+    let (mut child, mut peak) = (arena(matches).stdout(Stdio::null()).spawn().unwrap(), 0);
+    while child.try_wait().unwrap().is_none() {
+        peak = status_bytes(child.id(), "VmHWM:").max(peak);
+        thread::sleep(Duration::from_millis(10));
+    }
+    assert!(child.wait().unwrap().success());
+    peak
+}

@@ -1,0 +1,72 @@
+"""Certificates that openssl makes: those of the docs, and those of the usual mistakes."""
+
+import json
+import os
+
+import pytest
+from conftest import run
+
+SERVER = ["--tls-cert=server.pem", "--tls-key=server.key"]
+MUTUAL = [*SERVER, "--tls-client-ca=ca.pem"]
+CLIENT = ["--tls-ca=ca.pem", "--tls-cert=client.pem", "--tls-key=client.key"]
+BAD = ["--tls-cert=bad.pem", "--tls-key=bad.key"]
+
+REQUEST = "openssl req -nodes -keyout bad.key -subj /CN=localhost"
+SIGNED = "-CA ca.pem -CAkey ca.key -out bad.pem"
+AUTHORITY = f"{REQUEST} -x509 -newkey rsa:2048 {SIGNED}"
+VERSION_1 = f"{REQUEST} -newkey rsa:2048 | openssl x509 -req {SIGNED}"
+P_521 = f"{REQUEST} -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-521 {SIGNED}"
+
+
+def complaint(address, *flags, **options):
+    ran = run("coinrow", "health", "--server", address, *flags, **options)
+    assert ran.returncode == 1 and len(ran.stderr.splitlines()) == 1
+    return ran.stderr
+
+
+def test_the_docs_certificates_work_with_a_token(serve, script_bot, certificates):
+    trusted = {"cwd": certificates, "env": {**os.environ, "COINROW_TOKEN": "s3cret"}}
+    address = serve(*MUTUAL, **trusted).address.replace("127.0.0.1", "localhost")
+    command = [*script_bot, "--server", f"https://{address}", *CLIENT]
+    assert run(*command, **trusted).stdout.endswith("in 10 matches\n")
+    refused = run(*command, cwd=certificates)
+    assert refused.returncode == 1 and "UNAUTHENTICATED" in refused.stderr
+
+    probe = run("coinrow", "health", "--server", address, *CLIENT, cwd=certificates)
+    assert (probe.returncode, probe.stdout) == (0, "SERVING\n")
+
+    grpcurl = ["grpcurl", "-cacert=ca.pem", "-cert=client.pem", "-key=client.key"]
+    call = ["-d", '{"nums":[5]}', address, "game.v1.GameService/Predict"]
+    answer = run(*grpcurl, "-H", "authorization: Bearer s3cret", *call, **trusted)
+    assert json.loads(answer.stdout)["margin"] == "5"
+
+
+@pytest.mark.parametrize(
+    ("making", "cure"), [(VERSION_1, "version 3"), (P_521, "P-256")]
+)
+def test_what_cannot_be_loaded_names_its_cure(serve, certificates, making, cure):
+    assert run("sh", "-c", making, cwd=certificates).returncode == 0
+    started = run("coinrow", "serve", "--listen=127.0.0.1:0", *BAD, cwd=certificates)
+    assert started.returncode == 1 and cure in started.stderr
+    address = serve(*MUTUAL, cwd=certificates).address
+    assert cure in complaint(address, "--tls-ca=ca.pem", *BAD, cwd=certificates)
+
+
+def test_a_certificate_that_is_an_authority_names_its_cure(serve, certificates):
+    here = {"cwd": certificates}
+    assert run("sh", "-c", AUTHORITY, **here).returncode == 0
+    assert "CA:FALSE" in complaint(serve(*BAD, **here).address, CLIENT[0], **here)
+    address = serve(*MUTUAL, **here).address
+    for _ in range(20):
+        assert "CA:FALSE" in complaint(address, CLIENT[0], *BAD, **here)
+
+
+def test_the_wrong_scheme_or_missing_flags_name_their_cure(serve, certificates):
+    here = {"cwd": certificates}
+    plain, mutual = serve().address, serve(*MUTUAL, **here).address
+    # These errors race with the server's closing of the socket, so each is tried many times.
+    for _ in range(20):
+        assert "use http://" in complaint(f"https://{plain}", CLIENT[0], **here)
+        assert "https://" in complaint(f"http://{mutual}")
+        assert "--tls-cert and --tls-key" in complaint(mutual, CLIENT[0], **here)
+    assert "--tls-ca" in complaint(f"https://{mutual}")
