@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .register_descriptors(&encoded)?
         .build(&[".game.v1"])?;
 
-    // The server is generated apart, to trade in messages that are still encoded.
+    // The server is generated separately, because its handlers take messages that are still encoded.
     let server_out = out.join("server");
     fs::create_dir_all(&server_out)?;
     let mut server = tonic_prost_build::configure()

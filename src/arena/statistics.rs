@@ -100,7 +100,7 @@ impl Comparison {
     /// `spread` is the largest number that can be dealt, less the smallest.
     pub(super) fn new(spread: f64) -> Self {
         Self {
-            prior: 4.0 * spread.max(1.0).powi(2),
+            prior: 8.0 * spread.max(1.0).powi(2),
             matches: 0.0,
             sum: 0.0,
             squares: 0.0,

@@ -1,17 +1,39 @@
 //! Making the process's memory follow the budget.
 
-/// Has glibc return blocks of 2 MiB and more to the system as soon as they are freed.
+use std::num::NonZero;
+use std::{env, thread};
+
+/// A budget with this much for each thread can afford the freed blocks that glibc keeps for them.
+const AMPLE_BYTES_PER_THREAD: u64 = 256 << 20;
+
+/// Sets how large a freed block glibc keeps for reuse. It must be called before any thread starts.
 ///
-/// Left alone, it learns to keep them, in a pool for each thread. In the load run on 16 threads,
-/// that took the peak from under the budget to 1.9 times it.
+/// glibc keeps freed blocks in a pool for each thread. With a small budget and many threads, that
+/// takes the process to about twice its budget, so large blocks then go back to the system at once.
+/// With an ample budget they are kept, since fresh pages are half the cost of a very long Predict.
 #[allow(
     unsafe_code,
     reason = "glibc has no safe way to set this from inside a process"
 )]
-pub(super) fn release_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(super) fn suit_budget(budget: u64) {
+    let workers = env::var("TOKIO_WORKER_THREADS")
+        .ok()
+        .and_then(|count| count.parse().ok());
+    let threads = workers
+        .or(thread::available_parallelism().ok())
+        .map_or(1, NonZero::<usize>::get);
+    let is_ample = budget / threads as u64 >= AMPLE_BYTES_PER_THREAD;
+    let largest_kept: i32 = if is_ample { 16 << 20 } else { 2 << 20 };
     // SAFETY: `mallopt` takes no pointers, and the caller has not started another thread yet.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, largest_kept);
+        libc::mallopt(
+            libc::M_TRIM_THRESHOLD,
+            if is_ample {
+                2 * largest_kept
+            } else {
+                512 << 10
+            },
+        );
     }
 }

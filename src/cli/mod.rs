@@ -1,5 +1,6 @@
 //! The command line: one module for each subcommand, and what they share.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod allocator;
 mod arena;
 mod args;
@@ -74,8 +75,9 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
-    if matches!(command, Command::Serve(_)) {
-        allocator::release_large_blocks();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let Command::Serve(args) = &command {
+        allocator::suit_budget(args.memory_budget());
     }
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async {

@@ -59,7 +59,7 @@ impl Drop for Progress {
     }
 }
 
-/// Prints with the bar out of the way.
+/// Clears the bar while something is printed.
 pub(super) fn suspend<T>(print: impl FnOnce() -> T) -> T {
     BAR.suspend(print)
 }

@@ -100,7 +100,7 @@ struct Monitoring {
         default_value = "text"
     )]
     log_format: LogFormat,
-    /// off, error, warn, info (each match) or debug (each call)
+    /// How much to log: off, error, warn, info (each match) or debug (each call)
     #[arg(
         long,
         env = "COINROW_LOG_LEVEL",
@@ -134,6 +134,10 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 }
 
 impl Args {
+    pub(super) fn memory_budget(&self) -> u64 {
+        self.limits.memory_budget.as_u64()
+    }
+
     fn settings(&self) -> Result<Settings> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(text::read_file).transpose();
         let client_ca = read(&self.access.tls_client_ca)?;
@@ -143,7 +147,7 @@ impl Args {
             listen: self.listen,
             metrics_listen: self.monitoring.metrics_listen,
             max_row_length: self.limits.max_row_length,
-            memory_budget: self.limits.memory_budget.as_u64().try_into()?,
+            memory_budget: self.memory_budget().try_into()?,
             idle_timeout: self.limits.idle_timeout.into(),
             shutdown_grace: self.shutdown_grace.into(),
             tls: tls.transpose()?,

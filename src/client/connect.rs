@@ -1,15 +1,18 @@
 //! Connecting to a server.
 
+use std::error::Error as _;
 use std::time::Duration;
 
+use tokio::time::timeout;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status};
+use tonic_prost::ProstCodec;
 
 use super::error::Error;
-use crate::wire::diagnosis::explain;
+use crate::wire::diagnosis::{REJECTED_CLIENT, diagnose, explain};
 use crate::wire::pb::game_service_client::GameServiceClient;
 use crate::wire::{STREAM_WINDOW, Token};
 
@@ -20,7 +23,7 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// each. The default allows about 2,000 such frames, and a busy connection has one for every match.
 const CONNECTION_WINDOW: u32 = 32 << 20;
 
-type BoxError = Box<dyn std::error::Error>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// How a client connects. Start from the default and change what you need.
 #[derive(Clone, Debug)]
@@ -75,6 +78,12 @@ impl Client {
             .connect()
             .await
             .map_err(|error| fail(error.into()))?;
+        let hint = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
+            (Some("http"), _) => "if it uses TLS, start its address with https://",
+            (_, None) => "if it requires a client certificate, pass --tls-cert and --tls-key",
+            (_, Some(_)) => REJECTED_CLIENT,
+        };
+        probe(channel.clone(), hint).await.map_err(fail)?;
         Ok(Self {
             channel: InterceptedService::new(channel, authorization),
             resume_for: settings.resume_for,
@@ -86,6 +95,29 @@ impl Client {
     pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
         // A server with a raised row limit can send a longer line than tonic accepts by default.
         GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
+    }
+}
+
+/// Makes one call, because only that shows whether the server has accepted the connection. Any status
+/// from the server will do. If it hangs up, that can overtake its reason, and `hint` stands in.
+async fn probe(channel: Channel, hint: &str) -> Result<(), BoxError> {
+    let mut grpc = tonic::client::Grpc::new(channel);
+    grpc.ready().await?;
+    let (path, codec) = (
+        "/grpc.health.v1.Health/Check".parse()?,
+        ProstCodec::<(), ()>::default(),
+    );
+    let answer = timeout(TIMEOUT, grpc.unary(Request::new(()), path, codec)).await;
+    match answer
+        .map_err(|_| "the server does not answer")?
+        .as_ref()
+        .err()
+        .and_then(Status::source)
+    {
+        None => Ok(()),
+        Some(cause) => Err(diagnose(cause)
+            .map_or_else(|| format!("the server hung up; {hint}"), String::from)
+            .into()),
     }
 }
 

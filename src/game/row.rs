@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use multiversion::multiversion;
+
 /// A non-empty row of numbers, small enough that no score, margin or lead overflows.
 ///
 /// Clones share the numbers.
@@ -28,16 +30,12 @@ impl Row {
         if numbers.len() > Self::MAX_LENGTH {
             return Err(RowError::TooLong(numbers.len()));
         }
-        let magnitude: u128 = numbers.iter().map(|n| u128::from(n.unsigned_abs())).sum();
+        let (magnitude, sums) = add_up(&numbers);
         if magnitude > Self::MAX_MAGNITUDE.into() {
             return Err(RowError::TooLarge(magnitude));
         }
-        let (pairs, last) = numbers.as_chunks();
-        let add = |sums: [i64; 2], [even, odd]: &[i64; 2]| [sums[0] + even, sums[1] + odd];
-        Ok(Self {
-            sums: pairs.iter().fold([last.iter().sum(), 0], add),
-            numbers: Arc::new(numbers),
-        })
+        let numbers = Arc::new(numbers);
+        Ok(Self { numbers, sums })
     }
 
     /// The numbers, left to right.
@@ -49,6 +47,23 @@ impl Row {
     pub(crate) fn total(&self) -> i64 {
         self.sums[0] + self.sums[1]
     }
+}
+
+/// The sum of the magnitudes, and the sums at even and at odd places, which are right if the first
+/// is small enough. The magnitudes are added in 32-bit halves, so that the compiler can use SIMD.
+#[multiversion(targets("x86_64+avx2"))]
+fn add_up(numbers: &[i64]) -> (u128, [i64; 2]) {
+    let (mut high, mut low, mut total, mut odd) = (0, 0, 0_i64, 0_i64);
+    for (place, &number) in numbers.iter().enumerate() {
+        high += number.unsigned_abs() >> 32;
+        low += number.unsigned_abs() & 0xffff_ffff;
+        total = total.wrapping_add(number);
+        odd = odd.wrapping_add(number & -(place as i64 & 1));
+    }
+    (
+        (u128::from(high) << 32) + u128::from(low),
+        [total.wrapping_sub(odd), odd],
+    )
 }
 
 /// Why some numbers are not a [`Row`].

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::runtime::Handle;
 use tokio::time::Instant;
 
 use super::budget::OverBudget;
@@ -81,11 +80,12 @@ impl Call {
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, OverBudget> {
         self.reserve_work(cost)?;
-        if cost.is_tiny() && (cost.is_live_turn || !is_runtime_behind()) {
+        let client = self.client();
+        if cost.is_tiny() && (cost.is_live_turn || !client.resources.pool.is_busy()) {
             return Ok(job());
         }
         // A job that outlives its caller keeps the call's memory counted.
-        let (client, call) = (self.client(), Arc::clone(self));
+        let call = Arc::clone(self);
         let job = move || (job(), drop(call)).0;
         // The box keeps the futures of tiny jobs small.
         Ok(Box::pin(client.resources.pool.run(&client.usage, cost, job)).await)
@@ -100,9 +100,4 @@ impl Call {
     pub(crate) fn idle_deadline(&self) -> Instant {
         *self.last_progress.lock() + self.limits().idle_timeout
     }
-}
-
-/// Whether more tasks are ready than tokio's workers have room for in their own queues.
-fn is_runtime_behind() -> bool {
-    Handle::current().metrics().global_queue_depth() > 64
 }

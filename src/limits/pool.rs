@@ -12,10 +12,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::{panic, thread};
 
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task;
 
 use super::cost::Cost;
+
+/// How many ready tasks may overflow the workers' own queues before tokio counts as behind.
+const MANY_TASKS: usize = 64;
+
+/// About what a call costs apart from its job. It counts against the client's clock too.
+const CALL_NANOS: u64 = 20_000;
 
 /// The server's two queues of jobs. They are separate so that no short job waits for a long one.
 #[derive(Debug)]
@@ -38,6 +45,13 @@ impl Pool {
             short: Queue::new(cores),
             long: Queue::new(cores),
         }
+    }
+
+    /// Whether short jobs are waiting, or so many tasks are ready that they should be. Every call
+    /// waits behind all the ready tasks, so new work is then better kept in the fair queue.
+    pub(super) fn is_busy(&self) -> bool {
+        Handle::current().metrics().global_queue_depth() > MANY_TASKS
+            || !self.short.0.lock().waiting.is_empty()
     }
 
     /// Waits for the client's turn, and runs a short job in place or a long one on another thread.
@@ -111,7 +125,7 @@ impl Queue {
                 clock: clock.load(Relaxed),
                 arrival: state.arrivals,
             };
-            let finish = place.start + cost.nanos as u64;
+            let finish = place.start + CALL_NANOS + cost.nanos as u64;
             clock.store(finish, Relaxed);
             state.latest = state.latest.max(finish);
             state.arrivals += 1;

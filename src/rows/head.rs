@@ -16,7 +16,10 @@ pub(super) fn is_numbers(text: &str) -> bool {
 }
 
 pub(super) fn is_comment(text: &[u8]) -> bool {
-    matches!(text, [b'/', b'/', ..] | [b'#', b' ' | b'\n', ..])
+    matches!(
+        text,
+        [b'/', b'/', ..] | [b'#', b' ' | b'\n', ..] | [b'`', b'`', b'`', ..]
+    )
 }
 
 /// Whether `text` may follow an array without changing it.
@@ -34,7 +37,7 @@ pub(super) fn row_start(line: &str) -> Option<usize> {
         .take(16)
         .find(|&(at, open)| {
             let (before, rest) = (
-                line[..at].trim_matches([' ', '\t', '"', '\u{feff}']),
+                line[..at].trim_matches([' ', '\t', '"', ',', ';', '\u{feff}']),
                 &line[at + 1..],
             );
             let (inside, after) = rest.split_at(
@@ -84,6 +87,22 @@ pub(super) fn is_title(line: &str) -> bool {
     is_text && !stands_for_number && numbers <= most_numbers && !holds_row
 }
 
+/// Whether a header has an `id` column after the data has begun, where it would be played.
+pub(super) fn has_late_id(header: &str) -> bool {
+    let names = header.split([',', ';', '\t']).map(column_name);
+    names
+        .skip_while(|name| is_label(name))
+        .any(|name| name == "id" || name == "index")
+}
+
+fn column_name(cell: &str) -> String {
+    cell.trim().trim_matches('"').to_lowercase()
+}
+
+fn is_label(name: &str) -> bool {
+    ["", "id", "index", "unnamed: 0"].contains(&name)
+}
+
 /// The columns at the left of a table that name its rows and are not part of them.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Labels {
@@ -99,17 +118,13 @@ impl Labels {
         let separator = [',', ';', '\t'].into_iter().find(|&c| line.contains(c));
         let separator =
             separator.or((line.starts_with("id ") || line.starts_with("index ")).then_some(' '))?;
-        let name = |cell: &str| cell.trim().trim_matches('"').to_lowercase();
         let names: Vec<String> = line
             .trim_end()
             .trim_end_matches(separator)
             .split(separator)
-            .map(name)
+            .map(column_name)
             .collect();
-        let count = names
-            .iter()
-            .take_while(|name| ["", "id", "index", "unnamed: 0"].contains(&name.as_str()))
-            .count();
+        let count = names.iter().take_while(|name| is_label(name)).count();
         // pandas numbers the columns from 0 when they have no names.
         let is_numbered = names[count..]
             .iter()

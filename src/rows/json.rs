@@ -94,7 +94,7 @@ fn fill(record: &mut Record, text: &str) -> Result<()> {
     let object: Object = serde_json::from_str(text)?;
     if let (Some(version), Some(_)) = (&object.version, &object.points_lost) {
         ensure!(
-            version == 1,
+            Number::try_from(version.clone()).is_ok_and(|it| it.0 == 1),
             "it is a game record of version {version}, and this release reads version 1"
         );
     }

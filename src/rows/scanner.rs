@@ -69,6 +69,13 @@ impl Scanner {
             } else {
                 self.read_line(&mut record)?;
             }
+            if record.shape == Shape::Empty && self.place == Place::Titles {
+                // Between two titles, an empty cell is only a gap.
+                if self.skip_text()? {
+                    continue;
+                }
+                return Ok(Some(record));
+            }
             if record.shape != Shape::Plain
                 || record.problem.is_some()
                 || !record.request.nums.is_empty()
@@ -125,11 +132,21 @@ impl Scanner {
             }
         };
         if is_text {
+            let labelled = labels.map_or(
+                "",
+                |_| "; its first column labels the rows, and is not played",
+            );
             note(&format!(
-                "line {number}: skipped as a title or header: {}",
+                "line {number}: skipped as a title or header: {}{labelled}",
                 excerpt(line)
             ));
-            self.labels = labels.unwrap_or(self.labels);
+            if self.place == Place::Titles && !head::is_comment(line.as_bytes()) {
+                ensure!(
+                    !head::has_late_id(line),
+                    "line {number}: an id or index column must come before the numbers"
+                );
+                self.labels = labels.unwrap_or_default();
+            }
             self.source.skip_line()?;
         }
         Ok(is_text)

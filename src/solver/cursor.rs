@@ -1,4 +1,4 @@
-//! The lead of a shrinking window, kept up to date in logarithmic time a move, amortised.
+//! The lead of a shrinking window, kept up to date in amortised logarithmic time per move.
 //!
 //! Fusing every peak of a window leaves a valley, which the [links](super::links) spell out:
 //!
@@ -14,7 +14,7 @@
 //! of one arm and the bottom of the other, and each link joins and leaves an arm at most once.
 
 use super::links::Links;
-use super::{signed, valley};
+use super::signed;
 use crate::game::{BySide, Side};
 
 /// A window, its two arms, and their merged alternating sum.
@@ -44,22 +44,18 @@ impl Cursor {
 
     /// A cursor on the window that leaves out `gone` numbers on each side.
     pub(super) fn new(links: &BySide<Links>, gone: BySide<usize>) -> Self {
-        let arms = BySide::from_fn(|side| {
-            let chain = links[side].chain(gone[side], links[side].length() - gone[side.other()]);
-            let mut places: Vec<u32> = chain.map(|place| place as u32).collect();
-            places.reverse();
-            Arm {
-                edge: gone[side],
-                places,
-                dropped: 0,
-            }
-        });
-        let rising = |side: Side| {
-            let members = arms[side].members().iter();
-            members.map(move |&place| links[side].worth(place as usize))
+        let empty = |side: Side| Arm {
+            edge: gone[side],
+            places: Vec::new(),
+            dropped: 0,
         };
-        let merged = valley::lead(rising(Side::Left).rev().chain(rising(Side::Right)));
-        Self { arms, merged }
+        let mut cursor = Self {
+            arms: BySide::from_fn(empty),
+            merged: 0,
+        };
+        cursor.climb(links, Side::Left);
+        cursor.climb(links, Side::Right);
+        cursor
     }
 
     pub(super) fn lead(&self, links: &BySide<Links>) -> i64 {

@@ -4,7 +4,9 @@
 //! changing the lead: whoever takes an outer one, the other takes `m`, and the first takes the
 //! rest. Fusing peaks, in any order, until none is left yields a [valley].
 
-use std::iter::once;
+use std::mem;
+
+use multiversion::multiversion;
 
 use super::sweep::{self, BLOCK};
 use super::{signed, valley};
@@ -13,50 +15,84 @@ use crate::game::BySide;
 /// How many numbers go straight to the stack once sweeping a block has not paid.
 const STRETCH: usize = 16 * BLOCK;
 
+/// How many numbers are checked at a time for being one slope, which can be copied as it is.
+const SLOPE: usize = 256;
+
 /// The opponent's lead after each move. `numbers` must not be empty.
 pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
     let [first, interior @ .., last] = numbers else {
         return BySide::default();
     };
     // Both replies are the interior and one more number, so the interior is reduced once.
-    let valley = reduce(interior);
-    let (start, first) = absorb(*first, valley.iter());
-    let (fused, last) = absorb(*last, valley.iter().rev());
-    let end = valley.len() - fused;
+    let mut stack = reduce(interior);
+    let valley = &stack[1..];
+    let (fused_left, first) = absorb(*first, valley.iter());
+    let (fused_right, last) = absorb(*last, valley.iter().rev());
 
-    // What is smaller than every number that the replies differ in is taken last, alike in both.
-    let differing = valley[..start].iter().chain(&valley[end..]);
-    let least = differing.fold(first.min(last), |least, &number| least.min(number));
-    let floor = valley::below(&valley, least);
-    let shared = valley::lead(valley[floor.clone()].iter().copied());
-    let shared = signed(numbers.len() - 1 - floor.len(), shared);
+    // A fused end is no larger than the numbers that went into it. So what is smaller than both ends
+    // is in both replies, and is taken last in both. It is valued once, and left out.
+    let unfused = valley
+        .get(fused_left..valley.len() - fused_right)
+        .unwrap_or_default();
+    let floor = valley::below(unfused, first.min(last));
+    let shared = signed(
+        numbers.len() - 1 - floor.len(),
+        valley::lead(&unfused[floor.clone()]),
+    );
+    stack.drain(1 + fused_left + floor.start..1 + fused_left + floor.end);
 
-    let around_floor = |start: usize, end: usize| {
-        let falling = &valley[start..floor.start.clamp(start, end)];
-        let rising = &valley[floor.end.clamp(start, end)..end];
-        falling.iter().chain(rising).copied()
-    };
-    BySide {
-        left: valley::lead(around_floor(0, end).chain(once(last))) + shared,
-        right: valley::lead(once(first).chain(around_floor(start, valley.len()))) + shared,
-    }
+    // Each end number goes into the stack in turn, in the place next to what it has not fused with.
+    let displaced = mem::replace(&mut stack[fused_left], first);
+    let right = valley::lead(&stack[fused_left..]) + shared;
+    stack[fused_left] = displaced;
+    stack.truncate(stack.len() - fused_right);
+    stack.push(last);
+    let left = valley::lead(&stack[1..]) + shared;
+    BySide { left, right }
 }
 
-/// Fuses every peak, and returns the valley that is left.
+/// Fuses peaks until a valley is left. It returns that after one spare place, which never fuses.
 fn reduce(numbers: &[i64]) -> Vec<i64> {
-    let (mut stack, mut buffer) = (Vec::with_capacity(numbers.len()), Vec::new());
+    let (mut stack, mut buffer) = (Vec::with_capacity(numbers.len() + 2), Vec::new());
+    stack.push(i64::MAX);
     for mut stretch in numbers.chunks(STRETCH) {
         while let Some((block, rest)) = stretch.split_first_chunk() {
             let shrunk = sweep::shrink(block, &mut buffer);
-            push_all(&mut stack, shrunk);
+            append(&mut stack, shrunk);
             stretch = rest;
             if shrunk.len() > BLOCK / 2 {
                 break;
             }
         }
-        push_all(&mut stack, stretch);
+        append(&mut stack, stretch);
     }
     stack
+}
+
+/// Appends numbers to a valley. A run that only continues its slope is copied without any fusing.
+#[multiversion(targets("x86_64+avx2"))]
+fn append(stack: &mut Vec<i64>, numbers: &[i64]) {
+    for run in numbers.chunks(SLOPE) {
+        // The check stops at the first part that fails, and each part is checked with SIMD.
+        let all_steps = |test: fn(&i64, &i64) -> bool| {
+            let mut parts = run.chunks(32).zip(run[1..].chunks(32));
+            parts.all(|(from, to)| {
+                from.iter()
+                    .zip(to)
+                    .fold(true, |all, (a, b)| all & test(a, b))
+            })
+        };
+        let is_slope = match stack[..] {
+            [.., top] if top <= run[0] && all_steps(i64::le) => true,
+            [.., before, top] => before > top && top >= run[0] && all_steps(i64::ge),
+            _ => false,
+        };
+        if is_slope {
+            stack.extend(run);
+        } else {
+            push_all(stack, run);
+        }
+    }
 }
 
 /// Appends numbers to a valley, fusing the peaks that they make.

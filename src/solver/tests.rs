@@ -72,6 +72,26 @@ fn sweeps_match_the_links_on_rows_of_many_blocks() {
 }
 
 #[test]
+fn copied_slopes_match_the_links_on_rows_of_slopes_and_plateaus() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..1500 {
+        let (mut numbers, mut height) = (Vec::new(), 0);
+        for _ in 0..rng.usize(1..5) {
+            let (sign, step, longest) = (rng.i64(-1..=1), rng.i64(0..4), 1 << rng.u32(1..12));
+            height += rng.i64(-1..=1) * rng.i64(0..500);
+            numbers.extend((0..rng.usize(1..longest)).map(|_| {
+                height += sign * rng.i64(0..=step);
+                height
+            }));
+        }
+        assert_eq!(
+            fusion::replies(&numbers),
+            Oracle::with_links(&numbers).replies(&numbers)
+        );
+    }
+}
+
+#[test]
 fn long_climbs_match_the_table_however_the_two_slopes_interleave() {
     let mut rng = fastrand::Rng::with_seed(3);
     for _ in 0..300 {

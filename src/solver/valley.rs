@@ -1,36 +1,77 @@
-//! The one shape on which greed is optimal.
+//! Valleys: rows that fall and then rise. They are the one shape on which greed is optimal.
 
+use std::array;
 use std::ops::Range;
+
+use multiversion::multiversion;
 
 use super::signed;
 
-/// The lead on numbers that fall and then rise, where taking the larger end is always best.
+/// How many numbers are taken at a time. It is even, so that each batch starts with the same player.
+const BATCH: usize = 16;
+
+/// The lead on a valley, where taking the larger end is always best.
 ///
-/// That takes them in order of size, so this is also `alt` of the numbers sorted largest first.
-pub(super) fn lead(mut valley: impl DoubleEndedIterator<Item = i64>) -> i64 {
-    let (mut lead, mut taken) = (0, 0);
-    // Takes the larger of two ends and holds the other. Says whether the held end has changed.
-    let mut turns = |held: &mut i64, other: i64| {
-        lead += signed(taken, other.max(*held));
+/// That takes the numbers in order of size, so this is also `alt` of them sorted largest first.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn lead(mut valley: &[i64]) -> i64 {
+    let alt = |run: &[i64]| -> i64 { run.as_chunks().0.iter().map(|[even, odd]| even - odd).sum() };
+    let mut lead = 0;
+    while let Some((front, back)) = valley
+        .first_chunk::<BATCH>()
+        .zip(valley.last_chunk::<BATCH>())
+    {
+        let from_left = if front[BATCH - 1] > back[BATCH - 1] {
+            lead += alt(front);
+            BATCH
+        } else if back[0] > front[0] {
+            lead -= alt(back);
+            0
+        } else {
+            // The two sides interleave. The larger of each two opposite numbers is in the batch.
+            lead += sorted_alt(array::from_fn(|k| front[k].max(back[k])));
+            let is_left = |mask: u32, k: usize| mask | u32::from(front[k] >= back[k]) << k;
+            (0..BATCH).fold(0, is_left).trailing_ones() as usize
+        };
+        valley = &valley[from_left..][..valley.len() - BATCH];
+    }
+    let mut taken = 0;
+    while let Some((&left, &right)) = valley.first().zip(valley.last()) {
+        lead += signed(taken, left.max(right));
+        valley = if left >= right {
+            &valley[1..]
+        } else {
+            &valley[..valley.len() - 1]
+        };
         taken += 1;
-        let has_turned = other < *held;
-        *held = other.min(*held);
-        has_turned
-    };
-    let Some(mut held) = valley.next() else {
-        return 0;
-    };
-    while valley.rfind(|&right| turns(&mut held, right)).is_some()
-        && valley.any(|left| turns(&mut held, left))
-    {}
-    lead + signed(taken, held)
+    }
+    lead
 }
 
-/// Where the numbers less than `level` lie in a valley that has no peak.
+/// `alt` of a short valley's numbers, largest first. Batcher's bitonic merge sorts them with no
+/// branch on the numbers, which the processor would often mispredict.
+#[inline(always)]
+fn sorted_alt(mut valley: [i64; BATCH]) -> i64 {
+    for gap in [BATCH / 2, BATCH / 4, BATCH / 8] {
+        let before = valley;
+        valley = array::from_fn(|k| match k & gap {
+            0 => before[k].max(before[k ^ gap]),
+            _ => before[k].min(before[k ^ gap]),
+        });
+    }
+    valley
+        .as_chunks()
+        .0
+        .iter()
+        .map(|[a, b]| (a - b).abs())
+        .sum()
+}
+
+/// Where the numbers less than `level` lie in a valley. If there are none, it is `0..0`.
 pub(super) fn below(valley: &[i64], level: i64) -> Range<usize> {
-    // Searching by pairs tells the falling side from the rising one.
-    let is_above = |&[near, far]: &[i64; 2]| near > far && far >= level;
-    let mut start = 2 * valley.as_chunks().0.partition_point(is_above);
-    start += usize::from(valley.get(start).is_some_and(|&number| number >= level));
-    start..start + valley[start..].partition_point(|&number| number < level)
+    let is_below = |&number: &i64| number < level;
+    let Some(start) = valley.iter().position(is_below) else {
+        return 0..0;
+    };
+    start..start + valley[start..].partition_point(is_below)
 }

@@ -56,7 +56,7 @@ const KNOWN: [(&str, &str); 12] = [
     ),
 ];
 
-const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by an \
+pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by an \
     authority that the other side trusts, be version 3, and have `basicConstraints=CA:FALSE`";
 
 /// The cause and cure of an error, if it is a mistake of set-up that we know.

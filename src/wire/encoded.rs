@@ -1,6 +1,6 @@
 //! Messages that pass through tonic as bytes.
 //!
-//! tonic's usual codec decodes on the async workers, before a handler can object. A large row takes
+//! tonic's usual codec decodes on the async workers, before a handler can refuse. A large row takes
 //! milliseconds and can grow eightfold, so here the handlers choose whether and where to decode.
 
 use std::any::TypeId;

@@ -1,5 +1,7 @@
 //! Decoding a request, with a faster way than prost's for its row.
 
+use multiversion::multiversion;
+
 use super::counts::{CarriesRow, RequestCounts};
 use super::encoded::Encoded;
 use super::fields::{Malformed, take_field, take_varint};
@@ -25,29 +27,48 @@ impl<T: CarriesRow> Encoded<T> {
     }
 }
 
-/// Appends a packed list of `sint64`. It reads eight bytes at a time, and has no branch on the
-/// length of a number, which the processor could not predict.
+/// Appends a packed list of `sint64`.
+///
+/// It first finds where the numbers end in 64 bytes. The processor can then decode several at once,
+/// since none has to wait for the length of the one before it.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn unpack(mut bytes: &[u8], nums: &mut Vec<i64>) -> Result<(), Malformed> {
-    const TOP_BITS: u64 = 0x8080_8080_8080_8080;
+    let signed = |zigzag: u64| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64);
+    while let Some(block) = bytes.first_chunk::<72>() {
+        // A byte without its top bit is the last of its number.
+        let mut ends = (0..64).fold(0, |mask: u64, k| mask | u64::from(block[k] < 0x80) << k);
+        let (mut decoded, mut count, mut start) = ([0; 64], 0, 0);
+        while ends != 0 {
+            let end = ends.trailing_zeros() as usize + 1;
+            let mut rest = &block[start % 64..];
+            let zigzag = match rest.first_chunk() {
+                Some(&word) if end - start <= 8 => {
+                    join_groups(u64::from_le_bytes(word), end - start)
+                }
+                _ => take_varint(&mut rest)?,
+            };
+            decoded[count % 64] = signed(zigzag);
+            (count, start, ends) = (count + 1, end, ends & (ends - 1));
+        }
+        if count == 0 {
+            return Err(Malformed);
+        }
+        nums.extend(&decoded[..count]);
+        bytes = &bytes[start..];
+    }
     while !bytes.is_empty() {
-        let word = bytes
-            .first_chunk()
-            .map_or(u64::MAX, |&word| u64::from_le_bytes(word));
-        // A byte without its top bit is the last of its varint.
-        let ends = !word & TOP_BITS;
-        let zigzag = if ends == 0 {
-            take_varint(&mut bytes)?
-        } else {
-            bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
-            // Close the gaps that the top bits leave, in pairs of bytes, then fours, then all eight.
-            let bits = word & (ends ^ (ends - 1)) & !TOP_BITS;
-            let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
-            let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
-            bits & 0x0fff_ffff | (bits >> 32) << 28
-        };
-        nums.push((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
+        nums.push(signed(take_varint(&mut bytes)?));
     }
     Ok(())
+}
+
+/// Joins the low seven bits of each of a word's first `length` bytes: in pairs, fours and then all.
+#[inline]
+fn join_groups(word: u64, length: usize) -> u64 {
+    let bits = word & u64::MAX >> (64 - 8 * length);
+    let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
+    let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
+    bits & 0x0fff_ffff | (bits >> 32) << 28
 }
 
 #[cfg(test)]
@@ -64,7 +85,7 @@ mod tests {
             let mut bytes = Vec::new();
             for _ in 0..rng.usize(1..3) {
                 let request = PredictRequest {
-                    nums: (0..rng.usize(..12))
+                    nums: (0..rng.usize(..60))
                         .map(|_| rng.i64(..) >> rng.u32(..64))
                         .collect(),
                     moves: vec![1; rng.usize(..3)],
@@ -72,7 +93,7 @@ mod tests {
                 };
                 request.encode(&mut bytes).unwrap();
             }
-            if let Some(byte) = bytes.get_mut(rng.usize(..100)) {
+            if let Some(byte) = bytes.get_mut(rng.usize(..500)) {
                 *byte = rng.u8(..);
             }
             let mut request = Encoded::new(&PredictRequest::default());

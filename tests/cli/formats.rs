@@ -146,6 +146,7 @@ fn label_columns_are_not_played() {
     for column in [
         "index,value\n0,6\n1,19\n2,2\n3,5",
         ",0\n0,6\n1,19\n2,2\n3,5\n",
+        "Report\n\"\"\nvalue\n6\n19\n2\n5",
     ] {
         assert_eq!(advice("predict", column), "single rows");
         assert_eq!(scores("--format single", column), "24-8");
@@ -180,6 +181,9 @@ fn array_literals_are_rows() {
         "row = (2, 9, 4)",
         "row = 2, 9, 4",
         "np.array([2, 9, 4])",
+        "```python\n[2, 9, 4]\n```",
+        ", [2, 9, 4]",
+        ",A title in the second column\na,b,c\n2,9,4",
         "nums\n\"[2, 9, 4]\"",
         "Coins drawn from [1, 100]\nResults (2026)\ncoin[0],coin[1],coin[2]\n2,9,4",
     ] {
@@ -191,6 +195,7 @@ fn array_literals_are_rows() {
     );
     for (input, words) in [
         ("let a = vec![2; 9];", "one repeated"),
+        ("a,id,b\n2,1,9", "must come before the numbers"),
         ("a = [2, 9] * 2", "comes after"),
         ("a = [x, 9, 4]", "\"x\" is not a number"),
         ("first game 3 9", "if this line is a title"),

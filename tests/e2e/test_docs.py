@@ -60,7 +60,10 @@ def test_the_charges_are_as_stated(serve):
 
     with grpc.insecure_channel(server.address) as channel:
         stub = services.GameServiceStub(channel)
-        measure("A connection without TLS", grpc.channel_ready_future(channel).result)
+        measure(
+            "A connection without TLS",
+            lambda: grpc.channel_ready_future(channel).result(),
+        )
         watch = channel.stream_stream("/grpc.health.v1.Health/Watch")
         calls = [
             measure(

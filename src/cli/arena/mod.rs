@@ -143,8 +143,10 @@ impl Args {
             mistake_rate: self.opponent_mistake_rate,
             ..Default::default()
         };
-        let mut settings = client::Settings::default();
-        settings.resume_for = RESUME_FOR;
+        let settings = client::Settings {
+            resume_for: RESUME_FOR,
+            ..Default::default()
+        };
         let terms = Terms::new(start, self.connection.open(settings).await?)?;
         let mut contestants = vec![match &self.bot {
             Some(command) => self.program("--bot", command)?,

@@ -31,8 +31,10 @@ struct Match {
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let start = args.start()?;
     let setup = wire::read_start(start.clone(), start.seed())?;
-    let mut settings = client::Settings::default();
-    settings.on_resume = |_| text::report_note("lost the server; resuming the match");
+    let settings = client::Settings {
+        on_resume: |_| text::report_note("lost the server; resuming the match"),
+        ..Default::default()
+    };
     let mut game = Match {
         client: args.connection.open(settings).await?,
         position: Position::after(setup.row, &setup.moves)?,

@@ -4,6 +4,7 @@
 //! here first.
 
 use std::future::poll_fn;
+use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -37,6 +38,7 @@ pub(super) fn body(stream: Stream, call: Arc<Call>, is_gzip: bool) -> Body {
         call,
         is_gzip,
         bytes_left: 0,
+        has_read: false,
         timer: None,
     });
     let next = async |mut reader: Box<Reader>| {
@@ -52,6 +54,7 @@ struct Reader {
     is_gzip: bool,
     /// How much of the current message is still to be read.
     bytes_left: usize,
+    has_read: bool,
     /// It is made only once the call has to wait, which most unary calls never do.
     timer: Option<Pin<Box<Sleep>>>,
 }
@@ -59,13 +62,15 @@ struct Reader {
 impl Reader {
     /// The next part of the current message, or else the start of the next message.
     async fn next_piece(&mut self) -> Result<Option<Vec<u8>>, Status> {
-        // Input that is already here never makes this task wait, so it gives way by itself.
-        coop::consume_budget().await;
         let mut piece = Vec::new();
         if self.bytes_left == 0 {
             let Some(is_compressed) = self.read_header(&mut piece).await? else {
                 return Ok(None);
             };
+            // Input that is already here never makes this task wait, so it gives way by itself.
+            if mem::replace(&mut self.has_read, true) {
+                coop::consume_budget().await;
+            }
             if is_compressed {
                 piece.reserve_exact(self.bytes_left);
                 while self.bytes_left > 0 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 use tonic::{Code, Status};
 use tower::service_fn;
-use tracing::Instrument;
+use tracing::{Instrument, debug, debug_span, info_span, warn};
 
 use crate::server::transport::{Handler, Reply, Request};
 use crate::server::warnings;
@@ -15,33 +15,34 @@ use crate::service::Metrics;
 pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
         let method = method_label(request.head.uri.path());
-        let (client, peer) = (request.client.name.as_str(), request.peer.address);
-        // At the level of warnings, so that a log of only those still says whom they are about.
-        let span = tracing::warn_span!("call", method, client, %peer);
+        let (client, peer) = (Arc::clone(&request.client), request.peer.address);
+        // A span costs a fifth of a short call if it is recorded. Only a match logs at the usual
+        // level, so the spans of other calls are recorded when the level is debug.
+        let span = match method {
+            "PlayMatch" => info_span!("call", method, client = client.name, %peer),
+            _ => debug_span!("call", method, client = client.name, %peer),
+        };
         let (metrics, start, reply) = (Arc::clone(&metrics), Instant::now(), inner.call(request));
         let observed = async move {
             let result = reply.await;
-            let code = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
+            let status = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
             let duration = start.elapsed();
-            metrics.call_ended(method, code, duration);
-            tracing::debug!(method, status = ?code, ?duration, "call ended");
-            result.inspect_err(warn_of_refusal)
+            metrics.call_ended(method, status, duration);
+            debug!(method, ?status, ?duration, "call ended");
+            if let (
+                Code::Unauthenticated | Code::ResourceExhausted | Code::OutOfRange,
+                Err(refusal),
+            ) = (status, &result)
+            {
+                let (client, reason) = (&client.name, refusal.message());
+                warnings::warn(
+                    |suppressed| warn!(parent: None, method, client, %peer, ?status, reason, suppressed, "call refused"),
+                );
+            }
+            result
         };
         Box::pin(observed.instrument(span))
     })
-}
-
-/// Warns of a call that was refused for its token or for the server's limits.
-fn warn_of_refusal(status: &Status) {
-    let (code, reason) = (status.code(), status.message());
-    if matches!(
-        code,
-        Code::Unauthenticated | Code::ResourceExhausted | Code::OutOfRange
-    ) {
-        warnings::warn(
-            |suppressed| tracing::warn!(status = ?code, reason, suppressed, "call refused"),
-        );
-    }
 }
 
 /// The method's label. A caller chooses the path, so the path itself is never a label.

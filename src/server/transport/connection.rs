@@ -2,10 +2,13 @@
 
 use std::future::poll_fn;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::poll_immediate;
+use h2::RecvStream;
+use h2::server::SendResponse;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
@@ -14,9 +17,9 @@ use tokio_util::task::TaskTracker;
 use tower::Service;
 
 use super::outbox::Chunk;
-use super::pacing::{FrameCount, Paced};
+use super::pacing::{Pace, Paced};
 use super::request::{Peer, Request, Routes};
-use super::stream::Stream;
+use super::stream::{Closing, Stream};
 use crate::wire::STREAM_WINDOW;
 
 /// How long a connection with no calls has to close once it is told to.
@@ -30,7 +33,7 @@ const MAX_METADATA_BYTES: u32 = 16 << 10;
 
 pub(super) struct Connection<S> {
     http2: h2::server::Connection<Paced<S>, Chunk>,
-    frames: Arc<FrameCount>,
+    pace: Arc<Pace>,
     routes: Routes,
     peer: Arc<Peer>,
     calls: TaskTracker,
@@ -40,12 +43,12 @@ pub(super) struct Connection<S> {
 impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Exchanges HTTP/2's prefaces.
     pub(super) async fn open(socket: S, peer: Peer, routes: Routes) -> Result<Self, h2::Error> {
-        let frames = Arc::new(FrameCount::default());
+        let pace = Arc::new(Pace::default());
         let mut connection = Self {
             http2: settings()
-                .handshake(Paced::new(socket, Arc::clone(&frames)))
+                .handshake(Paced::new(socket, Arc::clone(&pace)))
                 .await?,
-            frames,
+            pace,
             routes,
             peer: Arc::new(peer),
             calls: TaskTracker::new(),
@@ -53,7 +56,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         };
         // h2's own handshake does not wait for the settings that end the client's preface.
         let preface = poll_fn(|cx| match connection.poll_calls(cx) {
-            Poll::Pending if connection.frames.has_preface() => Poll::Ready(Ok(())),
+            Poll::Pending if connection.pace.has_preface() => Poll::Ready(Ok(())),
             poll => poll,
         });
         preface.await.map(|()| connection)
@@ -105,24 +108,62 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         None
     }
 
-    /// Reads and writes the socket, and gives each new call a task. Ready when the socket closes.
+    /// Reads and writes the socket, and starts each new call. It is ready when the socket closes.
     fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
-        self.frames.start_turn();
-        while let Some((request, headers)) = ready!(self.http2.poll_accept(cx)).transpose()? {
-            let (head, frames) = request.into_parts();
-            let (stream, peer) = (Stream::new(frames, headers), Arc::clone(&self.peer));
-            let reply = self.routes.call(Request {
-                head,
-                stream: stream.clone(),
-                client: Arc::clone(&peer.client),
-                peer: Arc::clone(&peer),
-                is_authenticated: false,
-            });
-            self.calls
-                .spawn(async move { stream.finish(reply.await, &peer.background).await });
-            self.last_used = Instant::now();
+        self.pace.start_turn();
+        // A call that finishes here makes h2 wake the waker that it was last polled with. If that
+        // were this task's, tokio would rouse another thread for it. So the first pass has none.
+        if let Poll::Ready(closed) = self.start_new_calls(&mut Context::from_waker(Waker::noop())) {
+            return Poll::Ready(closed);
         }
-        Poll::Ready(Ok(()))
+        self.start_new_calls(cx)
+    }
+
+    fn start_new_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
+        // h2 writes whenever it is asked for a call. Taking all the calls before starting any lets
+        // their answers go out together.
+        let mut arrivals = Vec::new();
+        while let Poll::Ready(next) = self.http2.poll_accept(cx) {
+            match next.transpose()? {
+                Some(arrival) => arrivals.push(arrival),
+                None => return Poll::Ready(Ok(())),
+            }
+        }
+        for (request, headers) in arrivals {
+            self.start_call(request, headers);
+        }
+        Poll::Pending
+    }
+
+    fn start_call(&mut self, request: http::Request<RecvStream>, headers: SendResponse<Chunk>) {
+        self.last_used = Instant::now();
+        let (head, frames) = request.into_parts();
+        let stream = Stream::new(frames, headers);
+        let mut reply = self.routes.call(Request {
+            head,
+            stream: stream.clone(),
+            peer: Arc::clone(&self.peer),
+            client: Arc::clone(&self.peer.client),
+            is_authenticated: false,
+        });
+        // Most unary calls can finish without waiting for anything, and moving one to a task would
+        // cost as much as the call does. Any call that has to wait gets its task.
+        let ended = (&mut reply)
+            .now_or_never()
+            .map(|result| stream.finish(result));
+        if ended == Some(Closing::Done) {
+            return;
+        }
+        let peer = Arc::clone(&self.peer);
+        self.calls.spawn(async move {
+            let closing = match ended {
+                Some(closing) => closing,
+                None => stream.finish(reply.await),
+            };
+            if closing == Closing::Pending {
+                stream.linger(&peer.background).await;
+            }
+        });
     }
 }
 

@@ -1,4 +1,5 @@
-//! HTTP/2 over TCP or TLS. It turns sockets into [`Request`]s, and runs each in a task of its own.
+//! HTTP/2 over TCP or TLS. It turns sockets into [`Request`]s, and gives each call that has
+//! to wait a task of its own.
 //!
 //! The server uses h2 directly, because neither tonic's server nor hyper lets a stream read input
 //! without also inviting more, and that is what counting unread input takes.

@@ -12,8 +12,11 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
-/// How many frames a connection reads before it lets other tasks run, its own streams among them.
-const FRAMES_PER_TURN: usize = 64;
+/// How much a connection reads before it lets other tasks run, its own streams among them.
+const BYTES_PER_TURN: usize = 64 << 10;
+
+/// Each frame counts as this much more, for the memory and the work that it takes however small.
+const FRAME_WEIGHT: usize = 1 << 10;
 
 /// How far a read may go past the end of the current frame. It bounds the frames in one read.
 const READ_AHEAD: usize = 4 << 10;
@@ -24,33 +27,28 @@ const MAGIC_BYTES: usize = 24;
 /// A frame starts with its length in three bytes, and then six more.
 const FRAME_HEADER_BYTES: usize = 9;
 
-/// Counts the frames that have been read. It is shared by a socket and its connection's task.
+/// How much has been read. It is shared by a socket and its connection's task.
 #[derive(Default)]
-pub(super) struct FrameCount {
-    total: AtomicUsize,
-    at_start_of_turn: AtomicUsize,
+pub(super) struct Pace {
+    frames: AtomicUsize,
+    bytes_this_turn: AtomicUsize,
 }
 
-impl FrameCount {
+impl Pace {
     /// Whether the client has sent its whole preface, which ends with its first frame.
     pub(super) fn has_preface(&self) -> bool {
-        self.total.load(Relaxed) > 1
+        self.frames.load(Relaxed) > 1
     }
 
     /// Lets the socket read again. The task calls this each time that it is polled.
     pub(super) fn start_turn(&self) {
-        self.at_start_of_turn
-            .store(self.total.load(Relaxed), Relaxed);
-    }
-
-    fn is_turn_over(&self) -> bool {
-        self.total.load(Relaxed) - self.at_start_of_turn.load(Relaxed) >= FRAMES_PER_TURN
+        self.bytes_this_turn.store(0, Relaxed);
     }
 }
 
 pub(super) struct Paced<S> {
     socket: S,
-    frames: Arc<FrameCount>,
+    pace: Arc<Pace>,
     /// How much of the current frame's payload is still to come. The magic text counts as a frame.
     payload_left: usize,
     /// The part of the next frame's header that has been read.
@@ -59,10 +57,10 @@ pub(super) struct Paced<S> {
 }
 
 impl<S: Unpin> Paced<S> {
-    pub(super) fn new(socket: S, frames: Arc<FrameCount>) -> Self {
+    pub(super) fn new(socket: S, pace: Arc<Pace>) -> Self {
         Self {
             socket,
-            frames,
+            pace,
             payload_left: MAGIC_BYTES,
             header: Vec::new(),
             is_write_blocked: false,
@@ -71,6 +69,7 @@ impl<S: Unpin> Paced<S> {
 
     /// Follows the frame boundaries through bytes that have just been read.
     fn count_frames(&mut self, mut bytes: &[u8]) {
+        let (size, mut frames) = (bytes.len(), 0);
         while !bytes.is_empty() {
             if self.payload_left > 0 {
                 let count = self.payload_left.min(bytes.len());
@@ -85,9 +84,13 @@ impl<S: Unpin> Paced<S> {
                 self.header.clear();
             }
             if self.payload_left == 0 && self.header.is_empty() {
-                self.frames.total.fetch_add(1, Relaxed);
+                frames += 1;
             }
         }
+        self.pace.frames.fetch_add(frames, Relaxed);
+        self.pace
+            .bytes_this_turn
+            .fetch_add(size + frames * FRAME_WEIGHT, Relaxed);
     }
 
     /// Does some writing, and notes whether the socket took it.
@@ -115,7 +118,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Paced<S> {
         if self.is_write_blocked {
             return Poll::Pending;
         }
-        if self.frames.is_turn_over() {
+        if self.pace.bytes_this_turn.load(Relaxed) >= BYTES_PER_TURN {
             cx.waker().wake_by_ref();
             return Poll::Pending;
         }

@@ -25,6 +25,13 @@ const LINGER: Duration = Duration::from_secs(1);
 /// A client that sends more than this meanwhile is reset at once, to stop a refused upload.
 const MAX_DISCARDED_BYTES: usize = 32 << 10;
 
+/// Whether a stream is closed in both directions once its status has been sent.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Closing {
+    Done,
+    Pending,
+}
+
 /// A handle to both directions of a stream.
 #[derive(Clone)]
 pub(crate) struct Stream(Arc<Mutex<(Inbox, Outbox)>>);
@@ -89,17 +96,20 @@ impl Stream {
         sent.await.map_err(|_| status::not_reading(limit))
     }
 
-    /// Sends the call's status, and then gives the client a moment to close its side.
+    /// Sends the call's status.
+    pub(super) fn finish(&self, result: Result<(), Status>) -> Closing {
+        let (inbox, outbox) = &mut *self.0.lock();
+        match outbox.finish(result) {
+            Ok(()) if !inbox.has_ended() || outbox.has_backlog() => Closing::Pending,
+            _ => Closing::Done,
+        }
+    }
+
+    /// Gives the client a moment to read the status and close its side.
     ///
     /// Dropping a stream that is still open resets it right behind the status. HTTP/2 allows that,
     /// but HAProxy passes the reset on as a cancel, which gRPC's C core then reports instead.
-    pub(super) async fn finish(self, result: Result<(), Status>, payer: &Arc<Client>) {
-        {
-            let (inbox, outbox) = &mut *self.0.lock();
-            if outbox.finish(result).is_err() || inbox.has_ended() && !outbox.has_backlog() {
-                return;
-            }
-        }
+    pub(super) async fn linger(self, payer: &Arc<Client>) {
         if let Ok(_memory) = payer.reserve(CALL_BYTES) {
             let mut allowance = MAX_DISCARDED_BYTES;
             let closed = poll_fn(|cx| {
