@@ -60,10 +60,7 @@ impl Counted {
         };
         self.cases_left = self.cases_left.map(|left| left - 1);
         let found = self.fill(length)?;
-        let mut row = Record {
-            line,
-            ..Record::default()
-        };
+        let mut row = Record::at(line);
         if found == length {
             row.request.nums = mem::take(&mut self.pending).into();
             self.problem

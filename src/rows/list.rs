@@ -3,7 +3,6 @@
 use std::{io, mem};
 
 use super::cell::{self, excerpt};
-use super::head::is_comment;
 use super::record::{Record, Shape};
 use super::source::Source;
 
@@ -21,7 +20,7 @@ pub(super) fn read(
     let (mut list, mut word, mut is_quoted) = (List::default(), Vec::new(), false);
     let is_closed = loop {
         let (line, rest) = (source.line, source.rest()?);
-        if word.is_empty() && !is_quoted && is_comment(rest) {
+        if word.is_empty() && !is_quoted && matches!(rest, [b'/', b'/', ..] | [b'#', b' ', ..]) {
             source.skip(|byte| byte != b'\n')?;
             continue;
         }

@@ -5,7 +5,7 @@
 mod cell;
 mod counted;
 mod fit;
-mod head;
+mod grammar;
 mod json;
 mod list;
 mod record;

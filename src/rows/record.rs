@@ -47,11 +47,17 @@ pub(super) enum Shape {
 }
 
 impl Record {
-    pub(crate) fn failed(line: u64, problem: String) -> Self {
+    pub(super) fn at(line: u64) -> Self {
         Self {
             line,
-            problem: Some(problem),
             ..Self::default()
+        }
+    }
+
+    pub(crate) fn failed(line: u64, problem: String) -> Self {
+        Self {
+            problem: Some(problem),
+            ..Self::at(line)
         }
     }
 

@@ -5,7 +5,9 @@ use std::io::Read;
 use anyhow::{Result, bail, ensure};
 
 use super::cell::excerpt;
-use super::head::{self, Labels};
+use super::grammar::{
+    self, COMMENT, EXAMPLE, FIELD, LATE_LABEL, ONLY_NUMBERS, ONLY_TRAILER, PROSE, REPEAT,
+};
 use super::record::{Note, Record, Shape};
 use super::source::Source;
 use super::{json, list};
@@ -21,7 +23,8 @@ pub(super) struct Scanner {
     /// Absent if no line may be skipped.
     note: Option<Note>,
     place: Place,
-    labels: Labels,
+    /// For each label column, whether it is the id.
+    labels: Vec<bool>,
     /// How many arrays of rows are open.
     depth: usize,
 }
@@ -37,171 +40,119 @@ enum Place {
 
 impl Scanner {
     pub(super) fn new(input: Box<dyn Read + Send>, wraps: bool, note: Option<Note>) -> Self {
-        let (source, labels) = (Source::new(input), Labels::default());
         Self {
-            source,
+            source: Source::new(input),
             wraps,
             note,
             place: Place::Titles,
-            labels,
+            labels: Vec::new(),
             depth: 0,
         }
     }
 
     fn read(&mut self) -> Result<Option<Record>> {
         let mut skipped = 0;
-        loop {
-            let line = self.source.line;
-            let mut record = Record {
-                line,
-                ..Record::default()
-            };
+        while skipped < MAX_SKIPPED_LINES {
+            let mut record = Record::at(self.source.line);
             if self.depth > 0 {
                 self.read_in_array(&mut record)?;
             } else if self.source.rest()?.is_empty() {
                 return Ok(None);
             } else if self.skip_text()? {
                 skipped += 1;
-                ensure!(
-                    skipped < MAX_SKIPPED_LINES,
-                    "line {line}: {skipped} lines together hold no row"
-                );
             } else {
                 self.read_line(&mut record)?;
             }
-            if record.shape == Shape::Empty && self.place == Place::Titles {
+            let is_blank = record.request.nums.is_empty() && record.problem.is_none();
+            match record.shape {
+                Shape::Plain if is_blank => {}
                 // Between two titles, an empty cell is only a gap.
-                if self.skip_text()? {
-                    continue;
+                Shape::Empty if self.place == Place::Titles && self.skip_text()? => skipped += 1,
+                Shape::Empty => return Ok(Some(record)),
+                _ => {
+                    self.place = Place::Data;
+                    return Ok(Some(record));
                 }
-                return Ok(Some(record));
-            }
-            if record.shape != Shape::Plain
-                || record.problem.is_some()
-                || !record.request.nums.is_empty()
-            {
-                self.place = Place::Data;
-                return Ok(Some(record));
             }
         }
+        bail!("{skipped} lines together hold no row")
     }
 
     /// Passes over the line if it is a comment, a title, a header or a statement's prose.
     fn skip_text(&mut self) -> Result<bool> {
-        let (number, rest) = (self.source.line, self.source.rest()?);
-        let Some(note) = self
-            .note
-            .filter(|_| self.place == Place::Prose || !is_plain(rest))
-        else {
+        let (number, line) = (self.source.line, self.source.rest()?);
+        let may_be_text = self.place == Place::Prose || !grammar::is_plain(line);
+        let Some(note) = self.note.filter(|_| may_be_text && line != b"\n") else {
             return Ok(false);
         };
-        let whole = String::from_utf8_lossy(rest);
-        let line = whole.trim().trim_start_matches(['*', '\u{feff}']);
-        let start = head::row_start(&whole);
-        let is_heading = |word: &str| {
-            line.strip_prefix(word).is_some_and(|rest| {
-                rest.trim_start_matches(|c: char| c == ' ' || c.is_numeric())
-                    .starts_with(':')
-            })
-        };
-        let labels = Labels::of(&whole).filter(|_| self.place == Place::Titles);
-        let is_text = match self.place {
-            _ if line.is_empty() => false,
-            _ if ["Output", "Explanation", "Constraints"]
-                .into_iter()
-                .any(is_heading)
-                && self.place != Place::Titles =>
-            {
-                self.place = Place::Prose;
-                true
-            }
-            _ if head::is_comment(line.as_bytes()) || labels.is_some() => true,
-            _ if is_heading("Example") || is_heading("Input") => {
-                self.place = if self.place == Place::Titles {
-                    self.place
-                } else {
-                    Place::Data
-                };
-                start.is_none() && head::is_title(line) && !line.ends_with(char::is_numeric)
-            }
-            Place::Titles => start.is_none() && head::is_title(line),
-            Place::Data => false,
-            Place::Prose => {
-                !head::is_numbers(line)
-                    && start.is_none_or(|at| at > 0 && !whole[..at].contains('='))
-            }
-        };
-        if is_text {
-            let labelled = labels.map_or(
-                "",
-                |_| "; its first column labels the rows, and is not played",
-            );
-            note(&format!(
-                "line {number}: skipped as a title or header: {}{labelled}",
-                excerpt(line)
-            ));
-            if self.place == Place::Titles && !head::is_comment(line.as_bytes()) {
+        let (start, mut remark) = (grammar::row_start(line), "");
+        let is_named = start.is_some_and(|at| line[..at].contains(&b'=') || at == 0);
+        let is_row = is_named || ONLY_NUMBERS.is_match(line) || line.starts_with(b"Input");
+        match self.place {
+            _ if COMMENT.is_match(line) || EXAMPLE.is_match(line) && start.is_none() => {}
+            Place::Data | Place::Prose if PROSE.is_match(line) => self.place = Place::Prose,
+            Place::Prose if !is_row => {}
+            Place::Titles if start.is_none() => {
+                let labels = grammar::labels(line);
+                if labels.is_none() && !grammar::is_title(line) {
+                    return Ok(false);
+                }
+                self.labels = labels.unwrap_or_default();
+                let late = LATE_LABEL.find_iter(line).count() >= self.labels.len().max(1);
                 ensure!(
-                    !head::has_late_id(line),
+                    !late,
                     "line {number}: an id or index column must come before the numbers"
                 );
-                self.labels = labels.unwrap_or_default();
+                if !self.labels.is_empty() {
+                    remark = "; its first column labels the rows, and is not played";
+                }
             }
-            self.source.skip_line()?;
+            _ => return Ok(false),
         }
-        Ok(is_text)
+        let text = excerpt(String::from_utf8_lossy(line).trim());
+        note(&format!(
+            "line {number}: skipped as a title or header: {text}{remark}"
+        ));
+        Ok(self.source.skip_line().map(|()| true)?)
     }
 
     fn read_line(&mut self, record: &mut Record) -> Result<()> {
         let mut has_label = false;
-        for column in 0..self.labels.count {
-            let rest = self.source.rest()?;
-            let length = self.labels.first_cell(rest);
-            let label = String::from_utf8_lossy(&rest[..length]);
-            let label = label.trim_matches([' ', '\t', ',', ';', '"']);
+        for &is_id in &self.labels {
+            let Some((field, [label])) = FIELD.captures(self.source.rest()?).map(|it| it.extract())
+            else {
+                break;
+            };
             has_label |= !label.is_empty();
-            if self.labels.id == Some(column) {
-                record.id = Some(Box::new(label.into()));
+            if is_id {
+                record.id = Some(Box::new(String::from_utf8_lossy(label).trim().into()));
             }
+            let length = field.len();
             self.source.advance(length);
         }
-        let rest = self.source.rest()?;
-        let text = if is_plain(rest) {
-            ""
-        } else {
-            rest.utf8_chunks().next().map_or("", |it| it.valid())
-        };
-        let start = head::row_start(text).or(text.starts_with(['[', '{']).then_some(0));
-        // In Rust, [0; 5] is five zeros.
-        let repeats = start.is_some_and(|at| {
-            at > 0
-                && text[at..]
-                    .split(']')
-                    .next()
-                    .is_some_and(|it| it.matches(';').count() == 1 && !it.contains(','))
-        });
-        let is_array = start.is_some_and(|at| text[at..].starts_with(['[', '{', '(']));
-        let may_be_title = self.place == Place::Titles
-            && self.note.is_some()
-            && start.is_none()
-            && text.starts_with(char::is_alphabetic);
+        let line = self.source.rest()?;
+        let start = grammar::row_start(line);
+        let is_array = matches!(line[start.unwrap_or(0)..], [b'[' | b'{', ..])
+            || start.is_some_and(|at| line[at] == b'(');
+        if start.is_some() && REPEAT.is_match(line) {
+            record.fail(
+                record.line,
+                "this could be two numbers, or one repeated; use commas",
+            );
+        }
+        let is_wordy = start.is_none() && line.first().is_some_and(u8::is_ascii_alphabetic);
         self.source.advance(start.unwrap_or(0));
         if is_array {
-            self.read_array(record)?;
-        } else {
-            list::read(&mut self.source, record, None, false)?;
+            return self.read_array(record);
         }
+        list::read(&mut self.source, record, None, false)?;
         if record.shape == Shape::Empty || has_label && record.request.nums.is_empty() {
-            record.fail(
-                record.line,
-                "the cell is empty; write 0, or remove the line",
-            );
-        } else if repeats && is_array && record.request.nums.len() == 2 {
-            record.fail(
-                record.line,
-                "this could be two numbers, or one repeated; write them out with commas",
-            );
-        } else if let Some(problem) = record.problem.as_mut().filter(|_| may_be_title) {
+            record.fail(record.line, "the cell is empty; write 0, or remove it");
+        } else if is_wordy
+            && self.place == Place::Titles
+            && self.note.is_some()
+            && let Some(problem) = &mut record.problem
+        {
             *problem += "; if this line is a title and not a row, start it with \"# \"";
         }
         Ok(())
@@ -228,16 +179,13 @@ impl Scanner {
             false => list::read(&mut self.source, record, Some(close), wraps)?,
         };
         record.shape = Shape::Bracketed;
+        let (line, close) = (record.line, char::from(close));
         if !is_closed {
-            record.fail(
-                record.line,
-                format!("the array has no \"{}\"", char::from(close)),
-            );
+            record.fail(line, format!("the array has no \"{close}\""));
+            let problem = record.problem.as_deref().unwrap_or_default();
             ensure!(
                 self.depth == 0,
-                "line {}: {}; reading stops here",
-                record.line,
-                record.problem.take().unwrap_or_default()
+                "line {line}: {problem}; reading stops here"
             );
         }
         if self.depth == 0 && (is_closed || is_object) {
@@ -257,10 +205,10 @@ impl Scanner {
                 self.source.advance(1);
                 self.depth -= 1;
                 if self.depth == 0 {
-                    self.end_line(record, close)?;
+                    self.end_line(record, close.into())?;
                 }
             }
-            _ if head::is_comment(self.source.rest()?) => self.source.skip_line()?,
+            _ if COMMENT.is_match(self.source.rest()?) => self.source.skip_line()?,
             _ => bail!(
                 "line {}: an array of rows holds only arrays or objects, and ends with a bracket",
                 record.line
@@ -270,33 +218,14 @@ impl Scanner {
     }
 
     /// Passes over the rest of a line whose array has ended.
-    fn end_line(&mut self, record: &mut Record, close: u8) -> Result<()> {
-        let (line, rest) = (
-            self.source.line,
-            String::from_utf8_lossy(self.source.rest()?),
-        );
-        if !head::is_trailer(&rest) {
-            record.fail(
-                line,
-                format!(
-                    "{} comes after the \"{}\"",
-                    excerpt(rest.trim()),
-                    char::from(close)
-                ),
-            );
+    fn end_line(&mut self, record: &mut Record, close: char) -> Result<()> {
+        let (line, rest) = (self.source.line, self.source.rest()?);
+        if !ONLY_TRAILER.is_match(rest) {
+            let rest = excerpt(String::from_utf8_lossy(rest).trim());
+            record.fail(line, format!("{rest} comes after the \"{close}\""));
         }
         Ok(self.source.skip_line()?)
     }
-}
-
-/// Whether a line is plainly numbers, as most are, so that its text needs no closer look.
-fn is_plain(line: &[u8]) -> bool {
-    !line.starts_with(b",")
-        && !line.starts_with(b";")
-        && !line.starts_with(b"\t")
-        && line
-            .iter()
-            .all(|byte| byte.is_ascii_digit() || b" \t\n,;-".contains(byte))
 }
 
 impl Iterator for Scanner {
