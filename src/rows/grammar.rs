@@ -21,7 +21,7 @@ const PARTS: [(&str, &str); 7] = [
         "TRAILER",
         r#"(?: [\s);,."`] | to_vec\( | into\( )* (?: (?: // | \#\s ) .* )? \s*"#,
     ),
-    ("LABEL", r#""? (?i: id | index | unnamed:\ 0 )"?"#),
+    ("LABEL", r#""? (?i-u: id | index | unnamed:\ 0 )"?"#),
 ];
 
 macro_rules! patterns {
@@ -55,7 +55,7 @@ patterns! {
     EXAMPLE = r"^ \W* (?: Example [\s0-9]* : | Input \W* : \W* $ )";
     PROSE = r"^ \W* (?: Output | Explanation | Constraints ) \W* :";
     /// What spreadsheets and people write for a number that they lack.
-    PLACEHOLDER = r"^ (?i: - | \? | \#?n/?a | null | none | nan | [-+]?inf(?:inity)? | \#.*[!?] ) $";
+    PLACEHOLDER = r"^ (?i-u: - | \? | \#?n/?a | null | none | nan | [-+]?inf(?:inity)? | \#[[:graph:]]*[!?] ) $";
     /// The leading columns of a header that name the rows. pandas leaves their names empty.
     LABELS = r#"^ (?: \ * (?: LABEL | "" )? \ * [,;\t] )+ | ^ (?: id | index ) \ +"#;
     LATE_LABEL = r"[,;\t] \ * LABEL \s* (?: [,;\t] | $ )";
@@ -66,13 +66,20 @@ patterns! {
     CELL = r#"[^\s,;"\[\]{}\u{feff}]+"#;
 }
 
-/// Whether a line has only digits and separators, as most do. Then it needs no closer look.
+/// Whether a line starts as most data does, with a number, a plain array or an object. It then needs
+/// no pattern, which would take longer than reading it.
 pub(super) fn is_plain(line: &[u8]) -> bool {
-    let is_simple = |byte: &u8| byte.is_ascii_digit() || b" \t\n,;-".contains(byte);
-    !matches!(line, [b',' | b';' | b'\t', ..]) && line.iter().all(is_simple)
+    let unsigned = line.strip_prefix(b"-").unwrap_or(line);
+    let digits = unsigned
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
+    let starts_with_number =
+        digits > 0 && matches!(unsigned.get(digits), Some(b' ' | b',' | b'\n'));
+    starts_with_number || matches!(line, [b'[', b'0'..=b'9' | b'-', ..] | [b'{', b'"', ..])
 }
 
-/// Where the row starts in a line such as `int[] a = {1, 5};` or `first: 1 5`.
+/// Where the row starts in a line that is not plain, such as `int[] a = {1, 5};` or `first: 1 5`.
 pub(super) fn row_start(line: &[u8]) -> Option<usize> {
     if is_plain(line) || STARTS_WITH_NUMBER.is_match(line) {
         return None;

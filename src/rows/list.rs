@@ -24,14 +24,12 @@ pub(super) fn read(
             source.skip(|byte| byte != b'\n')?;
             continue;
         }
-        let is_mark = |&byte: &u8| {
-            b"\n\"".contains(&byte)
-                || !is_quoted && (b" \t,;".contains(&byte) || Some(byte) == close)
+        let is_mark = |&byte: &u8| match byte {
+            b'\n' | b'"' => true,
+            b' ' | b'\t' | b',' | b';' => !is_quoted,
+            _ => !is_quoted && Some(byte) == close,
         };
-        let length = rest
-            .iter()
-            .position(|byte| !byte.is_ascii_digit() && is_mark(byte))
-            .unwrap_or(rest.len());
+        let length = rest.iter().position(is_mark).unwrap_or(rest.len());
         word.extend(&rest[..length.min(MAX_CELL_BYTES - word.len())]);
         let mark = rest.get(length).copied();
         source.advance(length + usize::from(mark.is_some()));
@@ -40,10 +38,17 @@ pub(super) fn read(
         }
         // Pasted text has no-break spaces, and joined files have byte order marks.
         let is_space = |c: char| c.is_whitespace() || c == '\u{feff}';
-        let text = String::from_utf8_lossy(&word);
-        for (index, part) in text.split(|c| !is_quoted && is_space(c)).enumerate() {
-            list.gap.spaces += usize::from(index > 0);
-            list.push(part.trim_matches(is_space), record, line, close.is_some());
+        match str::from_utf8(&word) {
+            Ok(text) if text.bytes().all(|byte| byte.is_ascii_graphic()) => {
+                list.push(text, record, line, close.is_some())
+            }
+            _ => {
+                let text = String::from_utf8_lossy(&word);
+                for (index, part) in text.split(|c| !is_quoted && is_space(c)).enumerate() {
+                    list.gap.spaces += usize::from(index > 0);
+                    list.push(part.trim_matches(is_space), record, line, close.is_some());
+                }
+            }
         }
         word.clear();
         is_quoted = mark == Some(b'"') && !is_quoted;

@@ -220,7 +220,7 @@ impl Scanner {
     /// Passes over the rest of a line whose array has ended.
     fn end_line(&mut self, record: &mut Record, close: char) -> Result<()> {
         let (line, rest) = (self.source.line, self.source.rest()?);
-        if !ONLY_TRAILER.is_match(rest) {
+        if rest != b"\n" && !ONLY_TRAILER.is_match(rest) {
             let rest = excerpt(String::from_utf8_lossy(rest).trim());
             record.fail(line, format!("{rest} comes after the \"{close}\""));
         }
