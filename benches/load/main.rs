@@ -1,7 +1,7 @@
 //! The real server under load, on loopback: `cargo bench --bench load`.
 //!
 //! Add `-- crowd`, `-- hogs`, `-- flood` or `-- churn` for one part. Each is bounded in count and time. Linux
-//! only, since memory is read from `/proc`. `docs/operations.md` has the figures.
+//! only, since memory is read from `/proc`. `docs/performance.md` has the figures.
 
 mod bystander;
 mod churn;

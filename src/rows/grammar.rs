@@ -61,8 +61,10 @@ patterns! {
     LATE_LABEL = r"[,;\t] \ * LABEL \s* (?: [,;\t] | $ )";
     /// pandas numbers the columns from 0 when they have no names.
     NUMBERED = r#"^ (?: "?0"? (?: [,;\t] "?1"? (?: [,;\t] "?[0-9]+"? )* )? ) \s* $"#;
-    /// One cell of a table with its separator, and one cell of any line.
-    FIELD = r#"^ \ * (?: "([^"\n]*)" \ * [,;\t]? | ([^,;\t\n]*) [,;\t] | ([^\ \n]*) \ * )"#;
+    /// One cell with its separator, in a table and in a line with spaces.
+    FIELD = r#"^ \ * (?: "([^"\n]*)" \ * [,;\t]? | ([^,;\t\n]*) [,;\t]? )"#;
+    WORD = r"^ \ * ([^\ \n]*) \ *";
+    /// One cell of any line.
     CELL = r#"[^\s,;"\[\]{}\u{feff}]+"#;
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::cell::excerpt;
 use super::grammar::{
-    self, COMMENT, EXAMPLE, FIELD, LATE_LABEL, ONLY_NUMBERS, ONLY_TRAILER, PROSE, REPEAT,
+    self, COMMENT, EXAMPLE, FIELD, LATE_LABEL, ONLY_NUMBERS, ONLY_TRAILER, PROSE, REPEAT, WORD,
 };
 use super::record::{Note, Record, Shape};
 use super::source::Source;
@@ -25,6 +25,8 @@ pub(super) struct Scanner {
     place: Place,
     /// For each label column, whether it is the id.
     labels: Vec<bool>,
+    /// Whether spaces separate the header's cells.
+    is_spaced: bool,
     /// How many arrays of rows are open.
     depth: usize,
 }
@@ -46,6 +48,7 @@ impl Scanner {
             note,
             place: Place::Titles,
             labels: Vec::new(),
+            is_spaced: false,
             depth: 0,
         }
     }
@@ -98,6 +101,7 @@ impl Scanner {
                     return Ok(false);
                 }
                 self.labels = labels.unwrap_or_default();
+                self.is_spaced = !line.iter().any(|byte| b",;\t".contains(byte));
                 let late = LATE_LABEL.find_iter(line).count() >= self.labels.len().max(1);
                 ensure!(
                     !late,
@@ -117,9 +121,10 @@ impl Scanner {
     }
 
     fn read_line(&mut self, record: &mut Record) -> Result<()> {
-        let mut has_label = false;
+        let (mut has_label, pattern) = (false, if self.is_spaced { &WORD } else { &FIELD });
         for &is_id in &self.labels {
-            let Some((field, [label])) = FIELD.captures(self.source.rest()?).map(|it| it.extract())
+            let Some((field, [label])) =
+                pattern.captures(self.source.rest()?).map(|it| it.extract())
             else {
                 break;
             };

@@ -196,6 +196,7 @@ fn array_literals_are_rows() {
     for (input, words) in [
         ("let a = vec![2; 9];", "one repeated"),
         ("a,id,b\n2,1,9", "must come before the numbers"),
+        (",A title\n2 9 4", "the cell is empty"),
         ("a = [2, 9] * 2", "comes after"),
         ("a = [x, 9, 4]", "\"x\" is not a number"),
         ("first game 3 9", "if this line is a title"),

@@ -34,7 +34,9 @@ def busy(replicas):
 
 def test_matches_survive_a_killed_replica_with_the_same_moves(cluster, spawn, bot):
     frontend, replicas, _ = cluster
-    command = [*bot, "--server", frontend, "--opponent=random", "--length=20000"]
+    # The compiled bots need a longer row, for the match to be under way when it is cut.
+    length = 60000 if len(bot) == 1 else 20000
+    command = [*bot, "--server", frontend, "--opponent=random", f"--length={length}"]
     unbroken = run(*command, "--matches=2")
     assert unbroken.stdout.endswith("in 2 matches\n") and not unbroken.stderr
 

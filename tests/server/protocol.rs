@@ -74,6 +74,20 @@ async fn queued_work_is_dropped_at_its_deadline_and_counted_so() {
 }
 
 #[tokio::test]
+async fn a_cancel_counts_as_the_deadline_only_if_that_was_due() {
+    let server = Server::start(&[]);
+    let connection = Connection::open(&server).await;
+    for (timeout, status) in [("19m", "DEADLINE_EXCEEDED"), ("1H", "CANCELLED")] {
+        let (path, headers) = (raw::game("PlayMatch"), [("grpc-timeout", timeout)]);
+        let mut call = connection.call_with(&path, &headers, Bytes::new()).await;
+        let _open = (&mut call.response).await.unwrap();
+        call.request.send_reset(h2::Reason::CANCEL);
+        let series = format!(r#"calls_total{{method="PlayMatch",status="{status}"}}"#);
+        eventually(|| server.metric(&series) == 1).await;
+    }
+}
+
+#[tokio::test]
 async fn another_content_type_gets_http_415() {
     let server = Server::start(&[]);
     let connection = Connection::open(&server).await;
