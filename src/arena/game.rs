@@ -136,9 +136,14 @@ struct Game<'a> {
 
 impl Game<'_> {
     async fn play_here(&mut self, opponent: Strategy) -> Result<(), Fault> {
-        while let Some(reply) = opponent.choose(&self.graded, self.seed) {
-            let is_ours = self.graded.position().to_move() == Some(self.seat);
-            let side = if is_ours { self.choose().await? } else { reply };
+        while let Some(player) = self.graded.position().to_move() {
+            let side = if player == self.seat {
+                self.choose().await?
+            } else {
+                opponent
+                    .choose(&self.graded, self.seed)
+                    .unwrap_or(Side::Left)
+            };
             self.graded.play(side);
             self.moves.push(side);
         }

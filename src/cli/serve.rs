@@ -139,9 +139,9 @@ impl Args {
     }
 
     fn settings(&self) -> Result<Settings> {
-        let read = |path: &Option<PathBuf>| path.as_deref().map(text::read_file).transpose();
-        let client_ca = read(&self.access.tls_client_ca)?;
-        let identity = read(&self.access.tls_cert)?.zip(read(&self.access.tls_key)?);
+        let client_ca = text::read_optional(self.access.tls_client_ca.as_deref())?;
+        let identity = text::read_optional(self.access.tls_cert.as_deref())?
+            .zip(text::read_optional(self.access.tls_key.as_deref())?);
         let tls = identity.map(|(chain, key)| Tls::from_pem(&chain, &key, client_ca.as_deref()));
         Ok(Settings {
             listen: self.listen,

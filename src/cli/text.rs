@@ -11,6 +11,11 @@ use super::progress;
 use super::render::{BAD, FAINT};
 use crate::rows::decoded;
 
+/// The text of the file that a flag names, if the flag was given.
+pub(super) fn read_optional(path: Option<&Path>) -> Result<Option<String>> {
+    path.map(read_file).transpose()
+}
+
 pub(super) fn read_file(path: &Path) -> Result<String> {
     let text = File::open(path).and_then(|file| io::read_to_string(decoded(file)));
     text.with_context(|| format!("cannot read {}", path.display()))

@@ -54,8 +54,9 @@ patterns! {
     /// The headings of a problem statement that come before its input, and after it.
     EXAMPLE = r"^ \W* (?: Example [\s0-9]* : | Input \W* : \W* $ )";
     PROSE = r"^ \W* (?: Output | Explanation | Constraints ) \W* :";
-    /// What spreadsheets and people write for a number that they lack.
-    PLACEHOLDER = r"^ (?i-u: - | \? | \#?n/?a | null | none | nan | [-+]?inf(?:inity)? | \#[[:graph:]]*[!?] ) $";
+    /// What spreadsheets and people write for a number that they lack. `NaN` and `inf` are found
+    /// by parsing them as floats.
+    PLACEHOLDER = r"^ (?i-u: - | \? | \#?n/?a | null | none | \#[[:graph:]]*[!?] ) $";
     /// The leading columns of a header that name the rows. pandas leaves their names empty.
     LABELS = r#"^ (?: \ * (?: LABEL | "" )? \ * [,;\t] )+ | ^ (?: id | index ) \ +"#;
     LATE_LABEL = r"[,;\t] \ * LABEL \s* (?: [,;\t] | $ )";

@@ -89,12 +89,14 @@ impl Scanner {
             return Ok(false);
         };
         let (start, mut remark) = (grammar::row_start(line), "");
-        let is_named = start.is_some_and(|at| line[..at].contains(&b'=') || at == 0);
-        let is_row = is_named || ONLY_NUMBERS.is_match(line) || line.starts_with(b"Input");
+        let holds_row = || {
+            let is_named = start.is_some_and(|at| line[..at].contains(&b'=') || at == 0);
+            is_named || ONLY_NUMBERS.is_match(line) || line.starts_with(b"Input")
+        };
         match self.place {
             _ if COMMENT.is_match(line) || EXAMPLE.is_match(line) && start.is_none() => {}
             Place::Data | Place::Prose if PROSE.is_match(line) => self.place = Place::Prose,
-            Place::Prose if !is_row => {}
+            Place::Prose if !holds_row() => {}
             Place::Titles if start.is_none() => {
                 let labels = grammar::labels(line);
                 if labels.is_none() && !grammar::is_title(line) {

@@ -153,14 +153,16 @@ impl Reader {
         let timer = self
             .timer
             .get_or_insert_with(|| Box::pin(sleep_until(deadline)));
-        if deadline < timer.deadline() || deadline > timer.deadline() && timer.is_elapsed() {
+        if deadline < timer.deadline() {
             timer.as_mut().reset(deadline);
         }
-        ready!(timer.poll_unpin(cx));
-        if deadline > timer.deadline() {
-            return self.poll_until(cx, deadline);
+        loop {
+            ready!(timer.poll_unpin(cx));
+            if deadline <= timer.deadline() {
+                return Poll::Ready(());
+            }
+            timer.as_mut().reset(deadline);
         }
-        Poll::Ready(())
     }
 }
 

@@ -84,9 +84,12 @@ impl Stream {
 
     /// Sends whole messages. If the client is behind, it waits for it, up to the idle timeout.
     pub(crate) async fn send(&self, bytes: Bytes, call: &Arc<Call>) -> Result<(), Status> {
-        self.0.lock().1.send(bytes, call).map_err(cancelled)?;
-        if !self.0.lock().1.has_backlog() {
-            return Ok(());
+        {
+            let outbox = &mut self.0.lock().1;
+            outbox.send(bytes, call).map_err(cancelled)?;
+            if !outbox.has_backlog() {
+                return Ok(());
+            }
         }
         let limit = call.limits().idle_timeout;
         let sent = Box::pin(timeout(
