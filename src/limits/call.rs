@@ -86,7 +86,11 @@ impl Call {
         }
         // A job that outlives its caller keeps the call's memory counted.
         let call = Arc::clone(self);
-        let job = move || (job(), drop(call)).0;
+        let job = move || {
+            let output = job();
+            drop(call);
+            output
+        };
         // The box keeps the futures of tiny jobs small.
         Ok(Box::pin(client.resources.pool.run(&client.usage, cost, job)).await)
     }

@@ -5,6 +5,7 @@ mod call;
 mod client;
 mod cost;
 mod pool;
+mod queue;
 
 pub(crate) use budget::{Budget, Class, OverBudget};
 pub(crate) use call::Call;

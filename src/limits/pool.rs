@@ -1,15 +1,11 @@
-//! Running jobs so that clients take turns.
+//! Running jobs, as many at once as there are cores.
 //!
-//! The order is start-time fair queueing (Goyal, Vin and Cheng). Each client has a clock that moves
-//! on by the estimated time of every job that it submits, and the job that starts earliest by its
-//! client's clock runs next. So a client with a long backlog cannot delay a newcomer.
+//! A queue owns its jobs, and its runners take them out and run them. A caller only waits for the
+//! output. So a job runs, and frees its thread, whether or not its caller is being polled.
 
-use std::collections::BTreeMap;
-use std::num::NonZero;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::{panic, thread};
+use std::{fmt, future};
 
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -17,12 +13,12 @@ use tokio::sync::oneshot;
 use tokio::task;
 
 use super::cost::Cost;
+use super::queue::{Clock, FairQueue, Ticket};
 
 /// How many ready tasks may overflow the workers' own queues before tokio counts as behind.
 const MANY_TASKS: usize = 64;
 
-/// About what a call costs apart from its job. It counts against the client's clock too.
-const CALL_NANOS: u64 = 20_000;
+type Job = Box<dyn FnOnce() + Send>;
 
 /// The server's two queues of jobs. They are separate so that no short job waits for a long one.
 #[derive(Debug)]
@@ -31,169 +27,152 @@ pub(super) struct Pool {
     long: Arc<Queue>,
 }
 
-/// One client's clock in each queue, in nanoseconds.
+/// One client's clock in each queue.
 #[derive(Debug, Default)]
 pub(super) struct Usage {
-    short: AtomicU64,
-    long: AtomicU64,
+    short: Clock,
+    long: Clock,
+}
+
+/// Where a queue's jobs run.
+#[derive(Clone, Copy, Debug)]
+enum Runner {
+    /// On the async workers, one job at a time between other tasks.
+    Task,
+    /// On threads of their own.
+    Thread,
 }
 
 impl Pool {
     pub(super) fn new() -> Self {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
         Self {
-            short: Queue::new(cores),
-            long: Queue::new(cores),
+            short: Queue::new(Runner::Task, cores),
+            long: Queue::new(Runner::Thread, cores),
         }
     }
 
     /// Whether short jobs are waiting, or so many tasks are ready that they should be. Every call
     /// waits behind all the ready tasks, so new work is then better kept in the fair queue.
     pub(super) fn is_busy(&self) -> bool {
-        Handle::current().metrics().global_queue_depth() > MANY_TASKS
-            || !self.short.0.lock().waiting.is_empty()
+        Handle::current().metrics().global_queue_depth() > MANY_TASKS || self.short.is_full()
     }
 
-    /// Waits for the client's turn, and runs a short job in place or a long one on another thread.
-    ///
-    /// A job whose caller leaves while it waits never starts.
+    /// Runs a job in its client's turn. A job whose caller leaves while it waits never starts.
     pub(super) async fn run<T: Send + 'static>(
         &self,
         usage: &Usage,
         cost: Cost,
-        job: impl FnOnce() -> T + Send + 'static,
+        work: impl FnOnce() -> T + Send + 'static,
     ) -> T {
-        if cost.is_short() {
-            let _permit = self.short.acquire(&usage.short, cost).await;
-            // Other short jobs now wait in our queue and not in tokio's, where they would hold up
-            // every health check and move behind them.
-            task::yield_now().await;
-            return job();
-        }
-        // A job that has started cannot be stopped, so it takes its permit along.
-        let permit = self.long.acquire(&usage.long, cost).await;
-        let running = task::spawn_blocking(move || (job(), drop(permit)).0);
-        match running.await.map_err(task::JoinError::try_into_panic) {
-            Ok(output) => output,
-            Err(Ok(payload)) => panic::resume_unwind(payload),
+        let (queue, clock) = if cost.is_short() {
+            (&self.short, &usage.short)
+        } else {
+            (&self.long, &usage.long)
+        };
+        let (sender, output) = oneshot::channel();
+        // A panic belongs to the call, and must not take the runner with it.
+        let job = move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work))));
+        let _waiting = queue.submit(clock, cost, Box::new(job));
+        match output.await {
+            Ok(Ok(output)) => output,
+            Ok(Err(payload)) => panic::resume_unwind(payload),
             // The runtime is shutting down, and is about to drop this task too.
-            Err(Err(_)) => std::future::pending().await,
+            Err(_) => future::pending().await,
         }
     }
 }
 
-/// A semaphore whose waiters are served in a fair order.
-#[derive(Debug)]
-struct Queue(Mutex<State>);
-
-#[derive(Debug, Default)]
-struct State {
-    free_permits: usize,
-    waiting: BTreeMap<Place, oneshot::Sender<Permit>>,
-    /// The start of the job that last began. A client that has been away starts from here.
-    now: u64,
-    /// The furthest that any client's clock has gone.
-    latest: u64,
-    arrivals: u64,
+/// Waiting jobs, and the runners that take them.
+struct Queue {
+    runner: Runner,
+    max_runners: usize,
+    state: Mutex<State>,
 }
 
-/// A waiting job's place in line. The fields are compared in order.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-struct Place {
-    /// False for a turn of a live match, which therefore goes first.
-    can_wait: bool,
-    start: u64,
-    /// Among equals, the client that has been away longest goes first.
-    clock: u64,
-    arrival: u64,
+struct State {
+    waiting: FairQueue<Job>,
+    runners: usize,
 }
 
 impl Queue {
-    fn new(free_permits: usize) -> Arc<Self> {
-        Arc::new(Self(Mutex::new(State {
-            free_permits,
-            ..State::default()
-        })))
-    }
-
-    async fn acquire(self: &Arc<Self>, clock: &AtomicU64, cost: Cost) -> Option<Permit> {
-        let (_waiter, permit) = {
-            let mut state = self.0.lock();
-            let place = Place {
-                can_wait: !cost.is_live_turn,
-                start: state.now.max(clock.load(Relaxed)),
-                clock: clock.load(Relaxed),
-                arrival: state.arrivals,
-            };
-            let finish = place.start + CALL_NANOS + cost.nanos as u64;
-            clock.store(finish, Relaxed);
-            state.latest = state.latest.max(finish);
-            state.arrivals += 1;
-            if state.free_permits > 0 {
-                state.free_permits -= 1;
-                return Some(Permit(Arc::clone(self)));
-            }
-            let (sender, permit) = oneshot::channel();
-            state.waiting.insert(place, sender);
-            (Waiter(self, place), permit)
+    fn new(runner: Runner, max_runners: usize) -> Arc<Self> {
+        let state = State {
+            waiting: FairQueue::new(),
+            runners: 0,
         };
-        permit.await.ok()
+        Arc::new(Self {
+            runner,
+            max_runners,
+            state: Mutex::new(state),
+        })
     }
-}
 
-/// Leaves the line when it is dropped.
-struct Waiter<'a>(&'a Queue, Place);
-
-impl Drop for Waiter<'_> {
-    fn drop(&mut self) {
-        self.0.0.lock().waiting.remove(&self.1);
+    /// Whether jobs are waiting although every runner is at work.
+    fn is_full(&self) -> bool {
+        let state = self.state.lock();
+        state.runners == self.max_runners && !state.waiting.is_empty()
     }
-}
 
-/// The right to run one job. Dropping it passes it to the next job in line.
-#[derive(Debug)]
-struct Permit(Arc<Queue>);
-
-impl Drop for Permit {
-    fn drop(&mut self) {
-        let mut state = self.0.0.lock();
-        let Some((place, next)) = state.waiting.pop_first() else {
-            // With nobody waiting, past use is forgotten.
-            state.now = state.latest;
-            state.free_permits += 1;
-            return;
-        };
-        if place.can_wait {
-            state.now = state.now.max(place.start);
+    fn submit(self: &Arc<Self>, clock: &Clock, cost: Cost, job: Job) -> Waiting<'_> {
+        let mut state = self.state.lock();
+        let ticket = state.waiting.push(clock, cost, job);
+        if state.runners < self.max_runners {
+            state.runners += 1;
+            drop(state);
+            Arc::clone(self).start_runner();
         }
-        drop(state);
-        // If that job's caller has just left, this drops the permit, which passes it on again.
-        next.send(Self(Arc::clone(&self.0))).ok();
+        Waiting {
+            queue: self,
+            ticket,
+        }
+    }
+
+    /// Starts a runner, which ends when no job is waiting.
+    fn start_runner(self: Arc<Self>) {
+        match self.runner {
+            Runner::Task => task::spawn(async move {
+                while let Some(job) = self.next_job() {
+                    job();
+                    // Health checks and moves get their turn between any two jobs.
+                    task::yield_now().await;
+                }
+            }),
+            Runner::Thread => task::spawn_blocking(move || {
+                while let Some(job) = self.next_job() {
+                    job();
+                }
+            }),
+        };
+    }
+
+    /// The next job for a runner. If there is none, the runner has been counted out and must end.
+    fn next_job(&self) -> Option<Job> {
+        let mut state = self.state.lock();
+        let job = state.waiting.pop();
+        if job.is_none() {
+            state.runners -= 1;
+        }
+        job
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use futures_util::StreamExt;
-    use futures_util::stream::FuturesUnordered;
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue").finish_non_exhaustive()
+    }
+}
 
-    use super::*;
+/// Withdraws its job when it is dropped, unless the job has started.
+struct Waiting<'a> {
+    queue: &'a Queue,
+    ticket: Ticket,
+}
 
-    #[tokio::test]
-    async fn live_turns_go_first_and_then_clients_take_turns() {
-        let (queue, job) = (Queue::new(1), Cost::of_reading(1000));
-        let mut turn = job;
-        turn.is_live_turn = true;
-        let clocks: [AtomicU64; 3] = Default::default();
-        let running = queue.acquire(&clocks[0], job).await;
-        let jobs = [(0, job), (0, job), (0, job), (1, job), (1, job), (2, turn)];
-        let wait = async |(client, cost): (usize, Cost)| {
-            queue.acquire(&clocks[client], cost).await;
-            client
-        };
-        let mut waiting: FuturesUnordered<_> = jobs.into_iter().map(wait).collect();
-        assert!(futures_util::poll!(waiting.next()).is_pending());
-        drop(running);
-        assert_eq!(waiting.collect::<Vec<_>>().await, [2, 1, 0, 1, 0, 0]);
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        // A job may hold a whole match, so it is dropped only once the lock has been released.
+        let job = self.queue.state.lock().waiting.withdraw(self.ticket);
+        drop(job);
     }
 }
