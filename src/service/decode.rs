@@ -8,6 +8,8 @@ use crate::limits::{Call, Cost};
 use crate::wire::{CarriesRow, Encoded, RequestCounts};
 
 /// Decodes a request, once its row is known to fit the row limit and the memory budget.
+///
+/// The counts are those of what was decoded, so later charges follow the work that is really done.
 pub(super) async fn decode<T: CarriesRow>(
     call: &Arc<Call>,
     request: Encoded<T>,
@@ -15,9 +17,11 @@ pub(super) async fn decode<T: CarriesRow>(
     let owner = Arc::clone(call);
     let cost = Cost::of_reading(request.size());
     let job = move || {
-        let counts = RequestCounts::of(&request, owner.limits().max_row_length)?;
-        owner.reserve_work(Cost::of_request(counts))?;
-        Ok((request.decode(counts)?, counts))
+        let at_most = RequestCounts::of(&request, owner.limits().max_row_length)?;
+        owner.reserve_work(Cost::of_request(at_most))?;
+        let decoded = request.decode(at_most)?;
+        let counts = decoded.counts();
+        Ok((decoded, counts))
     };
     call.run(cost, job).await?
 }

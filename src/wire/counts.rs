@@ -5,12 +5,17 @@ use prost::Message;
 use super::encoded::Encoded;
 use super::fields::{Malformed, take_field};
 use super::pb;
+use super::pb::play_match_request::Action;
 use super::request::BadField;
 
 /// A request with a row and moves, each at a path of field numbers.
 pub(crate) trait CarriesRow: Default + Message + 'static {
     const NUMS: &[u32];
     const MOVES: &[u32];
+
+    /// How many numbers and moves it holds once it is decoded. That can be fewer than were counted,
+    /// because a later member of a `oneof` replaces an earlier one.
+    fn counts(&self) -> RequestCounts;
 
     /// The row, if it is a field of this message itself and not of a nested one.
     fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
@@ -22,6 +27,10 @@ impl CarriesRow for pb::PredictRequest {
     const NUMS: &[u32] = &[1];
     const MOVES: &[u32] = &[2];
 
+    fn counts(&self) -> RequestCounts {
+        RequestCounts::new(&self.nums, &self.moves)
+    }
+
     fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
         Some(&mut self.nums)
     }
@@ -31,6 +40,10 @@ impl CarriesRow for pb::ReviewRequest {
     const NUMS: &[u32] = &[1];
     const MOVES: &[u32] = &[2];
 
+    fn counts(&self) -> RequestCounts {
+        RequestCounts::new(&self.nums, &self.moves)
+    }
+
     fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
         Some(&mut self.nums)
     }
@@ -39,21 +52,42 @@ impl CarriesRow for pb::ReviewRequest {
 impl CarriesRow for pb::PredictBatchRequest {
     const NUMS: &[u32] = &[2, 1];
     const MOVES: &[u32] = &[2, 2];
+
+    fn counts(&self) -> RequestCounts {
+        self.request
+            .as_ref()
+            .map(CarriesRow::counts)
+            .unwrap_or_default()
+    }
 }
 
 impl CarriesRow for pb::PlayMatchRequest {
     const NUMS: &[u32] = &[1, 1];
     const MOVES: &[u32] = &[1, 7];
+
+    fn counts(&self) -> RequestCounts {
+        match &self.action {
+            Some(Action::Start(start)) => RequestCounts::new(&start.nums, &start.moves),
+            _ => RequestCounts::default(),
+        }
+    }
 }
 
 /// How many numbers and moves a request holds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RequestCounts {
     pub(crate) numbers: usize,
     pub(crate) moves: usize,
 }
 
 impl RequestCounts {
+    fn new(nums: &[i64], moves: &[i32]) -> Self {
+        Self {
+            numbers: nums.len(),
+            moves: moves.len(),
+        }
+    }
+
     /// Counts a request's numbers and moves, and refuses more of either than `limit`.
     pub(crate) fn of<T: CarriesRow>(request: &Encoded<T>, limit: usize) -> Result<Self, BadField> {
         let within_limit = |field: &str, path: &[u32], unit: &str| {
