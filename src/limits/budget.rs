@@ -14,6 +14,9 @@ const CLIENTS_IN_RESERVE: usize = 64;
 /// What a connection may always hold: its own buffers and a few health checks.
 const GUARANTEED_BYTES: usize = CONNECTION_BYTES + TLS_BYTES + 2 * STOCK_CALL_BYTES;
 
+/// How much memory connections may take beyond the budget, so that health checks can always connect.
+pub(crate) const MAX_OVERDRAFT: usize = 8 << 20;
+
 /// How much memory all clients may hold together.
 #[derive(Debug)]
 pub(crate) struct Budget {
@@ -66,6 +69,11 @@ impl Budget {
         self.used() > self.total - self.total / RESERVE_DIVISOR
     }
 
+    /// Whether even the overdraft has been used up.
+    pub(crate) fn is_overdrawn(&self) -> bool {
+        self.used() > self.total + MAX_OVERDRAFT
+    }
+
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once.
     pub(super) fn take(&self, class: Class, held: usize, wanted: usize) -> Result<(), OverBudget> {
         // The allowance for one connection lets even the smallest budget serve a call.
@@ -81,6 +89,11 @@ impl Budget {
                 total: self.total,
             }),
         }
+    }
+
+    /// Takes `bytes` whether or not there is room.
+    pub(super) fn force(&self, bytes: usize) {
+        self.used.fetch_add(bytes, Relaxed);
     }
 
     pub(super) fn give_back(&self, bytes: usize) {

@@ -31,9 +31,9 @@ impl Call {
     pub(crate) fn new(client: &Arc<Client>, bytes: usize) -> Result<Arc<Self>, OverBudget> {
         Ok(Arc::new(Self {
             base: client.reserve(bytes)?,
-            input: client.reserve(0)?,
-            message: client.reserve(0)?,
-            work: client.reserve(0)?,
+            input: client.empty_reservation(),
+            message: client.empty_reservation(),
+            work: client.empty_reservation(),
             last_progress: Mutex::new(Instant::now()),
         }))
     }
@@ -98,6 +98,13 @@ impl Call {
     /// Restarts the idle timeout.
     pub(crate) fn mark_progress(&self) {
         *self.last_progress.lock() = Instant::now();
+    }
+
+    /// Leaves the time since `start` out of the idle timeout, because a message was moving then.
+    pub(crate) fn excuse_time_since(&self, start: Instant) {
+        let now = Instant::now();
+        let mut last_progress = self.last_progress.lock();
+        *last_progress = now.min(*last_progress + (now - start));
     }
 
     /// When the call will have been idle for too long.

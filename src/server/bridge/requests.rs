@@ -92,7 +92,7 @@ impl Reader {
             if let [flag, a, b, c, d] = header[..] {
                 break (flag, u32::from_be_bytes([a, b, c, d]) as usize);
             }
-            match self.read(header, HEADER_BYTES - header.len(), None).await? {
+            match self.read_start(header).await? {
                 0 if header.is_empty() => return Ok(None),
                 0 => return Err(cut_short()),
                 _ => {}
@@ -118,32 +118,44 @@ impl Reader {
 
     async fn read_payload(&mut self, piece: &mut Vec<u8>) -> Result<(), Status> {
         let most = self.bytes_left.min(PIECE_BYTES);
-        let count = self.read(piece, most, Some(STALL_TIMEOUT)).await?;
+        let count = self.read_more(piece, most).await?;
         self.bytes_left -= count;
         if count == 0 { Err(cut_short()) } else { Ok(()) }
     }
 
-    /// Waits for input until the call's idle deadline, or for `stall_timeout` if that is sooner.
-    async fn read(
-        &mut self,
-        buffer: &mut Vec<u8>,
-        most: usize,
-        stall_timeout: Option<Duration>,
-    ) -> Result<usize, Status> {
-        let mut stall_deadline = None;
+    /// Waits for the start of a message until the call's idle deadline.
+    async fn read_start(&mut self, header: &mut Vec<u8>) -> Result<usize, Status> {
+        let most = HEADER_BYTES - header.len();
         poll_fn(|cx| {
-            if let Poll::Ready(result) = self.stream.poll_read(cx, buffer, most) {
+            if let Poll::Ready(result) = self.stream.poll_read(cx, header, most) {
                 return Poll::Ready(result);
             }
-            let idle = self.call.idle_deadline();
-            let stall =
-                stall_timeout.map(|it| *stall_deadline.get_or_insert_with(|| Instant::now() + it));
-            let stall = stall.filter(|&stall| stall < idle);
-            ready!(self.poll_until(cx, stall.unwrap_or(idle)));
-            Poll::Ready(Err(match stall {
-                Some(_) => status::upload_stalled(STALL_TIMEOUT),
-                None => status::idle(self.call.limits().idle_timeout),
-            }))
+            ready!(self.poll_until(cx, self.call.idle_deadline()));
+            Poll::Ready(Err(status::idle(self.call.limits().idle_timeout)))
+        })
+        .await
+    }
+
+    /// Waits for more of a message. It may take any time in all, as long as it keeps coming.
+    async fn read_more(&mut self, piece: &mut Vec<u8>, most: usize) -> Result<usize, Status> {
+        let mut waiting_since = None;
+        poll_fn(|cx| {
+            if let Poll::Ready(result) = self.stream.poll_read(cx, piece, most) {
+                if let Some(start) = waiting_since {
+                    self.call.excuse_time_since(start);
+                }
+                return Poll::Ready(result);
+            }
+            let start = *waiting_since.get_or_insert_with(Instant::now);
+            // The client may be waiting for window that is stuck behind other calls' replies.
+            let quiet_since = self
+                .stream
+                .last_congested()
+                .map_or(start, |at| at.max(start));
+            let idle_timeout = self.call.limits().idle_timeout;
+            let deadline = (quiet_since + STALL_TIMEOUT).min(start + idle_timeout);
+            ready!(self.poll_until(cx, deadline));
+            Poll::Ready(Err(status::upload_stalled(STALL_TIMEOUT.min(idle_timeout))))
         })
         .await
     }

@@ -18,15 +18,12 @@ use super::connection::{Connection, SHED_AFTER};
 use super::listener::Listener;
 use super::request::{Peer, Routes};
 use super::tls::Tls;
-use crate::limits::{CONNECTION_BYTES, Class, Client, TLS_BYTES};
+use crate::limits::{CONNECTION_BYTES, Class, Client, MAX_OVERDRAFT, TLS_BYTES};
 use crate::server::clients::Clients;
 use crate::service::Metrics;
 
 /// How long a new socket may take to finish TLS and send its whole HTTP/2 preface.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// How much memory connections may take beyond the budget, so that health checks can always connect.
-const MAX_OVERDRAFT: usize = 8 << 20;
 
 /// The pause after each new connection while there are too many.
 const CROWDED_PAUSE: Duration = Duration::from_millis(10);
@@ -86,15 +83,14 @@ impl Transport {
     async fn make_room(&self, connections: usize, last_shed: &mut Instant) {
         let budget = &self.clients.resources.budget;
         let are_many = connections * CONNECTION_BYTES > MAX_OVERDRAFT.max(budget.total() / 4);
-        let is_overdrawn = || budget.used() > budget.total() + MAX_OVERDRAFT;
-        let mut must_wait = are_many && budget.is_short() || is_overdrawn();
+        let mut must_wait = are_many && budget.is_short() || budget.is_overdrawn();
         while must_wait {
             if last_shed.elapsed() >= SHED_AFTER / 2 {
                 self.crowded.notify_waiters();
                 *last_shed = Instant::now();
             }
             sleep(CROWDED_PAUSE).await;
-            must_wait = is_overdrawn();
+            must_wait = budget.is_overdrawn();
         }
     }
 
@@ -106,6 +102,7 @@ impl Transport {
             client: client(Class::Game),
             essential: client(Class::Essential),
             background: client(Class::Background),
+            overhead: client(Class::Background),
             admitted: TaskTracker::new(),
             stopped: self.stopped.child_token(),
         }

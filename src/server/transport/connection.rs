@@ -19,7 +19,9 @@ use tower::Service;
 use super::outbox::Chunk;
 use super::pacing::{Pace, Paced};
 use super::request::{Peer, Request, Routes};
-use super::stream::{Closing, Stream};
+use super::spool::Spool;
+use super::stream::Stream;
+use super::uplink::Uplink;
 use crate::wire::STREAM_WINDOW;
 
 /// How long a connection with no calls has to close once it is told to.
@@ -32,8 +34,9 @@ pub(super) const SHED_AFTER: Duration = Duration::from_millis(500);
 const MAX_METADATA_BYTES: u32 = 16 << 10;
 
 pub(super) struct Connection<S> {
-    http2: h2::server::Connection<Paced<S>, Chunk>,
+    http2: h2::server::Connection<Paced<Spool<S>>, Chunk>,
     pace: Arc<Pace>,
+    uplink: Arc<Uplink>,
     routes: Routes,
     peer: Arc<Peer>,
     calls: TaskTracker,
@@ -44,11 +47,18 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Exchanges HTTP/2's prefaces.
     pub(super) async fn open(socket: S, peer: Peer, routes: Routes) -> Result<Self, h2::Error> {
         let pace = Arc::new(Pace::default());
+        let uplink = Arc::new(Uplink::new());
+        let socket = Spool::new(
+            socket,
+            Arc::clone(&uplink),
+            peer.overhead.empty_reservation(),
+        );
         let mut connection = Self {
             http2: settings()
                 .handshake(Paced::new(socket, Arc::clone(&pace)))
                 .await?,
             pace,
+            uplink,
             routes,
             peer: Arc::new(peer),
             calls: TaskTracker::new(),
@@ -92,12 +102,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
                 result = poll_fn(|cx| self.poll_calls(cx)) => return Some(result),
                 // Looking now and then saves being woken at the end of every call.
                 () = sleep(limit / 8) => {
-                    if !self.calls.is_empty() {
-                        self.last_used = Instant::now();
+                    if self.is_unread() {
+                        return Some(Ok(()));
                     }
+                    self.note_use();
                 }
                 () = crowded.notified() => {
-                    if self.peer.admitted.is_empty() && self.last_used.elapsed() >= SHED_AFTER {
+                    if self.can_be_shed() {
                         self.http2.abrupt_shutdown(h2::Reason::NO_ERROR);
                         let goodbye = poll_immediate(poll_fn(|cx| self.poll_calls(cx)));
                         return goodbye.await.or(Some(Ok(())));
@@ -108,6 +119,31 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         None
     }
 
+    /// Notes that the connection is in use, if it has a call or has been sending a backlog.
+    fn note_use(&mut self) {
+        if !self.calls.is_empty() {
+            self.last_used = Instant::now();
+        } else if let Some(last_moved) = self.uplink.backlog().last_moved {
+            self.last_used = self.last_used.max(last_moved);
+        }
+    }
+
+    /// Whether output has been waiting for the idle timeout, and the client has read none of it.
+    fn is_unread(&self) -> bool {
+        let backlog = self.uplink.backlog();
+        let idle_timeout = self.peer.client.resources.limits.idle_timeout;
+        backlog.is_present
+            && backlog
+                .last_moved
+                .is_some_and(|at| at.elapsed() >= idle_timeout)
+    }
+
+    /// Whether it has no call but health's, and has been quiet for a moment.
+    fn can_be_shed(&self) -> bool {
+        let last_active = self.uplink.backlog().last_moved.max(Some(self.last_used));
+        self.peer.admitted.is_empty() && last_active.is_some_and(|at| at.elapsed() >= SHED_AFTER)
+    }
+
     /// Reads and writes the socket, and starts each new call. It is ready when the socket closes.
     fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
         self.pace.start_turn();
@@ -116,7 +152,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         if let Poll::Ready(closed) = self.start_new_calls(&mut Context::from_waker(Waker::noop())) {
             return Poll::Ready(closed);
         }
-        self.start_new_calls(cx)
+        let poll = self.start_new_calls(cx);
+        self.uplink.refund();
+        poll
     }
 
     fn start_new_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
@@ -138,32 +176,24 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     fn start_call(&mut self, request: http::Request<RecvStream>, headers: SendResponse<Chunk>) {
         self.last_used = Instant::now();
         let (head, frames) = request.into_parts();
-        let stream = Stream::new(frames, headers);
-        let mut reply = self.routes.call(Request {
+        let stream = Stream::new(frames, headers, Arc::clone(&self.uplink));
+        let reply = self.routes.call(Request {
             head,
             stream: stream.clone(),
             peer: Arc::clone(&self.peer),
             client: Arc::clone(&self.peer.client),
             is_authenticated: false,
         });
+        let peer = Arc::clone(&self.peer);
+        let mut call = Box::pin(async move {
+            let result = reply.await;
+            stream.close(result, &peer.background).await;
+        });
         // Most unary calls can finish without waiting for anything, and moving one to a task would
         // cost as much as the call does. Any call that has to wait gets its task.
-        let ended = (&mut reply)
-            .now_or_never()
-            .map(|result| stream.finish(result));
-        if ended == Some(Closing::Done) {
-            return;
+        if (&mut call).now_or_never().is_none() {
+            self.calls.spawn(call);
         }
-        let peer = Arc::clone(&self.peer);
-        self.calls.spawn(async move {
-            let closing = match ended {
-                Some(closing) => closing,
-                None => stream.finish(reply.await),
-            };
-            if closing == Closing::Pending {
-                stream.linger(&peer.background).await;
-            }
-        });
     }
 }
 
@@ -175,8 +205,6 @@ fn settings() -> h2::server::Builder {
         .initial_connection_window_size(1 << 30)
         // Streams take their frames as they come, so h2 need not end a connection for small ones.
         .data_frame_budget(usize::MAX)
-        // Past this, a stream waits for its replies to be written before it makes more.
-        .max_send_buffer_size(1 << 10)
         .max_header_list_size(MAX_METADATA_BYTES)
         // By default, a client loses its connection and every match on it if it cancels 20 calls
         // before they are seen, or sends 1,024 frames to calls that were refused in mid-upload.

@@ -23,6 +23,8 @@ pub(super) struct Inbox {
     window_owed: usize,
     /// Whether the client has closed its side.
     has_ended: bool,
+    /// Whether the call is over.
+    is_closed: bool,
     /// Why input is being thrown away, if it is.
     failure: Option<Status>,
     /// The reader, which is the stream's own task except in tonic's reflection service.
@@ -36,6 +38,7 @@ impl Inbox {
             unread: VecDeque::new(),
             window_owed: 0,
             has_ended: false,
+            is_closed: false,
             failure: None,
             reader: None,
         }
@@ -82,6 +85,9 @@ impl Inbox {
         buffer: &mut Vec<u8>,
         most: usize,
     ) -> Poll<Result<usize, Status>> {
+        if self.is_closed {
+            return Poll::Ready(Err(Status::cancelled("the call is over")));
+        }
         if let Some(failure) = &self.failure {
             return Poll::Ready(Err(failure.clone()));
         }
@@ -107,15 +113,25 @@ impl Inbox {
         Poll::Ready(Ok(count))
     }
 
-    /// Throws input away until the client closes its side, or has sent `allowance` more bytes.
-    pub(super) fn poll_discard(&mut self, cx: &mut Context<'_>, allowance: &mut usize) -> Poll<()> {
+    /// Drops what is unread, and wakes a reader in another task so that it lets go of the call.
+    pub(super) fn close(&mut self) {
         self.unread = VecDeque::new();
-        while !self.has_ended
-            && *allowance > 0
-            && let Some(Ok(data)) = ready!(self.frames.poll_data(cx))
-        {
-            *allowance = allowance.saturating_sub(data.len());
+        self.is_closed = true;
+        if let Some(reader) = self.reader.take() {
+            reader.wake();
         }
-        Poll::Ready(())
+    }
+
+    /// Throws input away until the client closes its side. It fails if the client cancels, or
+    /// sends more than `allowance` bytes.
+    pub(super) fn poll_discard(
+        &mut self,
+        cx: &mut Context<'_>,
+        allowance: &mut usize,
+    ) -> Poll<Result<(), ()>> {
+        while let Some(data) = ready!(self.frames.poll_data(cx)) {
+            *allowance = allowance.checked_sub(data.map_err(drop)?.len()).ok_or(())?;
+        }
+        Poll::Ready(Ok(()))
     }
 }

@@ -11,8 +11,10 @@ mod listener;
 mod outbox;
 mod pacing;
 mod request;
+mod spool;
 mod stream;
 mod tls;
+mod uplink;
 
 pub(super) use accept::{HANDSHAKE_TIMEOUT, Transport};
 pub(super) use listener::Listener;

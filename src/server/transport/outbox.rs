@@ -1,33 +1,33 @@
 //! A stream's output: headers, then messages, then a status.
+//!
+//! h2 is given a piece of a message only when the client has window for it. The rest stays here.
 
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::{Buf, Bytes};
-use futures_util::FutureExt;
 use h2::server::SendResponse;
 use h2::{Reason, SendStream};
-use http::{HeaderMap, HeaderValue, Response, StatusCode};
-use tokio::sync::oneshot;
+use http::{HeaderMap, HeaderValue, Response};
 use tonic::Status;
 
+use super::uplink::{Credit, PIECE_BYTES, Uplink};
 use crate::limits::Call;
 
 pub(super) struct Outbox {
     headers: SendResponse<Chunk>,
     /// Present once the headers have been sent.
     body: Option<SendStream<Chunk>>,
-    /// Completes when h2 drops a chunk that it could not send at once.
-    backlog: Option<oneshot::Receiver<()>>,
+    /// What h2 has not been given yet. It ends with a whole message.
+    unsent: Option<Chunk>,
     /// The HTTP status for a call that ends before it has sent headers.
-    pub(super) http_status: StatusCode,
+    pub(super) http_status: http::StatusCode,
 }
 
-/// Response bytes that keep their call's memory counted until h2 has written or dropped them.
+/// Response bytes that keep their call's memory counted until they have been written or dropped.
 pub(super) struct Chunk {
     bytes: Bytes,
-    _call: Arc<Call>,
-    _on_drop: Option<oneshot::Sender<()>>,
+    call: Arc<Call>,
 }
 
 impl Outbox {
@@ -35,8 +35,8 @@ impl Outbox {
         Self {
             headers,
             body: None,
-            backlog: None,
-            http_status: StatusCode::OK,
+            unsent: None,
+            http_status: http::StatusCode::OK,
         }
     }
 
@@ -45,33 +45,60 @@ impl Outbox {
         Ok(())
     }
 
-    /// Queues whole messages, so that a status can always follow them.
-    pub(super) fn send(&mut self, bytes: Bytes, call: &Arc<Call>) -> Result<(), h2::Error> {
+    /// Takes whole messages, and sends them at once if they are short and nothing holds them back.
+    pub(super) fn put(
+        &mut self,
+        bytes: Bytes,
+        call: &Arc<Call>,
+        uplink: &Uplink,
+    ) -> Result<(), h2::Error> {
         let body = self.body.as_mut().ok_or(Reason::INTERNAL_ERROR)?;
-        body.reserve_capacity(bytes.len());
-        let (on_drop, backlog) = (body.capacity() < bytes.len())
-            .then(oneshot::channel)
-            .unzip();
-        self.backlog = backlog;
-        let chunk = Chunk {
-            bytes,
-            _call: Arc::clone(call),
-            _on_drop: on_drop,
-        };
-        body.send_data(chunk, false)
-    }
-
-    pub(super) fn has_backlog(&self) -> bool {
-        self.backlog.is_some()
-    }
-
-    /// Ready once the client has made room for all that was sent.
-    pub(super) fn poll_backlog(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        if let Some(backlog) = &mut self.backlog {
-            ready!(backlog.poll_unpin(cx)).ok();
-            self.backlog = None;
+        let size = bytes.len();
+        let call = Arc::clone(call);
+        let chunk = Chunk { bytes, call };
+        if ask_for_window(body, size) == size
+            && let Some(credit) = uplink.try_credit(size)
+        {
+            credit.spend();
+            return body.send_data(chunk, false);
         }
-        Poll::Ready(())
+        self.unsent = Some(chunk);
+        Ok(())
+    }
+
+    pub(super) fn has_unsent(&self) -> bool {
+        self.unsent.is_some()
+    }
+
+    /// The size of the next piece, once the client has window for one. At the end, that is 0.
+    pub(super) fn poll_window(&mut self, cx: &mut Context<'_>) -> Poll<Result<usize, h2::Error>> {
+        let (Some(body), Some(unsent)) = (&mut self.body, &self.unsent) else {
+            return Poll::Ready(Ok(0));
+        };
+        loop {
+            match ask_for_window(body, unsent.bytes.len()) {
+                0 => ready!(body.poll_capacity(cx)).ok_or(Reason::CANCEL)??,
+                size => return Poll::Ready(Ok(size)),
+            };
+        }
+    }
+
+    /// Gives h2 the next piece, unless the client has taken back its window during the wait for
+    /// credit.
+    pub(super) fn send_piece(&mut self, credit: Credit<'_>) -> Result<(), h2::Error> {
+        let body = self.body.as_mut().ok_or(Reason::INTERNAL_ERROR)?;
+        let size = credit.size();
+        let Some(mut piece) = self.unsent.take_if(|_| body.capacity() >= size) else {
+            return Ok(());
+        };
+        if size < piece.bytes.len() {
+            self.unsent = Some(Chunk {
+                bytes: piece.bytes.split_off(size),
+                call: Arc::clone(&piece.call),
+            });
+        }
+        credit.spend();
+        body.send_data(piece, false)
     }
 
     /// Ready if the client has cancelled the call, or the connection is gone.
@@ -83,7 +110,7 @@ impl Outbox {
     }
 
     /// Sends the status: as trailers, or as the only headers if none have been sent.
-    pub(super) fn finish(&mut self, result: Result<(), Status>) -> Result<(), h2::Error> {
+    pub(super) fn send_status(&mut self, result: Result<(), Status>) -> Result<(), h2::Error> {
         match (&mut self.body, result) {
             (Some(body), Ok(())) => {
                 let ok = (Status::GRPC_STATUS, HeaderValue::from_static("0"));
@@ -103,11 +130,13 @@ impl Outbox {
             }
         }
     }
+}
 
-    /// Resets the stream, which drops all that is queued.
-    pub(super) fn reset(&mut self) {
-        self.headers.send_reset(Reason::CANCEL);
-    }
+/// Asks h2 for window for one piece of `unsent` bytes, and returns how much of that it has now.
+fn ask_for_window(body: &mut SendStream<Chunk>, unsent: usize) -> usize {
+    let wanted = unsent.min(PIECE_BYTES);
+    body.reserve_capacity(wanted);
+    body.capacity().min(wanted)
 }
 
 impl Buf for Chunk {

@@ -1,7 +1,7 @@
 //! A socket that h2 cannot read too much from at once.
 //!
-//! Left alone, h2 reads all that a socket has before any stream can run, and it goes on reading
-//! when its answers cannot be written. Either way it would hold memory that nothing counts.
+//! Left alone, h2 reads all that a socket has before any stream can run, and holds it in memory that
+//! nothing counts.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -53,7 +53,6 @@ pub(super) struct Paced<S> {
     payload_left: usize,
     /// The part of the next frame's header that has been read.
     header: Vec<u8>,
-    is_write_blocked: bool,
 }
 
 impl<S: Unpin> Paced<S> {
@@ -63,7 +62,6 @@ impl<S: Unpin> Paced<S> {
             pace,
             payload_left: MAGIC_BYTES,
             header: Vec::new(),
-            is_write_blocked: false,
         }
     }
 
@@ -92,21 +90,6 @@ impl<S: Unpin> Paced<S> {
             .bytes_this_turn
             .fetch_add(size + frames * FRAME_WEIGHT, Relaxed);
     }
-
-    /// Does some writing, and notes whether the socket took it.
-    fn write<T>(
-        &mut self,
-        cx: &mut Context<'_>,
-        write: impl FnOnce(Pin<&mut S>, &mut Context<'_>) -> Poll<T>,
-    ) -> Poll<T> {
-        let poll = write(Pin::new(&mut self.socket), cx);
-        if self.is_write_blocked && poll.is_ready() {
-            // A read may have been put off, and nothing else would bring it back.
-            cx.waker().wake_by_ref();
-        }
-        self.is_write_blocked = poll.is_pending();
-        poll
-    }
 }
 
 impl<S: AsyncRead + Unpin> AsyncRead for Paced<S> {
@@ -115,9 +98,6 @@ impl<S: AsyncRead + Unpin> AsyncRead for Paced<S> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        if self.is_write_blocked {
-            return Poll::Pending;
-        }
         if self.pace.bytes_this_turn.load(Relaxed) >= BYTES_PER_TURN {
             cx.waker().wake_by_ref();
             return Poll::Pending;
@@ -138,7 +118,7 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Paced<S> {
         cx: &mut Context<'_>,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        self.write(cx, |socket, cx| socket.poll_write(cx, bytes))
+        Pin::new(&mut self.socket).poll_write(cx, bytes)
     }
 
     fn poll_write_vectored(
@@ -146,7 +126,7 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Paced<S> {
         cx: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        self.write(cx, |socket, cx| socket.poll_write_vectored(cx, slices))
+        Pin::new(&mut self.socket).poll_write_vectored(cx, slices)
     }
 
     fn is_write_vectored(&self) -> bool {
@@ -154,10 +134,10 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Paced<S> {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.write(cx, AsyncWrite::poll_flush)
+        Pin::new(&mut self.socket).poll_flush(cx)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.write(cx, AsyncWrite::poll_shutdown)
+        Pin::new(&mut self.socket).poll_shutdown(cx)
     }
 }

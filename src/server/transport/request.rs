@@ -33,6 +33,8 @@ pub(crate) struct Peer {
     pub(crate) essential: Arc<Client>,
     /// Holds the memory of its health watchers, and of streams that outlast their calls.
     pub(crate) background: Arc<Client>,
+    /// Holds the memory that the connection itself grows by, such as output that is waiting.
+    pub(crate) overhead: Arc<Client>,
     /// Its admitted calls, other than health's.
     pub(crate) admitted: TaskTracker,
     /// Cancelled when the grace period of a shutdown is over.

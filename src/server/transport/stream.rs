@@ -1,21 +1,23 @@
 //! One HTTP/2 stream, which carries one call.
 
 use std::future::poll_fn;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::future::{poll_immediate, try_join};
 use h2::RecvStream;
 use h2::server::SendResponse;
 use http::{Response, StatusCode};
-use parking_lot::Mutex;
-use tokio::time::timeout;
+use parking_lot::{Mutex, MutexGuard};
+use tokio::time::{Instant, timeout};
 use tonic::Status;
 
 use super::inbox::Inbox;
 use super::outbox::{Chunk, Outbox};
+use super::uplink::Uplink;
 use crate::limits::{CALL_BYTES, Call, Client};
 use crate::service::status;
 
@@ -25,23 +27,35 @@ const LINGER: Duration = Duration::from_secs(1);
 /// A client that sends more than this meanwhile is reset at once, to stop a refused upload.
 const MAX_DISCARDED_BYTES: usize = 32 << 10;
 
-/// Whether a stream is closed in both directions once its status has been sent.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Closing {
-    Done,
-    Pending,
-}
-
 /// A handle to both directions of a stream.
 #[derive(Clone)]
-pub(crate) struct Stream(Arc<Mutex<(Inbox, Outbox)>>);
+pub(crate) struct Stream(Arc<Shared>);
+
+struct Shared {
+    halves: Mutex<Halves>,
+    uplink: Arc<Uplink>,
+}
+
+struct Halves {
+    inbox: Inbox,
+    outbox: Outbox,
+}
 
 impl Stream {
-    pub(super) fn new(frames: RecvStream, headers: SendResponse<Chunk>) -> Self {
-        Self(Arc::new(Mutex::new((
-            Inbox::new(frames),
-            Outbox::new(headers),
-        ))))
+    pub(super) fn new(
+        frames: RecvStream,
+        headers: SendResponse<Chunk>,
+        uplink: Arc<Uplink>,
+    ) -> Self {
+        let halves = Mutex::new(Halves {
+            inbox: Inbox::new(frames),
+            outbox: Outbox::new(headers),
+        });
+        Self(Arc::new(Shared { halves, uplink }))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Halves> {
+        self.0.halves.lock()
     }
 
     /// Runs `work` unless the client cancels, and takes in input whatever `work` is waiting for.
@@ -51,10 +65,10 @@ impl Stream {
         mut work: Pin<&mut impl Future<Output = Result<(), Status>>>,
     ) -> Result<(), Status> {
         poll_fn(|cx| {
-            self.0.lock().0.fill(cx, call).map_err(cancelled)?;
+            self.lock().inbox.fill(cx, call).map_err(cancelled)?;
             let poll = work.as_mut().poll(cx);
             // While the client's side is open, a cancel shows as an error in its input.
-            let (inbox, outbox) = &mut *self.0.lock();
+            let Halves { inbox, outbox } = &mut *self.lock();
             if poll.is_pending() && inbox.has_ended() && outbox.poll_reset(cx).is_ready() {
                 return Poll::Ready(Err(cancelled(h2::Reason::CANCEL.into())));
             }
@@ -70,65 +84,86 @@ impl Stream {
         buffer: &mut Vec<u8>,
         most: usize,
     ) -> Poll<Result<usize, Status>> {
-        self.0.lock().0.poll_read(cx, buffer, most)
+        self.lock().inbox.poll_read(cx, buffer, most)
+    }
+
+    /// When the connection was last working through a backlog of output, if it ever was. Window
+    /// for more input waits behind that output.
+    pub(crate) fn last_congested(&self) -> Option<Instant> {
+        self.0.uplink.backlog().last_moved
     }
 
     /// Sets the HTTP status that a refusal is sent with, in place of gRPC's usual 200.
     pub(crate) fn set_http_status(&self, status: StatusCode) {
-        self.0.lock().1.http_status = status;
+        self.lock().outbox.http_status = status;
     }
 
     pub(crate) fn send_headers(&self, head: Response<()>) -> Result<(), Status> {
-        self.0.lock().1.send_headers(head).map_err(cancelled)
+        self.lock().outbox.send_headers(head).map_err(cancelled)
     }
 
-    /// Sends whole messages. If the client is behind, it waits for it, up to the idle timeout.
+    /// Sends whole messages, and waits for the client for as long as it keeps reading them.
     pub(crate) async fn send(&self, bytes: Bytes, call: &Arc<Call>) -> Result<(), Status> {
         {
-            let outbox = &mut self.0.lock().1;
-            outbox.send(bytes, call).map_err(cancelled)?;
-            if !outbox.has_backlog() {
+            let outbox = &mut self.lock().outbox;
+            outbox.put(bytes, call, &self.0.uplink).map_err(cancelled)?;
+            if !outbox.has_unsent() {
                 return Ok(());
             }
         }
-        let limit = call.limits().idle_timeout;
-        let sent = Box::pin(timeout(
-            limit,
-            poll_fn(|cx| self.0.lock().1.poll_backlog(cx)),
-        ));
-        sent.await.map_err(|_| status::not_reading(limit))
+        let start = Instant::now();
+        // The box keeps a call that never waits from carrying the room for this.
+        Box::pin(self.send_rest(call.limits().idle_timeout)).await?;
+        call.excuse_time_since(start);
+        Ok(())
     }
 
-    /// Sends the call's status.
-    pub(super) fn finish(&self, result: Result<(), Status>) -> Closing {
-        let (inbox, outbox) = &mut *self.0.lock();
-        match outbox.finish(result) {
-            Ok(()) if !inbox.has_ended() || outbox.has_backlog() => Closing::Pending,
-            _ => Closing::Done,
+    /// Sends what is unsent, a piece at a time. It fails if no window comes for `patience`.
+    async fn send_rest(&self, patience: Duration) -> Result<(), Status> {
+        while self.lock().outbox.has_unsent() {
+            let window = timeout(patience, poll_fn(|cx| self.lock().outbox.poll_window(cx))).await;
+            let size = window.map_err(|_| status::not_reading(patience))?;
+            let size = size.map_err(cancelled)?;
+            // The connection ends itself if its socket stops taking output.
+            if let Some(credit) = self.0.uplink.credit(size).await {
+                self.lock().outbox.send_piece(credit).map_err(cancelled)?;
+            }
         }
+        Ok(())
     }
 
-    /// Gives the client a moment to read the status and close its side.
+    /// Ends the stream with its call's status. Every call ends here, whatever the cause.
+    pub(super) async fn close(self, result: Result<(), Status>, payer: &Arc<Client>) {
+        {
+            let Halves { inbox, outbox } = &mut *self.lock();
+            inbox.close();
+            if inbox.has_ended() && !outbox.has_unsent() {
+                // This fails only if the client has gone.
+                outbox.send_status(result).ok();
+                return;
+            }
+        }
+        Box::pin(self.linger(result, payer)).await;
+    }
+
+    /// Gives the client a moment to read to the status and close its side. h2 resets a stream that
+    /// is dropped before then.
     ///
-    /// Dropping a stream that is still open resets it right behind the status. HTTP/2 allows that,
-    /// but HAProxy passes the reset on as a cancel, which gRPC's C core then reports instead.
-    pub(super) async fn linger(self, payer: &Arc<Client>) {
-        if let Ok(_memory) = payer.reserve(CALL_BYTES) {
-            let mut allowance = MAX_DISCARDED_BYTES;
-            let closed = poll_fn(|cx| {
-                let (inbox, outbox) = &mut *self.0.lock();
-                let is_quiet = inbox.poll_discard(cx, &mut allowance).is_ready();
-                if is_quiet {
-                    outbox.poll_backlog(cx)
-                } else {
-                    Poll::Pending
-                }
-            });
-            Box::pin(timeout(LINGER, closed)).await.ok();
-        }
-        let outbox = &mut self.0.lock().1;
-        if outbox.has_backlog() {
-            outbox.reset();
+    /// HTTP/2 allows a reset right behind the status, but HAProxy passes it on as a cancel, which
+    /// gRPC's C core then reports instead.
+    async fn linger(&self, result: Result<(), Status>, payer: &Arc<Client>) {
+        let output = async {
+            // A status may only follow a whole message.
+            self.send_rest(LINGER).await.map_err(drop)?;
+            self.lock().outbox.send_status(result).map_err(drop)
+        };
+        let mut allowance = MAX_DISCARDED_BYTES;
+        let input = poll_fn(|cx| self.lock().inbox.poll_discard(cx, &mut allowance));
+        let mut both = pin!(try_join(output, input));
+        if poll_immediate(&mut both).await.is_none()
+            && let Ok(_memory) = payer.reserve(CALL_BYTES)
+        {
+            timeout(LINGER, both).await.ok();
         }
     }
 }
