@@ -40,19 +40,19 @@ impl<S> TonicService for S where
 /// Carries out each admitted call with a service of tonic's.
 pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, Arc<Call>)> {
     service_fn(move |(request, call): (Request, Arc<Call>)| -> Reply {
-        let Request {
-            mut head, stream, ..
-        } = request;
+        let Request { head, stream, .. } = request;
         let is_gzip = match head.headers.get("grpc-encoding").map(HeaderValue::as_bytes) {
             None | Some(b"identity") => false,
             Some(b"gzip") => true,
             Some(_) => return future::err(status::unknown_encoding()).boxed(),
         };
-        // The layers have used the headers, and keeping them would take memory that is not counted.
-        head.headers = HeaderMap::new();
-        head.extensions.insert(Arc::clone(&call));
-        let body = requests::body(stream.clone(), Arc::clone(&call), is_gzip);
-        let response = service.call(http::Request::from_parts(head, body));
+        let mut bare =
+            http::Request::new(requests::body(stream.clone(), Arc::clone(&call), is_gzip));
+        // Any part of `head` would keep all the call's metadata alive, and that is not charged. So
+        // tonic gets only a copy of the path.
+        *bare.uri_mut() = head.uri.path().parse().unwrap_or_default();
+        bare.extensions_mut().insert(Arc::clone(&call));
+        let response = service.call(bare);
         Box::pin(async move {
             let replies = pin!(send_response(response, &stream, &call, is_gzip));
             stream.drive(&call, replies).await
