@@ -55,6 +55,8 @@ pub struct Server {
     transport: Arc<Transport>,
     routes: Routes,
     game_calls: TaskTracker,
+    /// Cancelled during a shutdown, once the game's calls have ended.
+    game_over: CancellationToken,
     shutdown_grace: Duration,
 }
 
@@ -104,13 +106,15 @@ impl Server {
             crowded: Notify::new(),
         });
         let game_calls = TaskTracker::new();
-        let routes = routes::routes(&transport, &game_calls);
+        let game_over = CancellationToken::new();
+        let routes = routes::routes(&transport, &game_calls, &game_over);
         Ok(Self {
             listener,
             exporter: settings.metrics_listen.map(bind).transpose()?,
             routes: Routes::new(routes.map_err(|error| StartError::Registry(error.into()))?),
             transport,
             game_calls,
+            game_over,
             shutdown_grace: settings.shutdown_grace,
         })
     }
@@ -154,6 +158,9 @@ impl Server {
                 wait_for_close(&mut connections).await;
                 self.game_calls.close();
                 self.game_calls.wait().await;
+                self.game_over.cancel();
+                // A client closes its connection once its answers have arrived.
+                while connections.join_next().await.is_some() {}
             };
             timeout(self.shutdown_grace, drained).await.ok();
             self.transport.stopped.cancel();

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use futures_util::{FutureExt, future};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::Status;
 use tonic_health::pb::health_server::HealthServer;
 use tower::{Service, ServiceBuilder, service_fn};
 
-use super::bridge::bridge;
+use super::bridge::{TonicService, bridge};
 use super::layers::{
-    admit, admit_health, authenticate, await_at_shutdown, deadline, end_at_shutdown, identify,
-    observe, recover, require_grpc,
+    admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_game,
+    end_at_shutdown, identify, observe, recover, require_grpc,
 };
 use super::transport::{Handler, Request, Transport};
 use crate::limits::{CALL_BYTES, STOCK_CALL_BYTES};
@@ -26,6 +27,7 @@ const MAX_NAME_BYTES: usize = 4 << 10;
 pub(super) fn routes(
     transport: &Transport,
     game_calls: &TaskTracker,
+    game_over: &CancellationToken,
 ) -> Result<impl Handler + use<>, tonic_reflection::server::Error> {
     let game = GameServiceServer::new(Game {
         metrics: Arc::clone(&transport.metrics),
@@ -41,7 +43,10 @@ pub(super) fn routes(
     let health = HealthServer::new(Health {
         draining: transport.draining.clone(),
     });
-    let mut health = admit_health(bridge(health.max_decoding_message_size(MAX_NAME_BYTES)));
+    let mut health = ServiceBuilder::new()
+        .layer_fn(|inner| end_after_game(game_over.clone(), inner))
+        .layer_fn(admit_health)
+        .service(bridge(health.max_decoding_message_size(MAX_NAME_BYTES)));
 
     // Python's reflection client speaks only v1alpha.
     let v1 = descriptors()
@@ -50,8 +55,8 @@ pub(super) fn routes(
     let v1alpha = descriptors()
         .build_v1alpha()?
         .max_decoding_message_size(MAX_NAME_BYTES);
-    let mut v1 = authenticate(admit(STOCK_CALL_BYTES, bridge(v1)));
-    let mut v1alpha = authenticate(admit(STOCK_CALL_BYTES, bridge(v1alpha)));
+    let mut v1 = reflection(v1, game_over);
+    let mut v1alpha = reflection(v1alpha, game_over);
 
     let router =
         service_fn(
@@ -71,6 +76,15 @@ pub(super) fn routes(
         .layer_fn(deadline)
         .layer_fn(end_at_shutdown)
         .service(router))
+}
+
+fn reflection<S: TonicService>(service: S, game_over: &CancellationToken) -> impl Handler + use<S> {
+    let game_over = game_over.clone();
+    ServiceBuilder::new()
+        .layer_fn(authenticate)
+        .layer_fn(move |inner| end_after_game(game_over.clone(), inner))
+        .layer_fn(|inner| admit(STOCK_CALL_BYTES, inner))
+        .service(bridge(service))
 }
 
 /// grpcurl needs health's descriptors to call it, and google.rpc's to show error details.

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tonic::Status;
 use tower::service_fn;
 
 use crate::server::transport::{Handler, Reply, Request};
@@ -18,12 +20,26 @@ pub(crate) fn await_at_shutdown(calls: TaskTracker, mut inner: impl Handler) -> 
 pub(crate) fn end_at_shutdown(mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
         let (peer, reply) = (Arc::clone(&request.peer), inner.call(request));
-        Box::pin(async move {
-            tokio::select! {
-                biased;
-                result = reply => result,
-                () = peer.stopped.cancelled() => Err(status::shutting_down()),
-            }
-        })
+        Box::pin(async move { unless_cancelled(&peer.stopped, reply).await })
     })
+}
+
+/// Ends each call with UNAVAILABLE once `game_over` is cancelled. It is for the streams of health
+/// and reflection, which a shutdown does not wait for.
+pub(crate) fn end_after_game(
+    game_over: CancellationToken,
+    mut inner: impl Handler,
+) -> impl Handler {
+    service_fn(move |request: Request| -> Reply {
+        let (game_over, reply) = (game_over.clone(), inner.call(request));
+        Box::pin(async move { unless_cancelled(&game_over, reply).await })
+    })
+}
+
+async fn unless_cancelled(token: &CancellationToken, reply: Reply) -> Result<(), Status> {
+    tokio::select! {
+        biased;
+        result = reply => result,
+        () = token.cancelled() => Err(status::shutting_down()),
+    }
 }

@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::connection::{Connection, SHED_AFTER};
+use super::connection::{CLOSE_TIMEOUT, Connection, SHED_AFTER};
 use super::listener::Listener;
 use super::request::{Peer, Routes};
 use super::tls::Tls;
@@ -142,8 +142,14 @@ impl Transport {
             sleep_until(start + SHED_AFTER).await;
             self.crowded.notified().await;
         };
+        let shut_down = async {
+            self.draining.cancelled().await;
+            sleep(CLOSE_TIMEOUT).await;
+        };
         tokio::select! {
+            biased;
             output = timeout_at(start + limit, step) => Ok(output?),
+            () = shut_down => Err("closed in its handshake, at shutdown".into()),
             () = shed => Err("closed in its handshake, to make room for others".into()),
         }
     }
@@ -158,12 +164,7 @@ impl Transport {
         let mut connection = self
             .in_time(start, Box::pin(Connection::open(socket, peer, routes)))
             .await??;
-        let (idle_timeout, draining) = (
-            self.clients.resources.limits.idle_timeout,
-            self.draining.child_token(),
-        );
-        Ok(connection
-            .serve(idle_timeout, &draining, &self.crowded)
-            .await?)
+        let draining = self.draining.child_token();
+        Ok(connection.serve(&draining, &self.crowded).await?)
     }
 }

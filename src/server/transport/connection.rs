@@ -24,8 +24,8 @@ use super::stream::Stream;
 use super::uplink::Uplink;
 use crate::wire::STREAM_WINDOW;
 
-/// How long a connection with no calls has to close once it is told to.
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a connection that has never had a call has to close once it is told to.
+pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How long a connection must have gone without a call to be closed when there are too many.
 pub(super) const SHED_AFTER: Duration = Duration::from_millis(500);
@@ -41,6 +41,9 @@ pub(super) struct Connection<S> {
     peer: Arc<Peer>,
     calls: TaskTracker,
     last_used: Instant,
+    has_had_call: bool,
+    /// Whether GOAWAY has been sent.
+    is_closing: bool,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
@@ -63,6 +66,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             peer: Arc::new(peer),
             calls: TaskTracker::new(),
             last_used: Instant::now(),
+            has_had_call: false,
+            is_closing: false,
         };
         // h2's own handshake does not wait for the settings that end the client's preface.
         let preface = poll_fn(|cx| match connection.poll_calls(cx) {
@@ -75,33 +80,28 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Serves until shutdown or the idle timeout, then sends GOAWAY and lets open calls finish.
     pub(super) async fn serve(
         &mut self,
-        idle_timeout: Duration,
         draining: &CancellationToken,
         crowded: &Notify,
     ) -> Result<(), h2::Error> {
-        let serving = self.serve_until_unused(idle_timeout, crowded);
+        let serving = self.serve_until_unused(crowded);
         if let Some(Some(closed)) = draining.run_until_cancelled(serving).await {
             return closed;
         }
         self.http2.graceful_shutdown();
         self.last_used = Instant::now();
-        self.serve_until_unused(CLOSE_TIMEOUT, crowded)
-            .await
-            .unwrap_or(Ok(()))
+        self.is_closing = true;
+        self.serve_until_unused(crowded).await.unwrap_or(Ok(()))
     }
 
-    /// Serves until the connection closes, or returns `None` once it has had no call for `limit`.
-    async fn serve_until_unused(
-        &mut self,
-        limit: Duration,
-        crowded: &Notify,
-    ) -> Option<Result<(), h2::Error>> {
-        while !self.calls.is_empty() || self.last_used.elapsed() < limit {
+    /// Serves until the connection closes, or returns `None` once it has been unused for too long.
+    async fn serve_until_unused(&mut self, crowded: &Notify) -> Option<Result<(), h2::Error>> {
+        while !self.calls.is_empty() || self.last_used.elapsed() < self.unused_limit() {
+            let until_next_look = self.unused_limit() / 8;
             tokio::select! {
                 biased;
                 result = poll_fn(|cx| self.poll_calls(cx)) => return Some(result),
                 // Looking now and then saves being woken at the end of every call.
-                () = sleep(limit / 8) => {
+                () = sleep(until_next_look) => {
                     if self.is_unread() {
                         return Some(Ok(()));
                     }
@@ -119,6 +119,22 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         None
     }
 
+    /// How long the connection may go without a call.
+    fn unused_limit(&self) -> Duration {
+        if !self.is_closing {
+            self.idle_timeout()
+        } else if self.has_had_call {
+            // Only the client knows when its last answer has arrived, and it then closes its side.
+            self.idle_timeout().max(CLOSE_TIMEOUT)
+        } else {
+            CLOSE_TIMEOUT
+        }
+    }
+
+    fn idle_timeout(&self) -> Duration {
+        self.peer.client.resources.limits.idle_timeout
+    }
+
     /// Notes that the connection is in use, if it has a call or has been sending a backlog.
     fn note_use(&mut self) {
         if !self.calls.is_empty() {
@@ -131,11 +147,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Whether output has been waiting for the idle timeout, and the client has read none of it.
     fn is_unread(&self) -> bool {
         let backlog = self.uplink.backlog();
-        let idle_timeout = self.peer.client.resources.limits.idle_timeout;
         backlog.is_present
             && backlog
                 .last_moved
-                .is_some_and(|at| at.elapsed() >= idle_timeout)
+                .is_some_and(|at| at.elapsed() >= self.idle_timeout())
     }
 
     /// Whether it has no call but health's, and has been quiet for a moment.
@@ -175,6 +190,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     fn start_call(&mut self, request: http::Request<RecvStream>, headers: SendResponse<Chunk>) {
         self.last_used = Instant::now();
+        self.has_had_call = true;
         let (head, frames) = request.into_parts();
         let stream = Stream::new(frames, headers, Arc::clone(&self.uplink));
         let reply = self.routes.call(Request {
