@@ -37,11 +37,11 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    pub(crate) fn new(limits: Limits, memory_budget: usize) -> Arc<Self> {
+    pub(crate) fn new(limits: Limits, memory_budget: usize, pool: Pool) -> Arc<Self> {
         Arc::new(Self {
             limits,
             budget: Budget::new(memory_budget),
-            pool: Pool::new(),
+            pool,
         })
     }
 }

@@ -22,7 +22,7 @@ type Job = Box<dyn FnOnce() + Send>;
 
 /// The server's two queues of jobs. They are separate so that no short job waits for a long one.
 #[derive(Debug)]
-pub(super) struct Pool {
+pub(crate) struct Pool {
     short: Arc<Queue>,
     long: Arc<Queue>,
 }
@@ -44,7 +44,7 @@ enum Runner {
 }
 
 impl Pool {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
         Self {
             short: Queue::new(Runner::Task, cores),

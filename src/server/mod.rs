@@ -17,6 +17,7 @@ mod bridge;
 mod clients;
 mod exporter;
 mod layers;
+mod lifecycle;
 mod named_tokens;
 mod routes;
 mod settings;
@@ -25,39 +26,22 @@ mod warnings;
 
 use std::error::Error;
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::time::Duration;
 use std::{fmt, io};
-
-use tokio::sync::Notify;
-use tokio::task::JoinSet;
-use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 
 pub use crate::wire::{BadToken, Token};
 pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
 pub use transport::{Tls, TlsError};
 
-use crate::limits::{CALL_BYTES, Limits, Resources};
-use crate::service::Metrics;
-use clients::Clients;
-use transport::{Listener, Routes, Transport};
-
-/// How long connections get to take in a GOAWAY, and later to send their last statuses.
-const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);
+use crate::limits::{CALL_BYTES, Pool};
+use lifecycle::Core;
+use transport::{Listener, Routes};
 
 /// A server that is listening but not yet answering.
 pub struct Server {
     listener: Listener,
     exporter: Option<Listener>,
-    transport: Arc<Transport>,
-    routes: Routes,
-    game_calls: TaskTracker,
-    /// Cancelled during a shutdown, once the game's calls have ended.
-    game_over: CancellationToken,
-    shutdown_grace: Duration,
+    core: Core,
 }
 
 /// Why a server could not start.
@@ -91,40 +75,19 @@ impl Server {
         {
             tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token");
         }
-
-        let limits = Limits {
-            max_row_length: settings.max_row_length,
-            idle_timeout: settings.idle_timeout,
-        };
-        let resources = Resources::new(limits, settings.memory_budget);
-        let transport = Arc::new(Transport {
-            tls: settings.tls,
-            clients: Arc::new(Clients::new(resources, settings.token, settings.clients)),
-            metrics: Arc::new(Metrics::new().map_err(|error| StartError::Registry(error.into()))?),
-            draining: CancellationToken::new(),
-            stopped: CancellationToken::new(),
-            crowded: Notify::new(),
-        });
-        let game_calls = TaskTracker::new();
-        let game_over = CancellationToken::new();
-        let routes = routes::routes(&transport, &game_calls, &game_over);
         Ok(Self {
             listener,
             exporter: settings.metrics_listen.map(bind).transpose()?,
-            routes: Routes::new(routes.map_err(|error| StartError::Registry(error.into()))?),
-            transport,
-            game_calls,
-            game_over,
-            shutdown_grace: settings.shutdown_grace,
+            core: Core::new(settings, Pool::new()).map_err(StartError::Registry)?,
         })
     }
 
     /// Replaces the game and its layers with another service. The benchmarks use this to measure the
     /// transport alone, and it is not part of the library's API.
     #[doc(hidden)]
-    pub fn with_only(self, service: impl bridge::TonicService) -> Self {
-        let routes = Routes::new(layers::admit(CALL_BYTES, bridge::bridge(service)));
-        Self { routes, ..self }
+    pub fn with_only(mut self, service: impl bridge::TonicService) -> Self {
+        self.core.routes = Routes::new(layers::admit(CALL_BYTES, bridge::bridge(service)));
+        self
     }
 
     /// Where gRPC is served, with the port that was chosen if the settings said 0.
@@ -141,34 +104,13 @@ impl Server {
     /// connection is sent GOAWAY. Open calls get the grace period, and any that are still open
     /// after it end with UNAVAILABLE. Metrics are served until then.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
-        let serving = async {
-            // Whatever is still in this set at the end is aborted with it.
-            let mut connections = JoinSet::new();
-            tokio::select! {
-                () = shutdown => {}
-                () = self.transport.accept_all(&self.listener, &self.routes, &mut connections) => {}
-            }
-            // The port closes first, so that a client that is sent away cannot come back here.
-            drop(self.listener);
-            let grace = humantime::format_duration(self.shutdown_grace);
-            tracing::info!(%grace, "shutting down");
-            self.transport.draining.cancel();
-            let drained = async {
-                // Calls that were sent before their client saw the GOAWAY are still served.
-                wait_for_close(&mut connections).await;
-                self.game_calls.close();
-                self.game_calls.wait().await;
-                self.game_over.cancel();
-                // A client closes its connection once its answers have arrived.
-                while connections.join_next().await.is_some() {}
-            };
-            timeout(self.shutdown_grace, drained).await.ok();
-            self.transport.stopped.cancel();
-            wait_for_close(&mut connections).await;
-        };
+        let transport = &self.core.transport;
+        let sockets = self
+            .listener
+            .into_sockets(|| transport.crowded.notify_waiters());
         tokio::select! {
-            () = serving => {}
-            () = exporter::serve(self.exporter, &self.transport.metrics, &self.transport.clients) => {}
+            () = self.core.serve(sockets, shutdown) => {}
+            () = exporter::serve(self.exporter, &transport.metrics, &transport.clients) => {}
         }
     }
 }
@@ -179,9 +121,4 @@ impl fmt::Debug for Server {
             .field("address", &self.address())
             .finish_non_exhaustive()
     }
-}
-
-async fn wait_for_close(connections: &mut JoinSet<()>) {
-    let closed = async { while connections.join_next().await.is_some() {} };
-    timeout(FLUSH_TIMEOUT, closed).await.ok();
 }

@@ -2,12 +2,12 @@
 
 use std::error::Error;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use socket2::{SockRef, TcpKeepalive};
+use futures_util::{Stream, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
@@ -15,7 +15,6 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::connection::{CLOSE_TIMEOUT, Connection, SHED_AFTER};
-use super::listener::Listener;
 use super::request::{Peer, Routes};
 use super::tls::Tls;
 use crate::limits::{CONNECTION_BYTES, Class, Client, MAX_OVERDRAFT, TLS_BYTES};
@@ -28,14 +27,12 @@ pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The pause after each new connection while there are too many.
 const CROWDED_PAUSE: Duration = Duration::from_millis(10);
 
-/// The kernel probes a quiet peer, and drops the connection if its host is gone. HTTP/2 pings would
-/// also drop a bot that is only thinking, or is paused in a debugger.
-const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
-    .with_time(Duration::from_secs(30))
-    .with_interval(Duration::from_secs(10))
-    .with_retries(3);
-
 type BoxError = Box<dyn Error + Send + Sync>;
+
+/// A connection to a client, such as a TCP socket.
+pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for S {}
 
 /// What every connection needs.
 pub(crate) struct Transport {
@@ -51,16 +48,16 @@ pub(crate) struct Transport {
 }
 
 impl Transport {
-    /// Gives each new connection a task in `tasks`. It never returns.
-    pub(crate) async fn accept_all(
+    /// Gives each new connection a task in `tasks`.
+    pub(crate) async fn accept_all<S: Socket>(
         self: &Arc<Self>,
-        listener: &Listener,
+        sockets: impl Stream<Item = (S, SocketAddr)>,
         routes: &Routes,
         tasks: &mut JoinSet<()>,
     ) {
         let mut last_shed = Instant::now();
-        loop {
-            let (socket, address) = listener.accept(|| self.crowded.notify_waiters()).await;
+        let mut sockets = pin!(sockets);
+        while let Some((socket, address)) = sockets.next().await {
             while tasks.try_join_next().is_some() {}
             let (this, routes) = (Arc::clone(self), routes.clone());
             let peer = self.peer(address);
@@ -110,13 +107,10 @@ impl Transport {
 
     async fn handshake(
         &self,
-        socket: TcpStream,
+        socket: impl Socket,
         mut peer: Peer,
         routes: Routes,
     ) -> Result<(), BoxError> {
-        // Nagle's algorithm would hold some small responses back for 40 ms.
-        socket.set_nodelay(true)?;
-        SockRef::from(&socket).set_tcp_keepalive(&KEEPALIVE)?;
         let start = Instant::now();
         let Some(tls) = &self.tls else {
             return self.serve_http2(socket, peer, routes, start).await;
@@ -154,9 +148,9 @@ impl Transport {
         }
     }
 
-    async fn serve_http2<S: AsyncRead + AsyncWrite + Unpin>(
+    async fn serve_http2(
         &self,
-        socket: S,
+        socket: impl Socket,
         peer: Peer,
         routes: Routes,
         start: Instant,

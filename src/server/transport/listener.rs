@@ -4,6 +4,8 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use futures_util::{Stream, stream};
+use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::sleep;
 
@@ -12,6 +14,13 @@ const BACKLOG: u32 = 4096;
 
 /// Out of file descriptors, `accept` fails at once and for as long as that lasts.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
+
+/// The kernel probes a quiet peer, and drops the connection if its host is gone. HTTP/2 pings would
+/// also drop a bot that is only thinking, or is paused in a debugger.
+const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
+    .with_time(Duration::from_secs(30))
+    .with_interval(Duration::from_secs(10))
+    .with_retries(3);
 
 /// A listening socket.
 #[derive(Debug)]
@@ -40,6 +49,20 @@ impl Listener {
         self.address
     }
 
+    /// The endless stream of new connections, set up for gRPC. Dropping it closes the port.
+    pub(crate) fn into_sockets(
+        self,
+        on_error: impl Fn() + Copy,
+    ) -> impl Stream<Item = (TcpStream, SocketAddr)> {
+        stream::unfold(self, move |listener| async move {
+            let (socket, peer) = listener.accept(on_error).await;
+            if let Err(error) = set_options(&socket) {
+                tracing::debug!(%peer, %error, "cannot set a socket's options");
+            }
+            Some(((socket, peer), listener))
+        })
+    }
+
     /// Waits for a connection. It calls `on_error` whenever it cannot take one, which is usually
     /// because the process has run out of file descriptors.
     pub(crate) async fn accept(&self, on_error: impl Fn()) -> (TcpStream, SocketAddr) {
@@ -55,4 +78,10 @@ impl Listener {
             }
         }
     }
+}
+
+fn set_options(socket: &TcpStream) -> io::Result<()> {
+    // Nagle's algorithm would hold some small responses back for 40 ms.
+    socket.set_nodelay(true)?;
+    SockRef::from(socket).set_tcp_keepalive(&KEEPALIVE)
 }

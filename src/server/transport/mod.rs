@@ -16,7 +16,7 @@ mod stream;
 mod tls;
 mod uplink;
 
-pub(super) use accept::{HANDSHAKE_TIMEOUT, Transport};
+pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
 pub(super) use listener::Listener;
 pub(super) use request::{Handler, Reply, Request, Routes};
 pub(super) use stream::Stream;

@@ -6,7 +6,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use tokio::net::TcpStream;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
@@ -60,11 +60,11 @@ impl Tls {
     }
 
     /// Carries out the handshake, and returns the client's certificate too if it presented one.
-    pub(super) async fn accept(
+    pub(super) async fn accept<S: AsyncRead + AsyncWrite + Unpin>(
         &self,
-        socket: TcpStream,
+        socket: S,
         peer: SocketAddr,
-    ) -> io::Result<(TlsStream<TcpStream>, Option<CertificateDer<'static>>)> {
+    ) -> io::Result<(TlsStream<S>, Option<CertificateDer<'static>>)> {
         let accepted = self.0.accept(socket).await;
         // A probe that only opens and closes a socket is not worth a warning.
         let mut socket = accepted.inspect_err(|error| {

@@ -1,0 +1,106 @@
+//! The server apart from its ports: putting it together, serving, and shutting down.
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::Stream;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::clients::Clients;
+use super::routes::routes;
+use super::settings::Settings;
+use super::transport::{Routes, Socket, Transport};
+use crate::limits::{Limits, Pool, Resources};
+use crate::service::Metrics;
+
+/// How long connections get to take in a GOAWAY, and later to send their last statuses.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);
+
+/// Everything that it takes to serve sockets, wherever they come from.
+pub(super) struct Core {
+    pub(super) transport: Arc<Transport>,
+    pub(super) routes: Routes,
+    game_calls: TaskTracker,
+    /// Cancelled during a shutdown, once the game's calls have ended.
+    game_over: CancellationToken,
+    shutdown_grace: Duration,
+}
+
+impl Core {
+    /// It fails if the reflection or metrics registry cannot be built.
+    pub(super) fn new(
+        settings: Settings,
+        pool: Pool,
+    ) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        let limits = Limits {
+            max_row_length: settings.max_row_length,
+            idle_timeout: settings.idle_timeout,
+        };
+        let resources = Resources::new(limits, settings.memory_budget, pool);
+        let transport = Arc::new(Transport {
+            tls: settings.tls,
+            clients: Arc::new(Clients::new(resources, settings.token, settings.clients)),
+            metrics: Arc::new(Metrics::new()?),
+            draining: CancellationToken::new(),
+            stopped: CancellationToken::new(),
+            crowded: Notify::new(),
+        });
+        let game_calls = TaskTracker::new();
+        let game_over = CancellationToken::new();
+        Ok(Self {
+            routes: Routes::new(routes(&transport, &game_calls, &game_over)?),
+            transport,
+            game_calls,
+            game_over,
+            shutdown_grace: settings.shutdown_grace,
+        })
+    }
+
+    /// Serves `sockets` until `shutdown` completes, and then shuts down.
+    pub(super) async fn serve<S: Socket>(
+        &self,
+        sockets: impl Stream<Item = (S, SocketAddr)>,
+        shutdown: impl Future<Output = ()>,
+    ) {
+        // Whatever is still in this set at the end is aborted with it.
+        let mut connections = JoinSet::new();
+        // `sockets` is dropped here, which closes the port. So a client that is sent away below
+        // cannot come back.
+        tokio::select! {
+            biased;
+            () = shutdown => {}
+            () = self.transport.accept_all(sockets, &self.routes, &mut connections) => {}
+        }
+        let grace = humantime::format_duration(self.shutdown_grace);
+        tracing::info!(%grace, "shutting down");
+        self.transport.draining.cancel();
+        timeout(self.shutdown_grace, self.drain(&mut connections))
+            .await
+            .ok();
+        self.transport.stopped.cancel();
+        timeout(FLUSH_TIMEOUT, all_closed(&mut connections))
+            .await
+            .ok();
+    }
+
+    /// Waits until the game's calls have ended and their answers have arrived.
+    async fn drain(&self, connections: &mut JoinSet<()>) {
+        // Calls that were sent before their client saw the GOAWAY are still served.
+        timeout(FLUSH_TIMEOUT, all_closed(connections)).await.ok();
+        self.game_calls.close();
+        self.game_calls.wait().await;
+        self.game_over.cancel();
+        // A client closes its connection once it has read all its answers.
+        all_closed(connections).await;
+    }
+}
+
+async fn all_closed(connections: &mut JoinSet<()>) {
+    while connections.join_next().await.is_some() {}
+}
