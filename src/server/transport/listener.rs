@@ -22,6 +22,10 @@ const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
     .with_interval(Duration::from_secs(10))
     .with_retries(3);
 
+/// How long output may go unacknowledged. Keepalive probes only a connection that has none.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+const UNACKNOWLEDGED_TIMEOUT: Duration = Duration::from_mins(1);
+
 /// A listening socket.
 #[derive(Debug)]
 pub(crate) struct Listener {
@@ -83,5 +87,30 @@ impl Listener {
 fn set_options(socket: &TcpStream) -> io::Result<()> {
     // Nagle's algorithm would hold some small responses back for 40 ms.
     socket.set_nodelay(true)?;
-    SockRef::from(socket).set_tcp_keepalive(&KEEPALIVE)
+    let options = SockRef::from(socket);
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    options.set_tcp_user_timeout(Some(UNACKNOWLEDGED_TIMEOUT))?;
+    options.set_tcp_keepalive(&KEEPALIVE)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::StreamExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_vanished_host_is_noticed_in_a_minute_with_or_without_output_on_its_way() {
+        let listener = Listener::bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let _client = TcpStream::connect(listener.address()).await.unwrap();
+        let (socket, _) = pin!(listener.into_sockets(|| {})).next().await.unwrap();
+        let options = SockRef::from(&socket);
+        assert!(options.keepalive().unwrap());
+        assert_eq!(
+            options.tcp_user_timeout().unwrap(),
+            Some(Duration::from_mins(1))
+        );
+    }
 }
