@@ -5,7 +5,6 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use tonic::metadata::MetadataValue;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -94,12 +93,7 @@ pub(crate) fn not_grpc() -> Status {
 
 pub(crate) fn unknown_encoding() -> Status {
     let message = "grpc-encoding: the only compression that this server accepts is gzip";
-    let mut status = with_reason(Code::Unimplemented, "UNKNOWN_ENCODING", message.into());
-    let accepted = MetadataValue::from_static("gzip,identity");
-    status
-        .metadata_mut()
-        .insert("grpc-accept-encoding", accepted);
-    status
+    with_reason(Code::Unimplemented, "UNKNOWN_ENCODING", message.into())
 }
 
 pub(crate) fn panicked() -> Status {

@@ -49,30 +49,44 @@ async fn a_compressing_client_gets_the_same_answers() {
 }
 
 #[tokio::test]
-async fn answers_are_compressed_only_for_a_client_that_compressed() {
+async fn answers_are_compressed_only_for_a_client_that_compressed_and_accepts_gzip() {
     let server = Server::start(&[]);
     let connection = Connection::open(&server).await;
     let mut request = predict_request(vec![1; 50_000]);
     request.include_line = true;
-    for (header, body, flag, sizes) in [
-        (
-            "grpc-accept-encoding",
-            raw::framed(&request),
-            0,
-            50_000..51_000,
-        ),
-        (
-            "grpc-encoding",
-            flagged(&gzipped(&request.encode_to_vec())),
-            1,
-            20..2000,
-        ),
+    for (sent, accepted, is_compressed) in [
+        ("identity", "gzip", false),
+        ("gzip", "identity", false),
+        ("gzip", "x-gzip,deflate", false),
+        ("gzip", "identity, deflate, gzip", true),
     ] {
+        let body = match sent {
+            "gzip" => flagged(&gzipped(&request.encode_to_vec())),
+            _ => raw::framed(&request),
+        };
+        let headers = [("grpc-encoding", sent), ("grpc-accept-encoding", accepted)];
         let call = connection
-            .call_with(&raw::game("Predict"), &[(header, "gzip")], body)
+            .call_with(&raw::game("Predict"), &headers, body)
             .await;
         let (_, answer) = call.half_close().read_all().await.unwrap();
-        assert!(answer[0] == flag && sizes.contains(&answer.len()));
+        assert_eq!(
+            (answer[0] == 1, answer.len() < 2000),
+            (is_compressed, is_compressed)
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_only_sends_gzip_is_answered_and_told_that_gzip_is_accepted() {
+    let server = Server::start(&[]);
+    let mut client = connect(&server).await.send_compressed(Gzip);
+    let answer = client.predict(predict_request(vec![1, 5])).await.unwrap();
+    let refusal = client.predict(predict_request(vec![])).await.unwrap_err();
+    for metadata in [answer.metadata(), refusal.metadata()] {
+        assert_eq!(
+            metadata.get("grpc-accept-encoding").unwrap(),
+            "gzip,identity"
+        );
     }
 }
 

@@ -46,6 +46,8 @@ pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, A
             Some(b"gzip") => true,
             Some(_) => return future::err(status::unknown_encoding()).boxed(),
         };
+        // tonic's client can be set to compress what it sends and yet accept nothing compressed.
+        let may_compress = is_gzip && accepts_gzip(&head.headers);
         let mut bare =
             http::Request::new(requests::body(stream.clone(), Arc::clone(&call), is_gzip));
         // Any part of `head` would keep all the call's metadata alive, and that is not charged. So
@@ -54,10 +56,16 @@ pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, A
         bare.extensions_mut().insert(Arc::clone(&call));
         let response = service.call(bare);
         Box::pin(async move {
-            let replies = pin!(send_response(response, &stream, &call, is_gzip));
+            let replies = pin!(send_response(response, &stream, &call, may_compress));
             stream.drive(&call, replies).await
         })
     })
+}
+
+fn accepts_gzip(headers: &HeaderMap) -> bool {
+    let lists = headers.get_all("grpc-accept-encoding").into_iter();
+    let mut names = lists.flat_map(|list| list.as_bytes().split(|&byte| byte == b','));
+    names.any(|name| name.trim_ascii() == b"gzip")
 }
 
 /// Sends tonic's response, all but its status, which it returns.
@@ -65,7 +73,7 @@ async fn send_response(
     response: impl Future<Output = Result<Response<Body>, Infallible>>,
     stream: &Stream,
     call: &Arc<Call>,
-    is_gzip: bool,
+    may_compress: bool,
 ) -> Result<(), Status> {
     let mut body = {
         let Ok(response) = response.await;
@@ -73,7 +81,7 @@ async fn send_response(
         if head.headers.contains_key(Status::GRPC_STATUS) {
             return status_in(&head.headers);
         }
-        if is_gzip {
+        if may_compress {
             head.headers
                 .insert("grpc-encoding", HeaderValue::from_static("gzip"));
         }
@@ -91,7 +99,7 @@ async fn send_response(
             Some(Err(end)) => return end.trailers_ref().map_or(Ok(()), status_in),
             None => return Ok(()),
         };
-        if is_gzip {
+        if may_compress {
             messages = Box::pin(gzip::compress_each(messages, call)).await?;
         }
         stream.send(messages, call).await?;

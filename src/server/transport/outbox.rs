@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 use bytes::{Buf, Bytes};
 use h2::server::SendResponse;
 use h2::{Reason, SendStream};
-use http::{HeaderMap, HeaderValue, Response};
+use http::{HeaderMap, HeaderName, HeaderValue, Response};
 use tonic::Status;
 
 use super::uplink::{Credit, PIECE_BYTES, Uplink};
@@ -41,7 +41,7 @@ impl Outbox {
     }
 
     pub(super) fn send_headers(&mut self, head: Response<()>) -> Result<(), h2::Error> {
-        self.body = Some(self.headers.send_response(head, false)?);
+        self.body = Some(self.headers.send_response(advertise_gzip(head), false)?);
         Ok(())
     }
 
@@ -126,10 +126,20 @@ impl Outbox {
             (None, result) => {
                 let mut head = result.err().unwrap_or_else(|| Status::ok("")).into_http();
                 *head.status_mut() = self.http_status;
-                self.headers.send_response(head, true).map(drop)
+                self.headers
+                    .send_response(advertise_gzip(head), true)
+                    .map(drop)
             }
         }
     }
+}
+
+/// Says which encodings the server accepts, as gRPC asks of every response.
+fn advertise_gzip(mut head: Response<()>) -> Response<()> {
+    const NAME: HeaderName = HeaderName::from_static("grpc-accept-encoding");
+    head.headers_mut()
+        .insert(NAME, const { HeaderValue::from_static("gzip,identity") });
+    head
 }
 
 /// Asks h2 for window for one piece of `unsent` bytes, and returns how much of that it has now.
