@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use tonic::metadata::MetadataValue;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -86,8 +87,18 @@ pub(crate) fn malformed(problem: impl Display) -> Status {
     with_reason(Code::Internal, "MALFORMED_CALL", problem.to_string())
 }
 
+pub(crate) fn not_post() -> Status {
+    let message = ":method: this is a gRPC server, and it accepts only POST";
+    let mut status = with_reason(Code::InvalidArgument, "NOT_GRPC", message.into());
+    status
+        .metadata_mut()
+        .insert("allow", MetadataValue::from_static("POST"));
+    status
+}
+
 pub(crate) fn not_grpc() -> Status {
-    let message = "content-type: this is a gRPC server, and it accepts only application/grpc";
+    let message = "content-type: this is a gRPC server, and it accepts only application/grpc, with \
+                   protobuf messages";
     with_reason(Code::InvalidArgument, "NOT_GRPC", message.into())
 }
 

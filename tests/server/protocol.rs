@@ -94,7 +94,10 @@ async fn another_content_type_gets_http_415() {
     for (content_type, status) in [
         ("application/json", 415),
         ("application/grpc-web+proto", 415),
+        ("application/grpc+json", 415),
         ("", 415),
+        ("application/grpc+vtproto", 200),
+        ("application/grpc; charset=utf-8", 200),
         ("application/grpc+proto", 200),
     ] {
         let headers = [("content-type", content_type)];
@@ -102,6 +105,24 @@ async fn another_content_type_gets_http_415() {
             .call_with(&raw::game("Predict"), &headers, r#"{"nums":[1]}"#.into())
             .await;
         assert_eq!(call.response.await.unwrap().status(), status);
+    }
+}
+
+#[tokio::test]
+async fn any_method_but_post_gets_http_405() {
+    let server = Server::start(&[]);
+    let mut connection = Connection::open(&server).await;
+    for method in ["GET", "PUT", "HEAD", "OPTIONS"] {
+        let head = http::Request::builder()
+            .method(method)
+            .uri(server.url() + raw::CHECK)
+            .header("content-type", "application/grpc");
+        let (response, _) = connection
+            .calls
+            .send_request(head.body(()).unwrap(), true)
+            .unwrap();
+        let response = response.await.unwrap();
+        assert!(response.status() == 405 && response.headers()["allow"] == "POST");
     }
 }
 

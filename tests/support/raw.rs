@@ -15,7 +15,7 @@ pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\
 
 /// A connection, cut without a word when dropped.
 pub struct Connection {
-    calls: SendRequest<Bytes>,
+    pub calls: SendRequest<Bytes>,
     pub driver: JoinHandle<Result<(), h2::Error>>,
 }
 
