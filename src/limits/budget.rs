@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::cost::{CONNECTION_BYTES, STOCK_CALL_BYTES, TLS_BYTES};
+use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES, TLS_BYTES};
 
 /// The last eighth of the budget is the reserve, which is kept for clients that hold little.
 const RESERVE_DIVISOR: usize = 8;
@@ -12,7 +12,7 @@ const RESERVE_DIVISOR: usize = 8;
 const CLIENTS_IN_RESERVE: usize = 64;
 
 /// What a connection may always hold: its own buffers and a few health checks.
-const GUARANTEED_BYTES: usize = CONNECTION_BYTES + TLS_BYTES + 2 * STOCK_CALL_BYTES;
+const GUARANTEED_BYTES: usize = CONNECTION_BYTES + TLS_BYTES + 2 * HEALTH_CALL_BYTES;
 
 /// How much memory connections may take beyond the budget, so that health checks can always connect.
 pub(crate) const MAX_OVERDRAFT: usize = 8 << 20;

@@ -11,6 +11,9 @@ use super::pool::{Pool, Usage};
 /// The longest id that a batch echoes, so that every response fits what clients accept.
 pub(crate) const MAX_ID_BYTES: usize = 64 << 10;
 
+/// The largest request that health and reflection decode. Theirs hold only a name.
+pub(crate) const MAX_NAME_BYTES: usize = 4 << 10;
+
 /// What any one call may ask for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use crate::analysis::{Method, Move, PredictOptions};
 use crate::solver::Oracle;
-use crate::wire::{REPLY_GROUP_BYTES, RequestCounts};
+use crate::wire::{DESCRIPTORS, REPLY_GROUP_BYTES, RequestCounts};
 
 /// What a connection takes: its task, and h2's buffers and tables.
 pub(crate) const CONNECTION_BYTES: usize = 48 << 10;
@@ -15,8 +15,11 @@ pub(crate) const TLS_BYTES: usize = 32 << 10;
 /// What an open call of the game takes: its task, its stream's state and its small buffers.
 pub(crate) const CALL_BYTES: usize = 7 << 10;
 
-/// The same for health and reflection, which use tonic's two default buffers of 8 KiB.
-pub(crate) const STOCK_CALL_BYTES: usize = CALL_BYTES + (16 << 10);
+/// The same for health, which uses tonic's two default buffers of 8 KiB.
+pub(crate) const HEALTH_CALL_BYTES: usize = CALL_BYTES + (16 << 10);
+
+/// The same for reflection. It holds one file's descriptor for the client, and looks up the next.
+pub(crate) const REFLECTION_CALL_BYTES: usize = HEALTH_CALL_BYTES + 4 * DESCRIPTORS.len();
 
 /// How much unread input, how much of a message and how much work every call has room for.
 pub(super) const INCLUDED_BYTES: usize = 512;

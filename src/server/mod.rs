@@ -19,6 +19,7 @@ mod exporter;
 mod layers;
 mod lifecycle;
 mod named_tokens;
+mod reflection;
 mod routes;
 mod settings;
 mod transport;

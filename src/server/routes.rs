@@ -14,14 +14,11 @@ use super::layers::{
     admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_game,
     end_at_shutdown, identify, observe, recover, require_grpc,
 };
+use super::reflection;
 use super::transport::{Handler, Request, Transport};
-use crate::limits::{CALL_BYTES, STOCK_CALL_BYTES};
+use crate::limits::{CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES};
 use crate::service::{Game, Health};
-use crate::wire;
 use crate::wire::stubs::game_service_server::GameServiceServer;
-
-/// The largest request that health and reflection decode. Theirs hold only a name.
-const MAX_NAME_BYTES: usize = 4 << 10;
 
 /// Everything above the transport. A call passes through each list of layers from top to bottom.
 pub(super) fn routes(
@@ -48,26 +45,16 @@ pub(super) fn routes(
         .layer_fn(admit_health)
         .service(bridge(health.max_decoding_message_size(MAX_NAME_BYTES)));
 
-    // Python's reflection client speaks only v1alpha.
-    let v1 = descriptors()
-        .build_v1()?
-        .max_decoding_message_size(MAX_NAME_BYTES);
-    let v1alpha = descriptors()
-        .build_v1alpha()?
-        .max_decoding_message_size(MAX_NAME_BYTES);
-    let mut v1 = reflection(v1, game_over);
-    let mut v1alpha = reflection(v1alpha, game_over);
+    let mut v1 = with_reflection_layers(reflection::v1()?, game_over);
+    let mut v1_alpha = with_reflection_layers(reflection::v1_alpha()?, game_over);
 
-    let router =
-        service_fn(
-            move |request: Request| match request.head.uri.path().split('/').nth(1) {
-                Some("game.v1.GameService") => game.call(request),
-                Some("grpc.health.v1.Health") => health.call(request),
-                Some("grpc.reflection.v1.ServerReflection") => v1.call(request),
-                Some("grpc.reflection.v1alpha.ServerReflection") => v1alpha.call(request),
-                _ => future::err(Status::unimplemented("there is no such service")).boxed(),
-            },
-        );
+    let router = service_fn(move |request: Request| match request.head.uri.path() {
+        path if path.starts_with("/game.v1.GameService/") => game.call(request),
+        path if path.starts_with("/grpc.health.v1.Health/") => health.call(request),
+        reflection::V1 => v1.call(request),
+        reflection::V1_ALPHA => v1_alpha.call(request),
+        _ => future::err(Status::unimplemented("there is no such service")).boxed(),
+    });
     Ok(ServiceBuilder::new()
         .layer_fn(|inner| identify(Arc::clone(&transport.clients), inner))
         .layer_fn(|inner| observe(Arc::clone(&transport.metrics), inner))
@@ -78,19 +65,14 @@ pub(super) fn routes(
         .service(router))
 }
 
-fn reflection<S: TonicService>(service: S, game_over: &CancellationToken) -> impl Handler + use<S> {
+fn with_reflection_layers<S: TonicService>(
+    service: S,
+    game_over: &CancellationToken,
+) -> impl Handler + use<S> {
     let game_over = game_over.clone();
     ServiceBuilder::new()
         .layer_fn(authenticate)
         .layer_fn(move |inner| end_after_game(game_over.clone(), inner))
-        .layer_fn(|inner| admit(STOCK_CALL_BYTES, inner))
+        .layer_fn(|inner| admit(REFLECTION_CALL_BYTES, inner))
         .service(bridge(service))
-}
-
-/// grpcurl needs health's descriptors to call it, and google.rpc's to show error details.
-fn descriptors() -> tonic_reflection::server::Builder<'static> {
-    tonic_reflection::server::Builder::configure()
-        .register_encoded_file_descriptor_set(wire::DESCRIPTORS)
-        .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
 }

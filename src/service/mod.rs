@@ -79,7 +79,8 @@ impl GameService for Game {
     }
 }
 
-fn unpack<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), Status> {
+/// Parts a request from the call that it was admitted as.
+pub(crate) fn unpack<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), Status> {
     let call = request.extensions_mut().remove();
     let call = call.ok_or_else(|| Status::internal("the call was not admitted"))?;
     Ok((call, request.into_inner()))

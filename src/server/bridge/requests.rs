@@ -127,7 +127,7 @@ impl Reader {
     async fn read_start(&mut self, header: &mut Vec<u8>) -> Result<usize, Status> {
         let most = HEADER_BYTES - header.len();
         poll_fn(|cx| {
-            if let Poll::Ready(result) = self.stream.poll_read(cx, header, most) {
+            if let Poll::Ready(result) = self.stream.poll_read(header, most) {
                 return Poll::Ready(result);
             }
             ready!(self.poll_until(cx, self.call.idle_deadline()));
@@ -140,7 +140,7 @@ impl Reader {
     async fn read_more(&mut self, piece: &mut Vec<u8>, most: usize) -> Result<usize, Status> {
         let mut waiting_since = None;
         poll_fn(|cx| {
-            if let Poll::Ready(result) = self.stream.poll_read(cx, piece, most) {
+            if let Poll::Ready(result) = self.stream.poll_read(piece, most) {
                 if let Some(start) = waiting_since {
                     self.call.excuse_time_since(start);
                 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::{FutureExt, future};
 use tower::service_fn;
 
-use crate::limits::{Call, STOCK_CALL_BYTES};
+use crate::limits::{Call, HEALTH_CALL_BYTES};
 use crate::server::transport::{Handler, Request};
 
 /// A request whose call has been charged for.
@@ -38,7 +38,7 @@ pub(crate) fn admit_health(mut inner: impl Handler<Admitted>) -> impl Handler {
         } else {
             &peer.background
         };
-        match Call::new(payer, STOCK_CALL_BYTES) {
+        match Call::new(payer, HEALTH_CALL_BYTES) {
             Ok(call) => inner.call((request, call)),
             Err(over) => future::err(over.into()).boxed(),
         }

@@ -5,7 +5,7 @@
 //! gets its flow-control window back only as that buffer is read.
 
 use std::collections::VecDeque;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, ready};
 
 use h2::RecvStream;
 use tonic::Status;
@@ -23,12 +23,8 @@ pub(super) struct Inbox {
     window_owed: usize,
     /// Whether the client has closed its side.
     has_ended: bool,
-    /// Whether the call is over.
-    is_closed: bool,
     /// Why input is being thrown away, if it is.
     failure: Option<Status>,
-    /// The reader, which is the stream's own task except in tonic's reflection service.
-    reader: Option<Waker>,
 }
 
 impl Inbox {
@@ -38,9 +34,7 @@ impl Inbox {
             unread: VecDeque::new(),
             window_owed: 0,
             has_ended: false,
-            is_closed: false,
             failure: None,
-            reader: None,
         }
     }
 
@@ -56,9 +50,6 @@ impl Inbox {
             match frame.transpose()? {
                 Some(data) => self.store(&data, call),
                 None => self.has_ended = true,
-            }
-            if let Some(reader) = self.reader.as_ref().filter(|it| !it.will_wake(cx.waker())) {
-                reader.wake_by_ref();
             }
         }
         Ok(())
@@ -79,22 +70,17 @@ impl Inbox {
     }
 
     /// Appends up to `most` bytes to `buffer`, and returns how many. At the end, that is 0.
+    ///
+    /// It needs no waker, because the same task calls [`Self::fill`] first.
     pub(super) fn poll_read(
         &mut self,
-        cx: &mut Context<'_>,
         buffer: &mut Vec<u8>,
         most: usize,
     ) -> Poll<Result<usize, Status>> {
-        if self.is_closed {
-            return Poll::Ready(Err(Status::cancelled("the call is over")));
-        }
         if let Some(failure) = &self.failure {
             return Poll::Ready(Err(failure.clone()));
         }
         if self.unread.is_empty() && !self.has_ended {
-            self.reader
-                .get_or_insert_with(|| cx.waker().clone())
-                .clone_from(cx.waker());
             return Poll::Pending;
         }
         let front = self.unread.as_slices().0;
@@ -113,15 +99,6 @@ impl Inbox {
         Poll::Ready(Ok(count))
     }
 
-    /// Drops what is unread, and wakes a reader in another task so that it lets go of the call.
-    pub(super) fn close(&mut self) {
-        self.unread = VecDeque::new();
-        self.is_closed = true;
-        if let Some(reader) = self.reader.take() {
-            reader.wake();
-        }
-    }
-
     /// Throws input away until the client closes its side. It fails if the client cancels, or
     /// sends more than `allowance` bytes.
     pub(super) fn poll_discard(
@@ -129,6 +106,7 @@ impl Inbox {
         cx: &mut Context<'_>,
         allowance: &mut usize,
     ) -> Poll<Result<(), ()>> {
+        self.unread = VecDeque::new();
         while let Some(data) = ready!(self.frames.poll_data(cx)) {
             *allowance = allowance.checked_sub(data.map_err(drop)?.len()).ok_or(())?;
         }

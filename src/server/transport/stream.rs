@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::Poll;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -78,13 +78,13 @@ impl Stream {
     }
 
     /// Appends up to `most` bytes of input to `buffer`, and returns how many. At the end, that is 0.
+    /// It may be called only from within [`Self::drive`], which wakes the task when more comes.
     pub(crate) fn poll_read(
         &self,
-        cx: &mut Context<'_>,
         buffer: &mut Vec<u8>,
         most: usize,
     ) -> Poll<Result<usize, Status>> {
-        self.lock().inbox.poll_read(cx, buffer, most)
+        self.lock().inbox.poll_read(buffer, most)
     }
 
     /// When the connection was last working through a backlog of output, if it ever was. Window
@@ -136,7 +136,6 @@ impl Stream {
     pub(super) async fn close(self, result: Result<(), Status>, payer: &Arc<Client>) {
         {
             let Halves { inbox, outbox } = &mut *self.lock();
-            inbox.close();
             if inbox.has_ended() && !outbox.has_unsent() {
                 // This fails only if the client has gone.
                 outbox.send_status(result).ok();
