@@ -74,6 +74,7 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads
     }
     let (found, peak) = (bystander.finish(), server.peak_memory());
     let ratio = peak as f64 / budget as f64;
+    drop(connections);
     server.becomes_empty().await;
     println!(
         "flood: {name} of {}, budget {}, {threads} threads: peak {} = {ratio:.2} of it (1.5: \

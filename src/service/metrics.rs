@@ -49,7 +49,7 @@ pub(crate) struct Metrics {
     calls: IntCounterVec,
     call_seconds: HistogramVec,
     pub(crate) open_connections: IntGauge,
-    live_matches: IntGauge,
+    pub(crate) live_matches: IntGauge,
     ended_matches: IntCounterVec,
 }
 
@@ -97,6 +97,11 @@ impl Metrics {
             .observe(duration.as_secs_f64());
     }
 
+    pub(crate) fn count_connection(&self) -> OpenConnection {
+        self.open_connections.inc();
+        OpenConnection(self.open_connections.clone())
+    }
+
     pub(super) fn match_started(&self) {
         self.live_matches.inc();
     }
@@ -128,6 +133,15 @@ impl Metrics {
         );
         register(&now, dropped)?.inc_by(DROPPED_LOG_LINES.load(Relaxed));
         TextEncoder::new().encode_to_string(&[self.registry.gather(), now.gather()].concat())
+    }
+}
+
+/// Counts as an open connection until it is dropped.
+pub(crate) struct OpenConnection(IntGauge);
+
+impl Drop for OpenConnection {
+    fn drop(&mut self) {
+        self.0.dec();
     }
 }
 

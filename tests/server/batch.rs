@@ -6,7 +6,7 @@ use serde_json::json;
 use tonic::Code;
 
 use crate::support::client::{Batch, connect, message, predict_request};
-use crate::support::process::Server;
+use crate::support::process::{Server, eventually};
 use crate::support::raw::{self, Connection};
 
 fn row(id: impl ToString, request: pb::PredictRequest) -> pb::PredictBatchRequest {
@@ -126,9 +126,8 @@ async fn a_cancel_stops_the_rows_that_were_sent_ahead() {
         .unwrap()
         .unwrap();
     call.request.send_reset(h2::Reason::CANCEL);
+    let cancelled = r#"calls_total{method="PredictBatch",status="CANCELLED"}"#;
+    eventually(|| server.metric(cancelled) == 1).await;
+    drop(connection);
     server.becomes_empty().await;
-    assert_eq!(
-        server.metric(r#"calls_total{method="PredictBatch",status="CANCELLED"}"#),
-        1
-    );
 }

@@ -132,6 +132,7 @@ async fn a_message_is_charged_and_limited_as_it_inflates() {
             .call_with(&raw::game("Predict"), &[("grpc-encoding", encoding)], body)
             .await;
         assert_eq!(call.half_close().finish().await.unwrap().0, code);
+        drop(connection);
         server.becomes_empty().await;
     }
 }

@@ -47,6 +47,7 @@ async fn the_deadline_ends_every_kind_of_call() {
         let call = with(timeout, raw::CHECK, raw::header(0).into()).await;
         assert_eq!(call.half_close().finish().await.unwrap().0, code);
     }
+    drop(connection);
     server.becomes_empty().await;
 }
 
@@ -70,6 +71,7 @@ async fn queued_work_is_dropped_at_its_deadline_and_counted_so() {
     assert!(expired > 2000);
     let series = r#"calls_total{method="Predict",status="DEADLINE_EXCEEDED"}"#;
     eventually(|| server.metric(series) == expired).await;
+    drop(connection);
     server.becomes_empty().await;
 }
 

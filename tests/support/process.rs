@@ -111,11 +111,9 @@ impl Server {
         self.metric("memory_budget_used_bytes") as usize
     }
 
-    /// Waits until no match is live, and connections are all that the budget holds.
+    /// Waits until no match is live and nothing is charged. The clients must have gone.
     pub async fn becomes_empty(&self) {
-        let is_empty =
-            || self.budget_used() == CONNECTION_BYTES * self.metric("open_connections") as usize;
-        eventually(|| self.metric("live_matches") == 0 && is_empty()).await;
+        eventually(|| self.metric("live_matches") == 0 && self.budget_used() == 0).await;
     }
 
     pub fn signal(&self, name: &str) {

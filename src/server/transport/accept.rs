@@ -63,14 +63,14 @@ impl Transport {
             let peer = self.peer(address);
             let tls_bytes = self.tls.as_ref().map_or(0, |_| TLS_BYTES);
             let memory = peer.essential.reserve(CONNECTION_BYTES + tls_bytes);
-            self.metrics.open_connections.inc();
-            tasks.spawn(async move {
-                let _memory = memory;
+            let counted = self.metrics.count_connection();
+            // A finished task stays in `tasks` for a time, and the box keeps it small.
+            tasks.spawn(Box::pin(async move {
+                let _held = (memory, counted);
                 if let Err(error) = this.handshake(socket, peer, routes).await {
                     tracing::debug!(peer = %address, error, "connection failed");
                 }
-                this.metrics.open_connections.dec();
-            });
+            }));
             self.make_room(tasks.len(), &mut last_shed).await;
         }
     }
@@ -94,12 +94,14 @@ impl Transport {
     fn peer(&self, address: SocketAddr) -> Peer {
         let resources = &self.clients.resources;
         let client = |class: Class| Client::new(resources, format!("connection {address}"), class);
+        let overhead = client(Class::Background);
         Peer {
             address,
             client: client(Class::Game),
             essential: client(Class::Essential),
             background: client(Class::Background),
-            overhead: client(Class::Background),
+            tables: overhead.empty_reservation(),
+            overhead,
             admitted: TaskTracker::new(),
             stopped: self.stopped.child_token(),
         }

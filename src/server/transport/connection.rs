@@ -21,6 +21,7 @@ use super::pacing::{Pace, Paced};
 use super::request::{Peer, Request, Routes};
 use super::spool::Spool;
 use super::stream::Stream;
+use super::tables::{REMEMBERED_RESETS, Tables};
 use super::uplink::Uplink;
 use crate::wire::STREAM_WINDOW;
 
@@ -30,6 +31,9 @@ pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a connection must have gone without a call to be closed when there are too many.
 pub(super) const SHED_AFTER: Duration = Duration::from_millis(500);
 
+/// How long a connection may go unused once h2's tables have grown large. Closing it frees them.
+const OVERSIZED_TIMEOUT: Duration = Duration::from_secs(10);
+
 /// The most that a call's headers may take, as HTTP/2 counts them.
 const MAX_METADATA_BYTES: u32 = 16 << 10;
 
@@ -37,6 +41,7 @@ pub(super) struct Connection<S> {
     http2: h2::server::Connection<Paced<Spool<S>>, Chunk>,
     pace: Arc<Pace>,
     uplink: Arc<Uplink>,
+    tables: Tables,
     routes: Routes,
     peer: Arc<Peer>,
     calls: TaskTracker,
@@ -62,6 +67,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
                 .await?,
             pace,
             uplink,
+            tables: Tables::default(),
             routes,
             peer: Arc::new(peer),
             calls: TaskTracker::new(),
@@ -96,7 +102,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Serves until the connection closes, or returns `None` once it has been unused for too long.
     async fn serve_until_unused(&mut self, crowded: &Notify) -> Option<Result<(), h2::Error>> {
         while !self.calls.is_empty() || self.last_used.elapsed() < self.unused_limit() {
-            let until_next_look = self.unused_limit() / 8;
+            let until_next_look = self.unused_limit().min(OVERSIZED_TIMEOUT * 2) / 8;
             tokio::select! {
                 biased;
                 result = poll_fn(|cx| self.poll_calls(cx)) => return Some(result),
@@ -121,7 +127,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     /// How long the connection may go without a call.
     fn unused_limit(&self) -> Duration {
-        if !self.is_closing {
+        if !self.is_closing && self.tables.are_oversized() {
+            self.idle_timeout().min(OVERSIZED_TIMEOUT)
+        } else if !self.is_closing {
             self.idle_timeout()
         } else if self.has_had_call {
             // Only the client knows when its last answer has arrived, and it then closes its side.
@@ -161,7 +169,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     /// Reads and writes the socket, and starts each new call. It is ready when the socket closes.
     fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
-        self.pace.start_turn();
+        let budget = &self.peer.client.resources.budget;
+        self.pace.start_turn(budget.is_overdrawn());
         // A call that finishes here makes h2 wake the waker that it was last polled with. If that
         // were this task's, tokio would rouse another thread for it. So the first pass has none.
         if let Poll::Ready(closed) = self.start_new_calls(&mut Context::from_waker(Waker::noop())) {
@@ -182,6 +191,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
                 None => return Poll::Ready(Ok(())),
             }
         }
+        self.tables.note(
+            self.calls.len() + arrivals.len(),
+            self.pace.frames_this_turn(),
+            self.pace.has_had_large_frame(),
+        );
+        // h2 has already taken this memory. Counting it leaves less room for the next call.
+        self.peer.tables.force_to(self.tables.extra_bytes());
         for (request, headers) in arrivals {
             self.start_call(request, headers);
         }
@@ -224,8 +240,10 @@ fn settings() -> h2::server::Builder {
         .max_header_list_size(MAX_METADATA_BYTES)
         // By default, a client loses its connection and every match on it if it cancels 20 calls
         // before they are seen, or sends 1,024 frames to calls that were refused in mid-upload.
-        .max_pending_accept_reset_streams(16 << 10)
-        .max_local_error_reset_streams(Some(64 << 10));
+        // Neither can pile up here, since each turn reads little and every reset is written at once.
+        .max_pending_accept_reset_streams(usize::MAX)
+        .max_local_error_reset_streams(None)
+        .max_concurrent_reset_streams(REMEMBERED_RESETS);
     // There is no cap on open streams, past which calls would wait in silence. The budget refuses.
     settings
 }

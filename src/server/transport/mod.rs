@@ -13,6 +13,7 @@ mod pacing;
 mod request;
 mod spool;
 mod stream;
+mod tables;
 mod tls;
 mod uplink;
 

@@ -6,8 +6,8 @@
 use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -21,6 +21,12 @@ const FRAME_WEIGHT: usize = 1 << 10;
 /// How far a read may go past the end of the current frame. It bounds the frames in one read.
 const READ_AHEAD: usize = 4 << 10;
 
+/// While the budget is overdrawn, both limits are divided by this, so that h2's tables stop growing.
+const THRIFT_DIVISOR: usize = 32;
+
+/// A frame with a longer payload than this may not fit the buffers that h2 starts with.
+const LARGE_FRAME_BYTES: usize = 2 << 10;
+
 /// The length of the fixed text that a client sends before its first frame.
 const MAGIC_BYTES: usize = 24;
 
@@ -31,7 +37,10 @@ const FRAME_HEADER_BYTES: usize = 9;
 #[derive(Default)]
 pub(super) struct Pace {
     frames: AtomicUsize,
+    frames_this_turn: AtomicUsize,
+    has_had_large_frame: AtomicBool,
     bytes_this_turn: AtomicUsize,
+    is_thrifty: AtomicBool,
 }
 
 impl Pace {
@@ -41,8 +50,18 @@ impl Pace {
     }
 
     /// Lets the socket read again. The task calls this each time that it is polled.
-    pub(super) fn start_turn(&self) {
+    pub(super) fn start_turn(&self, is_thrifty: bool) {
+        self.is_thrifty.store(is_thrifty, Relaxed);
         self.bytes_this_turn.store(0, Relaxed);
+        self.frames_this_turn.store(0, Relaxed);
+    }
+
+    pub(super) fn frames_this_turn(&self) -> usize {
+        self.frames_this_turn.load(Relaxed)
+    }
+
+    pub(super) fn has_had_large_frame(&self) -> bool {
+        self.has_had_large_frame.load(Relaxed)
     }
 }
 
@@ -80,12 +99,16 @@ impl<S: Unpin> Paced<S> {
             if let [high, middle, low, _, _, _, _, _, _] = self.header[..] {
                 self.payload_left = u32::from_be_bytes([0, high, middle, low]) as usize;
                 self.header.clear();
+                if self.payload_left > LARGE_FRAME_BYTES {
+                    self.pace.has_had_large_frame.store(true, Relaxed);
+                }
             }
             if self.payload_left == 0 && self.header.is_empty() {
                 frames += 1;
             }
         }
         self.pace.frames.fetch_add(frames, Relaxed);
+        self.pace.frames_this_turn.fetch_add(frames, Relaxed);
         self.pace
             .bytes_this_turn
             .fetch_add(size + frames * FRAME_WEIGHT, Relaxed);
@@ -98,11 +121,18 @@ impl<S: AsyncRead + Unpin> AsyncRead for Paced<S> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        if self.pace.bytes_this_turn.load(Relaxed) >= BYTES_PER_TURN {
+        let divisor = if self.pace.is_thrifty.load(Relaxed) {
+            THRIFT_DIVISOR
+        } else {
+            1
+        };
+        if self.pace.bytes_this_turn.load(Relaxed) >= BYTES_PER_TURN / divisor {
             cx.waker().wake_by_ref();
             return Poll::Pending;
         }
-        let most = buffer.remaining().min(self.payload_left + READ_AHEAD);
+        let most = buffer
+            .remaining()
+            .min(self.payload_left + READ_AHEAD / divisor);
         let mut part = ReadBuf::new(buffer.initialize_unfilled_to(most));
         ready!(Pin::new(&mut self.socket).poll_read(cx, &mut part))?;
         self.count_frames(part.filled());

@@ -11,7 +11,7 @@ use tower::Service;
 use tower::util::BoxCloneSyncService;
 
 use super::stream::Stream;
-use crate::limits::Client;
+use crate::limits::{Client, Reservation};
 
 /// A call that has just arrived.
 pub(crate) struct Request {
@@ -35,6 +35,8 @@ pub(crate) struct Peer {
     pub(crate) background: Arc<Client>,
     /// Holds the memory that the connection itself grows by, such as output that is waiting.
     pub(crate) overhead: Arc<Client>,
+    /// The memory of h2's tables, which last until the connection and all its calls are gone.
+    pub(crate) tables: Reservation,
     /// Its admitted calls, other than health's.
     pub(crate) admitted: TaskTracker,
     /// Cancelled when the grace period of a shutdown is over.

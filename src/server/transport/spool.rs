@@ -4,13 +4,14 @@
 //! owes the answer to a ping. Here, what the socket will not take is kept in one buffer that is
 //! charged to the connection. So reading goes on however slowly the output moves.
 
+use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use bytes::{Buf, BytesMut};
+use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::uplink::{CREDIT_BYTES, Uplink};
@@ -23,7 +24,7 @@ const ALLOWED_BYTES: usize = 3 * CREDIT_BYTES;
 pub(super) struct Spool<S> {
     socket: S,
     uplink: Arc<Uplink>,
-    unsent: BytesMut,
+    unsent: VecDeque<u8>,
     /// Whether `unsent`, or a buffer of TLS's beneath it, holds anything.
     has_backlog: bool,
     memory: Reservation,
@@ -37,7 +38,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
         Self {
             socket,
             uplink,
-            unsent: BytesMut::new(),
+            unsent: VecDeque::new(),
             has_backlog: false,
             memory,
             is_full: false,
@@ -49,7 +50,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
     fn keep(&mut self, slices: &[IoSlice<'_>]) -> usize {
         let before = self.unsent.len();
         for slice in slices {
-            self.unsent.extend_from_slice(slice);
+            self.unsent.extend(slice.iter());
         }
         let size = self.unsent.capacity();
         if self.memory.grow_to(size).is_err() {
@@ -68,7 +69,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
             self.uplink.backlog_moved(self.has_backlog);
         }
         if before > 0 && self.unsent.is_empty() {
-            self.unsent = BytesMut::new();
+            self.unsent = VecDeque::new();
             self.memory.release();
             if mem::take(&mut self.is_full) {
                 // A read has been put off, and nothing else would bring it back.
@@ -80,7 +81,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
 
     fn poll_write_unsent(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         while !self.unsent.is_empty() {
-            match ready!(Pin::new(&mut self.socket).poll_write(cx, &self.unsent))? {
+            match ready!(Pin::new(&mut self.socket).poll_write(cx, self.unsent.chunk()))? {
                 0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
                 count => self.unsent.advance(count),
             }
