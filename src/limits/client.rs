@@ -36,7 +36,7 @@ impl Limits {
 pub(crate) struct Resources {
     pub(crate) limits: Limits,
     pub(crate) budget: Budget,
-    pub(super) pool: Pool,
+    pub(crate) pool: Pool,
 }
 
 impl Resources {

@@ -3,14 +3,17 @@
 //! A queue owns its jobs, and its runners take them out and run them. A caller only waits for the
 //! output. So a job runs, and frees its thread, whether or not its caller is being polled.
 
+use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::{fmt, future};
+use std::time::Duration;
+use std::{fmt, future, thread};
 
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task;
+use tokio::time::sleep;
 
 use super::cost::Cost;
 use super::queue::{Clock, FairQueue, Ticket};
@@ -18,7 +21,10 @@ use super::queue::{Clock, FairQueue, Ticket};
 /// How many ready tasks may overflow the workers' own queues before tokio counts as behind.
 const MANY_TASKS: usize = 64;
 
-type Job = Box<dyn FnOnce() + Send>;
+struct Job {
+    work: Box<dyn FnOnce() + Send>,
+    cost: Cost,
+}
 
 /// The server's two queues of jobs. They are separate so that no short job waits for a long one.
 #[derive(Debug)]
@@ -41,15 +47,30 @@ enum Runner {
     Task,
     /// On threads of their own.
     Thread,
+    /// In a task that first sleeps for this many times the job's estimate. On a paused clock, that
+    /// makes a simulation repeatable.
+    Simulated(u32),
 }
 
 impl Pool {
     pub(crate) fn new() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             short: Queue::new(Runner::Task, cores),
             long: Queue::new(Runner::Thread, cores),
         }
+    }
+
+    /// A pool that starts no thread, and whose long jobs take `slowdown` times their estimate.
+    pub(crate) fn simulated(cores: usize, slowdown: u32) -> Self {
+        Self {
+            short: Queue::new(Runner::Task, cores),
+            long: Queue::new(Runner::Simulated(slowdown), cores),
+        }
+    }
+
+    pub(crate) fn busy_runners(&self) -> usize {
+        self.short.state.lock().runners + self.long.state.lock().runners
     }
 
     /// Whether short jobs are waiting, or so many tasks are ready that they should be. Every call
@@ -72,8 +93,8 @@ impl Pool {
         };
         let (sender, output) = oneshot::channel();
         // A panic belongs to the call, and must not take the runner with it.
-        let job = move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work))));
-        let _waiting = queue.submit(clock, cost, Box::new(job));
+        let work = Box::new(move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work)))));
+        let _waiting = queue.submit(clock, Job { work, cost });
         match output.await {
             Ok(Ok(output)) => output,
             Ok(Err(payload)) => panic::resume_unwind(payload),
@@ -114,9 +135,9 @@ impl Queue {
         state.runners == self.max_runners && !state.waiting.is_empty()
     }
 
-    fn submit(self: &Arc<Self>, clock: &Clock, cost: Cost, job: Job) -> Waiting<'_> {
+    fn submit(self: &Arc<Self>, clock: &Clock, job: Job) -> Waiting<'_> {
         let mut state = self.state.lock();
-        let ticket = state.waiting.push(clock, cost, job);
+        let ticket = state.waiting.push(clock, job.cost, job);
         if state.runners < self.max_runners {
             state.runners += 1;
             drop(state);
@@ -133,14 +154,20 @@ impl Queue {
         match self.runner {
             Runner::Task => task::spawn(async move {
                 while let Some(job) = self.next_job() {
-                    job();
+                    (job.work)();
                     // Health checks and moves get their turn between any two jobs.
                     task::yield_now().await;
                 }
             }),
             Runner::Thread => task::spawn_blocking(move || {
                 while let Some(job) = self.next_job() {
-                    job();
+                    (job.work)();
+                }
+            }),
+            Runner::Simulated(slowdown) => task::spawn(async move {
+                while let Some(job) = self.next_job() {
+                    sleep(Duration::from_nanos(job.cost.nanos as u64) * slowdown).await;
+                    (job.work)();
                 }
             }),
         };

@@ -22,6 +22,8 @@ mod named_tokens;
 mod reflection;
 mod routes;
 mod settings;
+#[doc(hidden)]
+pub mod simulated;
 mod transport;
 mod warnings;
 

@@ -1,0 +1,70 @@
+//! The server on a test's own sockets and clock, for `tests/simulation`. It is not part of the
+//! library's API.
+
+use std::error::Error;
+use std::net::SocketAddr;
+
+use futures_util::Stream;
+
+use super::lifecycle::Core;
+use super::settings::Settings;
+use super::transport::Socket;
+use crate::limits::Pool;
+
+/// A whole server that has no port and starts no thread.
+pub struct Simulated(Core);
+
+/// What a server holds at one moment.
+#[derive(Debug, Default, Eq, PartialEq)]
+pub struct Gauges {
+    /// The part of the budget in use.
+    pub charged_bytes: usize,
+    /// The runners of both queues that are at work. A job waits only if they all are.
+    pub busy_runners: usize,
+    /// Connections that are open.
+    pub open_connections: i64,
+    /// Matches under way.
+    pub live_matches: i64,
+}
+
+impl Simulated {
+    /// On tokio's clock, each long job takes `slowdown` times its estimate, on one of `cores`.
+    pub fn new(
+        settings: Settings,
+        cores: usize,
+        slowdown: u32,
+    ) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        Core::new(settings, Pool::simulated(cores, slowdown)).map(Self)
+    }
+
+    /// Serves `sockets` until `shutdown` completes, and then shuts down.
+    pub async fn serve<S: Socket>(
+        &self,
+        sockets: impl Stream<Item = (S, SocketAddr)>,
+        shutdown: impl Future<Output = ()>,
+    ) {
+        self.0.serve(sockets, shutdown).await;
+    }
+
+    /// The part of the budget in use.
+    pub fn charged_bytes(&self) -> usize {
+        self.0.transport.clients.resources.budget.used()
+    }
+
+    /// The part of the budget that named clients hold, which leaves out their connections.
+    pub fn named_bytes(&self) -> usize {
+        let clients = self.0.transport.clients.named();
+        clients.iter().map(|client| client.held()).sum()
+    }
+
+    /// All that it holds now.
+    pub fn gauges(&self) -> Gauges {
+        let transport = &self.0.transport;
+        Gauges {
+            charged_bytes: self.charged_bytes(),
+            busy_runners: transport.clients.resources.pool.busy_runners(),
+            open_connections: transport.metrics.open_connections.get(),
+            live_matches: transport.metrics.live_matches.get(),
+        }
+    }
+}
