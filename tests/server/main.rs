@@ -11,6 +11,7 @@ mod play_match;
 mod predict;
 mod protocol;
 mod shutdown;
+mod slow_links;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeouts;

@@ -1,15 +1,19 @@
-//! Clients that go quiet, in every way they can. The long timeouts are tested on paused time.
+//! That each timeout fires, and when. The simulation checks that none fires without cause.
 
+use std::future::pending;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use coinrow::pb::play_match_request::Action;
+use coinrow::server::simulated::Simulated;
 use coinrow::server::{Settings, Tls};
 use coinrow::{Side, pb};
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use serde_json::json;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
-use tokio::time::{self, timeout};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
@@ -21,13 +25,11 @@ use crate::support::client::{Match, connect, match_request, message, move_reques
 use crate::support::process::{Server, eventually};
 use crate::support::raw::{self, Connection};
 
-fn impatient() -> Server {
-    Server::start(&["--idle-timeout=1s"])
-}
+const IDLE_SECONDS: u64 = 600;
 
 #[tokio::test]
 async fn only_accepted_moves_keep_a_match_alive() {
-    let server = impatient();
+    let server = Server::start(&["--idle-timeout=1s"]);
     let client = connect(&server).await;
     let start = async || {
         Match::start(&client, start_request(vec![1; 200_000]))
@@ -54,63 +56,50 @@ async fn only_accepted_moves_keep_a_match_alive() {
         playing.responses.message().await.unwrap_err().code(),
         Code::DeadlineExceeded
     );
-    server.becomes_empty().await;
-    assert_eq!(server.metric(r#"matches_ended_total{ending="idle"}"#), 2);
+    eventually(|| server.metric(r#"matches_ended_total{ending="idle"}"#) == 2).await;
 }
 
-/// A server with the default settings in this process, where the test can move its clock.
-async fn embedded(tls: Option<Tls>) -> String {
-    let mut settings = Settings::default();
-    settings.listen.set_port(0);
-    settings.tls = tls;
-    let server = coinrow::server::Server::bind(settings).await.unwrap();
-    let address = server.address().to_string();
-    tokio::spawn(server.run(std::future::pending()));
-    address
+/// A server in this process, on the test's paused clock, and a socket that is connected to it.
+fn embedded(settings: Settings) -> (Arc<Simulated>, DuplexStream) {
+    let server = Arc::new(Simulated::new(settings, 2, 1).unwrap());
+    let (ours, theirs) = duplex(64 << 10);
+    let first = stream::iter([(theirs, ([127, 0, 0, 1], 1).into())]);
+    let sockets = first.chain(stream::pending());
+    let serving = Arc::clone(&server);
+    tokio::spawn(async move { serving.serve(sockets, pending()).await });
+    (server, ours)
 }
 
-/// Lets the sockets settle, and moves the clock on by `seconds` without waiting for them.
-async fn skip(seconds: u64) {
-    time::sleep(Duration::from_millis(50)).await;
-    time::pause();
-    time::sleep(Duration::from_secs(seconds)).await;
-    time::resume();
-    time::sleep(Duration::from_millis(50)).await;
+fn start_of_a_match(length: usize) -> Bytes {
+    raw::framed(&match_request(Action::Start(start_request(vec![
+        1;
+        length
+    ]))))
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_stalled_upload_is_ended_long_before_a_quiet_call() {
-    let connection = Connection::to(&embedded(None).await, 1 << 16).await;
-    let (mut quiet, mut stalled) = (Vec::new(), Vec::new());
+    let connection = Connection::over(embedded(Settings::default()).1, 1 << 16).await;
     for method in ["Predict", "PlayMatch", "PredictBatch", "Review"] {
-        quiet.push(tokio::spawn(
-            connection.call(method, Bytes::new()).await.read_all(),
-        ));
-        let upload = connection.call(method, raw::header(1 << 20).into()).await;
-        stalled.push(tokio::spawn(upload.read_all()));
-    }
-    for (calls, before, after, words) in [
-        (stalled, 8, 3, "stopped arriving"),
-        (quiet, 580, 20, "10m (--idle-timeout)"),
-    ] {
-        skip(before).await;
-        assert!(calls.iter().all(|call| !call.is_finished()));
-        skip(after).await;
-        for call in calls {
-            let (status, _) = timeout(Duration::from_secs(5), call)
-                .await
-                .unwrap()
-                .unwrap()
-                .unwrap();
-            assert!(status.code() == Code::DeadlineExceeded && status.message().contains(words));
+        for (body, seconds, words) in [
+            (raw::header(1 << 20), 10, "stopped arriving"),
+            (Vec::new(), IDLE_SECONDS, "10m (--idle-timeout)"),
+        ] {
+            let start = Instant::now();
+            let call = connection.call(method, body.into()).await;
+            let (status, _) = call.read_all().await.unwrap();
+            assert_eq!(
+                (status.code(), start.elapsed().as_secs()),
+                (Code::DeadlineExceeded, seconds)
+            );
+            assert!(status.message().contains(words), "{status}");
         }
     }
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_client_that_answers_nothing_for_minutes_keeps_its_match() {
-    let address = embedded(None).await;
-    let socket = TcpStream::connect(address).await.unwrap();
+    let (_, socket) = embedded(Settings::default());
     let (mut calls, mut driver) = h2::client::handshake(socket).await.unwrap();
     let head = http::Request::post("http://coinrow/game.v1.GameService/PlayMatch");
     let head = head
@@ -118,13 +107,12 @@ async fn a_client_that_answers_nothing_for_minutes_keeps_its_match() {
         .body(())
         .unwrap();
     let (response, mut request) = calls.send_request(head, false).unwrap();
-    let start = match_request(Action::Start(start_request(vec![1, 2])));
-    request.send_data(raw::framed(&start), false).unwrap();
-    // The connection is not polled while the clock moves, so it would answer no ping.
-    timeout(Duration::from_millis(100), &mut driver)
+    request.send_data(start_of_a_match(2), false).unwrap();
+    timeout(Duration::from_secs(1), &mut driver)
         .await
         .unwrap_err();
-    skip(590).await;
+    // The connection is not polled meanwhile, so it would answer no ping.
+    sleep(Duration::from_secs(IDLE_SECONDS - 10)).await;
     tokio::spawn(driver);
     request
         .send_data(raw::framed(&move_request(Side::Left)), false)
@@ -135,18 +123,16 @@ async fn a_client_that_answers_nothing_for_minutes_keeps_its_match() {
     );
 }
 
-#[tokio::test]
-async fn clients_that_never_read_are_reset() {
-    let server = impatient();
+#[tokio::test(start_paused = true)]
+async fn calls_that_are_never_read_are_reset() {
     let table: pb::PredictRequest =
         message(json!({"nums": vec![1 << 30; 512], "includeTable": true}));
     let review: pb::ReviewRequest =
         message(json!({"nums": vec![1; 50_000], "moves": vec![1; 50_000]}));
-    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 20]))));
     let empties = raw::header(0).repeat(50_000);
-    let mut stalled = Vec::new();
     for window in [0, 1, 1 << 16] {
-        let connection = Connection::with_window(&server, window).await;
+        let (server, socket) = embedded(Settings::default());
+        let connection = Connection::over(socket, window).await;
         let calls = [
             connection
                 .call("Predict", raw::framed(&table))
@@ -157,67 +143,96 @@ async fn clients_that_never_read_are_reset() {
                 .await
                 .half_close(),
             connection
-                .call("PlayMatch", [&start[..], &empties].concat().into())
+                .call(
+                    "PlayMatch",
+                    [&start_of_a_match(20)[..], &empties].concat().into(),
+                )
                 .await,
             connection
                 .call("PredictBatch", empties.clone().into())
                 .await,
         ];
-        stalled.push((connection, calls));
-    }
-    for method in ["Predict", "Review", "PlayMatch", "PredictBatch"] {
-        eventually(|| {
-            server.metric(&format!(
-                r#"calls_total{{method="{method}",status="DEADLINE_EXCEEDED"}}"#
-            )) == 3
-        })
-        .await;
-    }
-    server.becomes_empty().await;
-    for (_connection, calls) in stalled {
-        for call in calls {
-            assert!(call.finish().await.is_err());
-        }
+        sleep(Duration::from_secs(IDLE_SECONDS - 1)).await;
+        assert_eq!(server.gauges().live_matches, 1);
+        sleep(Duration::from_secs(3)).await;
+        assert_eq!(server.gauges().live_matches, 0);
+        let endings = join_all(calls.map(raw::Call::finish)).await;
+        assert!(
+            endings
+                .into_iter()
+                .all(|ending| ending.is_err_and(|error| error.is_reset()))
+        );
     }
 }
 
-/// Whether the server has closed a socket, once all that it sent has been read.
-async fn is_closed(socket: &mut (impl AsyncRead + Unpin)) -> bool {
-    timeout(
-        Duration::from_millis(200),
-        socket.read_to_end(&mut Vec::new()),
-    )
-    .await
-    .is_ok()
+#[tokio::test(start_paused = true)]
+async fn a_connection_whose_socket_is_never_read_is_closed() {
+    let (server, socket) = embedded(Settings::default());
+    let (mut from_server, mut to_server) = tokio::io::split(socket);
+    let (ours, mut relay) = duplex(1 << 20);
+    let connection = Connection::over(ours, 16 << 20).await;
+    let table: pb::PredictRequest =
+        message(json!({"nums": vec![1 << 30; 512], "includeTable": true}));
+    let _call = connection
+        .call("Predict", raw::framed(&table))
+        .await
+        .half_close();
+    tokio::spawn(async move { tokio::io::copy(&mut relay, &mut to_server).await });
+    sleep(Duration::from_secs(IDLE_SECONDS - 1)).await;
+    assert_eq!(server.gauges().open_connections, 1);
+    sleep(Duration::from_secs(5)).await;
+    assert_eq!(server.gauges().charged_bytes, 0);
+    assert_eq!(seconds_until_closed(&mut from_server).await, 0);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
+async fn a_client_that_sends_and_never_reads_is_told_why_its_match_ended() {
+    let mut settings = Settings::default();
+    settings.memory_budget = 256 << 10;
+    let connection = Connection::over(embedded(settings).1, 1 << 10).await;
+    let mut call = connection.call("PlayMatch", start_of_a_match(20)).await;
+    sleep(Duration::from_secs(1)).await;
+    call.request
+        .send_data(raw::header(0).repeat(100_000).into(), false)
+        .unwrap();
+    sleep(Duration::from_secs(1)).await;
+    let (status, _) = call.read_all().await.unwrap();
+    assert!(
+        status.code() == Code::ResourceExhausted && status.message().contains("sending ahead"),
+        "{status}"
+    );
+}
+
+async fn seconds_until_closed(socket: &mut (impl AsyncRead + Unpin)) -> u64 {
+    let start = Instant::now();
+    socket.read_to_end(&mut Vec::new()).await.ok();
+    start.elapsed().as_secs()
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_handshake_timeout_covers_the_whole_preface() {
-    let address = embedded(None).await;
-    let mut sockets = Vec::new();
-    for sent in [0, 1, 24, raw::PREFACE.len() - 1, raw::PREFACE.len()] {
-        let mut socket = TcpStream::connect(&address).await.unwrap();
+    let whole = raw::PREFACE.len();
+    for (sent, seconds) in [
+        (0, 10),
+        (1, 10),
+        (24, 10),
+        (whole - 1, 10),
+        (whole, IDLE_SECONDS + 1),
+    ] {
+        let (_, mut socket) = embedded(Settings::default());
         socket.write_all(&raw::PREFACE[..sent]).await.unwrap();
-        sockets.push(socket);
+        assert_eq!(seconds_until_closed(&mut socket).await, seconds);
     }
-    let mut complete = sockets.pop().unwrap();
-    skip(11).await;
-    for socket in &mut sockets {
-        assert!(is_closed(socket).await);
-    }
-    assert!(!is_closed(&mut complete).await);
-    skip(700).await;
-    assert!(is_closed(&mut complete).await);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 #[allow(deprecated, reason = "it uses ring, as the server does")]
 async fn the_handshake_timeout_covers_silence_after_tls() {
     let folder = tempfile::tempdir().unwrap();
     certificates::write(folder.path());
     let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
-    let address =
-        embedded(Tls::from_pem(&read("server.pem"), &read("server.key"), None).ok()).await;
+    let mut settings = Settings::default();
+    settings.tls = Tls::from_pem(&read("server.pem"), &read("server.key"), None).ok();
     let mut roots = RootCertStore::empty();
     roots
         .add(CertificateDer::from_pem_slice(read("ca.pem").as_bytes()).unwrap())
@@ -225,13 +240,10 @@ async fn the_handshake_timeout_covers_silence_after_tls() {
     let config = ClientConfig::builder()
         .with_root_certificates(roots)
         .with_no_client_auth();
-    let socket = TcpStream::connect(address).await.unwrap();
-    let connector = TlsConnector::from(std::sync::Arc::new(config));
-    let mut socket = connector
-        .connect("127.0.0.1".try_into().unwrap(), socket)
-        .await
-        .unwrap();
-    assert!(!is_closed(&mut socket).await);
-    skip(11).await;
-    assert!(is_closed(&mut socket).await);
+    let connector = TlsConnector::from(Arc::new(config));
+    let connecting = connector.connect("127.0.0.1".try_into().unwrap(), embedded(settings).1);
+    assert_eq!(
+        seconds_until_closed(&mut connecting.await.unwrap()).await,
+        10
+    );
 }

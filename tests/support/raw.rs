@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use h2::SendStream;
 use h2::client::{Builder, ResponseFuture, SendRequest};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::task::JoinHandle;
 use tonic::{Code, Status};
@@ -31,12 +32,15 @@ impl Connection {
 
     /// A connection that takes `window` bytes of each response before it must be read.
     pub async fn with_window(server: &Server, window: u32) -> Self {
-        Self::to(&server.address, window).await
+        let socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.set_nodelay(true).unwrap();
+        Self::over(socket, window).await
     }
 
-    pub async fn to(address: &str, window: u32) -> Self {
-        let socket = TcpStream::connect(address).await.unwrap();
-        socket.set_nodelay(true).unwrap();
+    pub async fn over(
+        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        window: u32,
+    ) -> Self {
         let mut builder = Builder::new();
         builder
             .initial_window_size(window)
