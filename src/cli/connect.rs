@@ -47,10 +47,10 @@ impl Connection {
         let Some(server) = &self.server else {
             return Ok(None);
         };
-        let identity = text::read_optional(self.tls_cert.as_deref())?
-            .zip(text::read_optional(self.tls_key.as_deref())?);
+        let identity =
+            text::read_pem(self.tls_cert.as_deref())?.zip(text::read_pem(self.tls_key.as_deref())?);
         settings.tls_identity = identity.map(|(chain, key)| Identity::from_pem(chain, key));
-        settings.tls_ca = text::read_optional(self.tls_ca.as_deref())?.map(Certificate::from_pem);
+        settings.tls_ca = text::read_pem(self.tls_ca.as_deref())?.map(Certificate::from_pem);
         settings.token = args::token(self.token_file.as_deref())?;
         Ok(Some(Client::connect_with(server, settings).await?))
     }

@@ -1,5 +1,6 @@
 //! The command line: one module for each subcommand, and what they share.
 
+mod access;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod allocator;
 mod arena;

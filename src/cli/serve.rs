@@ -2,18 +2,19 @@
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bytesize::ByteSize;
 use humantime::Duration;
 use tokio::sync::watch;
 use tracing::level_filters::LevelFilter;
 
+use super::access::Access;
 use super::logging::{self, LogFormat};
-use super::{args, text};
-use crate::server::{NamedTokens, Server, Settings, Tls};
+#[cfg(unix)]
+use crate::server::Credentials;
+use crate::server::{Server, Settings};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -51,41 +52,6 @@ struct Limits {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Access")]
-struct Access {
-    /// Serve TLS with this PEM certificate chain
-    #[arg(
-        long,
-        env = "COINROW_TLS_CERT",
-        value_name = "FILE",
-        requires = "tls_key"
-    )]
-    tls_cert: Option<PathBuf>,
-    /// The certificate's PEM private key
-    #[arg(
-        long,
-        env = "COINROW_TLS_KEY",
-        value_name = "FILE",
-        requires = "tls_cert"
-    )]
-    tls_key: Option<PathBuf>,
-    /// Require client certificates signed by this PEM authority
-    #[arg(
-        long,
-        env = "COINROW_TLS_CLIENT_CA",
-        value_name = "FILE",
-        requires = "tls_cert"
-    )]
-    tls_client_ca: Option<PathBuf>,
-    /// Require the bearer token in this file; COINROW_TOKEN can hold the token itself
-    #[arg(long, env = "COINROW_TOKEN_FILE", value_name = "FILE")]
-    token_file: Option<PathBuf>,
-    /// Require a token from this file, which has a client's name and its token on each line
-    #[arg(long, env = "COINROW_CLIENTS_FILE", value_name = "FILE")]
-    clients_file: Option<PathBuf>,
-}
-
-#[derive(clap::Args)]
 #[command(next_help_heading = "Monitoring")]
 struct Monitoring {
     /// Serve Prometheus metrics here, at /metrics
@@ -119,6 +85,8 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     }
     let signals = count_signals()?;
     let server = Server::bind(settings.clone()).await?;
+    #[cfg(unix)]
+    reload_on_hangup(args.access, server.credentials())?;
     logging::flush();
     // A server carries on even if nobody reads its output.
     announce(&server, &settings).ok();
@@ -139,10 +107,7 @@ impl Args {
     }
 
     fn settings(&self) -> Result<Settings> {
-        let client_ca = text::read_optional(self.access.tls_client_ca.as_deref())?;
-        let identity = text::read_optional(self.access.tls_cert.as_deref())?
-            .zip(text::read_optional(self.access.tls_key.as_deref())?);
-        let tls = identity.map(|(chain, key)| Tls::from_pem(&chain, &key, client_ca.as_deref()));
+        let secrets = self.access.read()?;
         Ok(Settings {
             listen: self.listen,
             metrics_listen: self.monitoring.metrics_listen,
@@ -150,23 +115,11 @@ impl Args {
             memory_budget: self.memory_budget().try_into()?,
             idle_timeout: self.limits.idle_timeout.into(),
             shutdown_grace: self.shutdown_grace.into(),
-            tls: tls.transpose()?,
-            token: args::token(self.access.token_file.as_deref())?,
-            clients: self
-                .access
-                .clients_file
-                .as_deref()
-                .map(read_clients)
-                .transpose()?
-                .unwrap_or_default(),
+            tls: secrets.tls,
+            token: secrets.token,
+            clients: secrets.clients,
         })
     }
-}
-
-fn read_clients(path: &Path) -> Result<NamedTokens> {
-    text::read_file(path)?
-        .parse()
-        .context(path.display().to_string())
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -198,6 +151,19 @@ fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
         io::stdout(),
         "{lines}Try: grpcurl {transport}{token} {call}"
     )
+}
+
+/// Reloads the certificates and tokens at every SIGHUP from now on.
+#[cfg(unix)]
+fn reload_on_hangup(access: Access, credentials: Credentials) -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut hangups = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangups.recv().await.is_some() {
+            tokio::task::block_in_place(|| access.reload(&credentials));
+        }
+    });
+    Ok(())
 }
 
 /// Counts Ctrl-C and SIGTERM from now on.

@@ -12,7 +12,7 @@ use super::render::{BAD, FAINT};
 use crate::rows::decoded;
 
 /// The text of the file that a flag names, if the flag was given.
-pub(super) fn read_optional(path: Option<&Path>) -> Result<Option<String>> {
+pub(super) fn read_pem(path: Option<&Path>) -> Result<Option<String>> {
     path.map(read_file).transpose()
 }
 

@@ -54,6 +54,8 @@ impl Resources {
 pub(crate) struct Client {
     /// What logs and metrics call it.
     pub(crate) name: String,
+    /// Whether the operator gave it that name, which makes the name safe as a metric's label.
+    pub(crate) is_named: bool,
     pub(crate) resources: Arc<Resources>,
     pub(super) usage: Usage,
     class: Class,
@@ -61,14 +63,28 @@ pub(crate) struct Client {
 }
 
 impl Client {
+    /// A client that is one connection, or a part of one.
     pub(crate) fn new(resources: &Arc<Resources>, name: String, class: Class) -> Arc<Self> {
+        Arc::new(Self::plain(resources, name, class))
+    }
+
+    /// The client of a named token or a certificate.
+    pub(crate) fn named(resources: &Arc<Resources>, name: String) -> Arc<Self> {
         Arc::new(Self {
+            is_named: true,
+            ..Self::plain(resources, name, Class::Game)
+        })
+    }
+
+    fn plain(resources: &Arc<Resources>, name: String, class: Class) -> Self {
+        Self {
             name,
+            is_named: false,
             resources: Arc::clone(resources),
             usage: Usage::default(),
             class,
             held: AtomicUsize::new(0),
-        })
+        }
     }
 
     /// How many bytes of the budget it holds.

@@ -1,63 +1,73 @@
 //! The clients that have names: those of tokens, and those of certificates.
 
 use std::collections::HashMap;
+use std::mem;
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
 use super::named_tokens::NamedTokens;
-use crate::limits::{Class, Client, Resources};
+use crate::limits::{Client, Resources};
 use crate::wire::Token;
 
 /// The server's register of named clients.
 #[derive(Debug)]
 pub(super) struct Clients {
     pub(super) resources: Arc<Resources>,
-    /// Every token that is accepted. The shared token has no client of its own.
-    tokens: Vec<(Token, Option<Arc<Client>>)>,
-    by_name: HashMap<String, Arc<Client>>,
+    tokens: RwLock<Tokens>,
     /// The certificates of the connections that are open.
     by_certificate: Mutex<HashMap<Vec<u8>, Weak<Client>>>,
+}
+
+#[derive(Debug, Default)]
+struct Tokens {
+    /// Every token that is accepted. The shared token has no client of its own.
+    accepted: Vec<(Token, Option<Arc<Client>>)>,
+    by_name: HashMap<String, Arc<Client>>,
 }
 
 /// A call's token is missing or wrong.
 pub(super) struct UnknownToken;
 
 impl Clients {
-    pub(super) fn new(
-        resources: Arc<Resources>,
-        shared: Option<Token>,
-        named: NamedTokens,
-    ) -> Self {
-        let mut tokens = Vec::new();
-        let mut by_name = HashMap::new();
-        for (name, token) in named.0 {
-            let new = || Client::new(&resources, name.clone(), Class::Game);
-            let client = by_name.entry(name.clone()).or_insert_with(new);
-            tokens.push((token, Some(Arc::clone(client))));
-        }
-        tokens.extend(shared.map(|token| (token, None)));
+    /// A register with no tokens, which lets every call in.
+    pub(super) fn new(resources: Arc<Resources>) -> Self {
         Self {
             resources,
-            tokens,
-            by_name,
+            tokens: RwLock::default(),
             by_certificate: Mutex::default(),
         }
+    }
+
+    /// Replaces all the tokens. A name that stays is still the same client, with what it holds.
+    pub(super) fn set_tokens(&self, shared: Option<Token>, named: NamedTokens) {
+        let mut tokens = self.tokens.write();
+        let mut old = mem::take(&mut *tokens).by_name;
+        for (name, token) in named.0 {
+            let client = tokens.by_name.entry(name).or_insert_with_key(|name| {
+                old.remove(name)
+                    .unwrap_or_else(|| Client::named(&self.resources, name.clone()))
+            });
+            let client = Arc::clone(client);
+            tokens.accepted.push((token, Some(client)));
+        }
+        tokens.accepted.extend(shared.map(|token| (token, None)));
     }
 
     /// Checks a call's token, and returns the client that it names, if it names one.
     pub(super) fn of_token(
         &self,
         token: Option<&str>,
-    ) -> Result<Option<&Arc<Client>>, UnknownToken> {
-        if self.tokens.is_empty() {
+    ) -> Result<Option<Arc<Client>>, UnknownToken> {
+        let accepted = &self.tokens.read().accepted;
+        if accepted.is_empty() {
             return Ok(None);
         }
         let token = token.ok_or(UnknownToken)?;
-        let known = self.tokens.iter().find(|(known, _)| known.matches(token));
-        Ok(known.ok_or(UnknownToken)?.1.as_ref())
+        let known = accepted.iter().find(|(known, _)| known.matches(token));
+        known.map(|(_, client)| client.clone()).ok_or(UnknownToken)
     }
 
     /// The client of a certificate that TLS has verified. It is named after the subject.
@@ -70,7 +80,7 @@ impl Clients {
             Certificate::from_der(der).map(|it| it.tbs_certificate().subject().to_string());
         let name = subject.ok().filter(|subject| !subject.is_empty());
         let name = name.unwrap_or_else(|| "certificate without a subject".into());
-        let client = Client::new(&self.resources, name, Class::Game);
+        let client = Client::named(&self.resources, name);
         if clients.len() == clients.capacity() {
             clients.retain(|_, client| client.strong_count() > 0);
         }
@@ -82,6 +92,7 @@ impl Clients {
     pub(super) fn named(&self) -> Vec<Arc<Client>> {
         let certificates = self.by_certificate.lock();
         let connected = certificates.values().filter_map(Weak::upgrade);
-        self.by_name.values().cloned().chain(connected).collect()
+        let tokens = self.tokens.read();
+        tokens.by_name.values().cloned().chain(connected).collect()
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::Stream;
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -43,14 +42,9 @@ impl Core {
             idle_timeout: settings.idle_timeout,
         };
         let resources = Resources::new(limits, settings.memory_budget, pool);
-        let transport = Arc::new(Transport {
-            tls: settings.tls,
-            clients: Arc::new(Clients::new(resources, settings.token, settings.clients)),
-            metrics: Arc::new(Metrics::new()?),
-            draining: CancellationToken::new(),
-            stopped: CancellationToken::new(),
-            crowded: Notify::new(),
-        });
+        let clients = Clients::new(resources);
+        clients.set_tokens(settings.token, settings.clients);
+        let transport = Arc::new(Transport::new(settings.tls, clients, Metrics::new()?));
         let game_calls = TaskTracker::new();
         let game_over = CancellationToken::new();
         Ok(Self {

@@ -15,6 +15,7 @@
 
 mod bridge;
 mod clients;
+mod credentials;
 mod exporter;
 mod layers;
 mod lifecycle;
@@ -29,16 +30,21 @@ mod warnings;
 
 use std::error::Error;
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, io};
 
+use tokio::time::sleep;
+
 pub use crate::wire::{BadToken, Token};
+pub use credentials::Credentials;
 pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
 pub use transport::{Tls, TlsError};
 
 use crate::limits::{CALL_BYTES, Pool};
 use lifecycle::Core;
-use transport::{Listener, Routes};
+use transport::{Listener, Routes, Transport};
 
 /// A server that is listening but not yet answering.
 pub struct Server {
@@ -78,6 +84,9 @@ impl Server {
         {
             tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token");
         }
+        if let Some(tls) = &settings.tls {
+            tls.warn_of_expiry();
+        }
         Ok(Self {
             listener,
             exporter: settings.metrics_listen.map(bind).transpose()?,
@@ -91,6 +100,11 @@ impl Server {
     pub fn with_only(mut self, service: impl bridge::TonicService) -> Self {
         self.core.routes = Routes::new(layers::admit(CALL_BYTES, bridge::bridge(service)));
         self
+    }
+
+    /// A handle for replacing the certificate and the tokens while the server runs.
+    pub fn credentials(&self) -> Credentials {
+        Credentials(Arc::clone(&self.core.transport))
     }
 
     /// Where gRPC is served, with the port that was chosen if the settings said 0.
@@ -113,6 +127,7 @@ impl Server {
             .into_sockets(|| transport.crowded.notify_waiters());
         tokio::select! {
             () = self.core.serve(sockets, shutdown) => {}
+            () = watch_expiry(transport) => {}
             () = exporter::serve(self.exporter, &transport.metrics, &transport.clients) => {}
         }
     }
@@ -123,5 +138,15 @@ impl fmt::Debug for Server {
         f.debug_struct("Server")
             .field("address", &self.address())
             .finish_non_exhaustive()
+    }
+}
+
+/// Looks at the certificate once a day. It never returns.
+async fn watch_expiry(transport: &Transport) {
+    loop {
+        sleep(Duration::from_hours(24)).await;
+        if let Some(tls) = transport.tls() {
+            tls.warn_of_expiry();
+        }
     }
 }

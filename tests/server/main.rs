@@ -10,7 +10,10 @@ mod monitoring;
 mod play_match;
 mod predict;
 mod protocol;
+#[cfg(unix)]
+mod reload;
 mod shutdown;
+#[cfg(unix)]
 mod slow_links;
 #[path = "../support/mod.rs"]
 mod support;

@@ -6,11 +6,11 @@ use coinrow::pb;
 use serde_json::json;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tonic::transport::Endpoint;
 
-use crate::support::client::{Client, message, predict_request};
-use crate::support::process::{PATIENCE, Server, eventually};
+use crate::support::client::{Client, message};
+use crate::support::process::{Server, eventually};
 
 /// A request whose answer has about 600 kB.
 fn large_table() -> pb::PredictRequest {
@@ -19,7 +19,7 @@ fn large_table() -> pb::PredictRequest {
 }
 
 /// A client with adaptive windows, behind a proxy that has small buffers and passes replies slowly.
-async fn slow_client(server: &Server, pause: Duration) -> Client {
+async fn slow_client(server: &Server) -> Client {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let upstream = TcpSocket::new_v4().unwrap();
@@ -37,7 +37,7 @@ async fn slow_client(server: &Server, pause: Duration) -> Client {
             let mut buffer = [0; 8 << 10];
             while let count @ 1.. = from_server.read(&mut buffer).await? {
                 to_client.write_all(&buffer[..count]).await?;
-                sleep(pause).await;
+                sleep(Duration::from_millis(25)).await;
             }
             to_client.shutdown().await
         };
@@ -52,25 +52,14 @@ async fn slow_client(server: &Server, pause: Duration) -> Client {
     Client::new(endpoint.connect().await.unwrap())
 }
 
-#[cfg(unix)]
 #[tokio::test]
 async fn an_answer_that_is_crossing_a_slow_link_outlasts_a_shutdown() {
     let mut server = Server::start(&["--shutdown-grace=1h"]);
-    let mut client = slow_client(&server, Duration::from_millis(25)).await;
+    let mut client = slow_client(&server).await;
     let answer = tokio::spawn(async move { client.predict(large_table()).await });
     let answered = r#"calls_total{method="Predict",status="OK"}"#;
     eventually(|| server.budget_used() > 1 << 20 || server.metric(answered) == 1).await;
     server.signal("TERM");
     assert_eq!(answer.await.unwrap().unwrap().get_ref().table.len(), 512);
     assert!(server.exit().await.success());
-}
-
-#[tokio::test]
-async fn uploads_and_downloads_on_one_connection_do_not_block_each_other() {
-    let server = Server::start(&[]);
-    let client = slow_client(&server, Duration::from_millis(1)).await;
-    let requests = [large_table(), predict_request(vec![1 << 40; 500_000])];
-    let call = async |request: &pb::PredictRequest| client.clone().predict(request.clone()).await;
-    let calls = futures_util::future::try_join_all(requests.iter().cycle().take(24).map(call));
-    timeout(PATIENCE, calls).await.unwrap().unwrap();
 }

@@ -2,11 +2,19 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, date_time_ymd,
+};
 
 /// Writes `ca.pem`, and the `server` and `client` pairs of `.pem` and `.key` that it signs.
 pub fn write(folder: &Path) {
+    write_expiring(folder, [365, 365]);
+}
+
+/// The same, with the server's and the client's certificates expiring in so many days.
+pub fn write_expiring(folder: &Path, days: [i32; 2]) {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority
@@ -14,12 +22,15 @@ pub fn write(folder: &Path) {
         .push(DnType::CommonName, "test authority");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     fs::write(folder.join("ca.pem"), authority.pem()).unwrap();
-    for name in ["server", "client"] {
+    for (name, days) in ["server", "client"].into_iter().zip(days) {
         let (key, mut params) = (
             KeyPair::generate().unwrap(),
             CertificateParams::new(["127.0.0.1".into()]).unwrap(),
         );
         params.distinguished_name.push(DnType::CommonName, name);
+        let today = date_time_ymd(1970, 1, 1) + UNIX_EPOCH.elapsed().unwrap();
+        let time = Duration::from_hours(24) * days.unsigned_abs();
+        params.not_after = if days < 0 { today - time } else { today + time };
         fs::write(
             folder.join(format!("{name}.pem")),
             params.signed_by(&key, &authority).unwrap().pem(),

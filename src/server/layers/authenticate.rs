@@ -17,7 +17,7 @@ pub(crate) fn identify(clients: Arc<Clients>, mut inner: impl Handler) -> impl H
         if let Ok(named) = clients.of_token(bearer_token(&request.head.headers)) {
             request.is_authenticated = true;
             if let Some(client) = named {
-                request.client = Arc::clone(client);
+                request.client = client;
             }
         }
         inner.call(request)

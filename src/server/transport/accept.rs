@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
@@ -36,7 +37,7 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for S {}
 
 /// What every connection needs.
 pub(crate) struct Transport {
-    pub(crate) tls: Option<Tls>,
+    entrance: Mutex<Entrance>,
     pub(crate) clients: Arc<Clients>,
     pub(crate) metrics: Arc<Metrics>,
     /// Cancelled when shutdown begins.
@@ -47,7 +48,42 @@ pub(crate) struct Transport {
     pub(crate) crowded: Notify,
 }
 
+/// How new connections are let in.
+#[derive(Clone)]
+struct Entrance {
+    tls: Option<Tls>,
+    /// Cancelled when the connections that came in this way are to be sent GOAWAY.
+    retired: CancellationToken,
+}
+
 impl Transport {
+    pub(crate) fn new(tls: Option<Tls>, clients: Clients, metrics: Metrics) -> Self {
+        let draining = CancellationToken::new();
+        let retired = draining.child_token();
+        Self {
+            entrance: Mutex::new(Entrance { tls, retired }),
+            clients: Arc::new(clients),
+            metrics: Arc::new(metrics),
+            draining,
+            stopped: CancellationToken::new(),
+            crowded: Notify::new(),
+        }
+    }
+
+    pub(crate) fn tls(&self) -> Option<Tls> {
+        self.entrance.lock().tls.clone()
+    }
+
+    /// Uses `tls` from now on. Connections that passed another check of their client are sent away.
+    pub(crate) fn set_tls(&self, tls: Tls) {
+        let mut entrance = self.entrance.lock();
+        if entrance.tls.as_ref().and_then(Tls::client_ca) != tls.client_ca() {
+            entrance.retired.cancel();
+            entrance.retired = self.draining.child_token();
+        }
+        entrance.tls = Some(tls);
+    }
+
     /// Gives each new connection a task in `tasks`.
     pub(crate) async fn accept_all<S: Socket>(
         self: &Arc<Self>,
@@ -61,13 +97,14 @@ impl Transport {
             while tasks.try_join_next().is_some() {}
             let (this, routes) = (Arc::clone(self), routes.clone());
             let peer = self.peer(address);
-            let tls_bytes = self.tls.as_ref().map_or(0, |_| TLS_BYTES);
+            let entrance = self.entrance.lock().clone();
+            let tls_bytes = entrance.tls.as_ref().map_or(0, |_| TLS_BYTES);
             let memory = peer.essential.reserve(CONNECTION_BYTES + tls_bytes);
             let counted = self.metrics.count_connection();
             // A finished task stays in `tasks` for a time, and the box keeps it small.
             tasks.spawn(Box::pin(async move {
                 let _held = (memory, counted);
-                if let Err(error) = this.handshake(socket, peer, routes).await {
+                if let Err(error) = this.handshake(socket, entrance, peer, routes).await {
                     tracing::debug!(peer = %address, error, "connection failed");
                 }
             }));
@@ -110,12 +147,15 @@ impl Transport {
     async fn handshake(
         &self,
         socket: impl Socket,
+        entrance: Entrance,
         mut peer: Peer,
         routes: Routes,
     ) -> Result<(), BoxError> {
         let start = Instant::now();
-        let Some(tls) = &self.tls else {
-            return self.serve_http2(socket, peer, routes, start).await;
+        let Some(tls) = &entrance.tls else {
+            return self
+                .serve_http2(socket, &entrance, peer, routes, start)
+                .await;
         };
         // The boxes keep plain connections from carrying the room for TLS.
         let (socket, certificate) = self
@@ -124,7 +164,7 @@ impl Transport {
         if let Some(certificate) = certificate {
             peer.client = self.clients.of_certificate(&certificate);
         }
-        Box::pin(self.serve_http2(socket, peer, routes, start)).await
+        Box::pin(self.serve_http2(socket, &entrance, peer, routes, start)).await
     }
 
     /// Waits for a step of the handshake that began at `start`.
@@ -153,6 +193,7 @@ impl Transport {
     async fn serve_http2(
         &self,
         socket: impl Socket,
+        entrance: &Entrance,
         peer: Peer,
         routes: Routes,
         start: Instant,
@@ -160,7 +201,7 @@ impl Transport {
         let mut connection = self
             .in_time(start, Box::pin(Connection::open(socket, peer, routes)))
             .await??;
-        let draining = self.draining.child_token();
-        Ok(connection.serve(&draining, &self.crowded).await?)
+        let retired = entrance.retired.child_token();
+        Ok(connection.serve(&retired, &self.crowded).await?)
     }
 }

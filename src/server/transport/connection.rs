@@ -83,14 +83,14 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         preface.await.map(|()| connection)
     }
 
-    /// Serves until shutdown or the idle timeout, then sends GOAWAY and lets open calls finish.
+    /// Serves until it is retired or unused, then sends GOAWAY and lets open calls finish.
     pub(super) async fn serve(
         &mut self,
-        draining: &CancellationToken,
+        retired: &CancellationToken,
         crowded: &Notify,
     ) -> Result<(), h2::Error> {
         let serving = self.serve_until_unused(crowded);
-        if let Some(Some(closed)) = draining.run_until_cancelled(serving).await {
+        if let Some(Some(closed)) = retired.run_until_cancelled(serving).await {
             return closed;
         }
         self.http2.graceful_shutdown();

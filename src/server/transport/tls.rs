@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsAcceptor;
@@ -15,14 +16,24 @@ use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::server::danger::ClientCertVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
 
 use crate::limits::TLS_BYTES;
 use crate::server::warnings;
 use crate::wire::diagnosis::explain;
 
+/// How long before a certificate expires the warnings begin.
+const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
+
 /// A server's certificate and key, and the authority for client certificates if it requires them.
 #[derive(Clone)]
-pub struct Tls(TlsAcceptor);
+pub struct Tls {
+    acceptor: TlsAcceptor,
+    client_ca: Option<Arc<str>>,
+    /// When the certificate expires, if that can be read from it.
+    expiry: Option<SystemTime>,
+}
 
 /// Why some PEM text does not make a [`Tls`].
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +48,7 @@ impl Tls {
     /// certificate that it signed.
     pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
         let chain = certificates(chain).map_err(blame("certificate"))?;
+        let expiry = chain.first().and_then(|own| expiry_of(own));
         let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
             .map_err(describe)
             .map_err(blame("key"))?;
@@ -56,7 +68,32 @@ impl Tls {
             .map_err(|error| explain(&error))
             .map_err(blame("certificate with this key"))?;
         config.alpn_protocols = vec![b"h2".into()];
-        Ok(Self(Arc::new(config).into()))
+        Ok(Self {
+            acceptor: Arc::new(config).into(),
+            client_ca: client_ca.map(Arc::from),
+            expiry,
+        })
+    }
+
+    pub(super) fn client_ca(&self) -> Option<&str> {
+        self.client_ca.as_deref()
+    }
+
+    /// Logs a warning if the certificate has expired, or soon will.
+    pub(crate) fn warn_of_expiry(&self) {
+        let Some(expiry) = self.expiry else {
+            return;
+        };
+        let not_after = humantime::format_rfc3339_seconds(expiry);
+        match expiry.duration_since(SystemTime::now()) {
+            Err(_) => {
+                tracing::warn!(%not_after, "the TLS certificate has expired, so clients will refuse it")
+            }
+            Ok(left) if left < EXPIRY_NOTICE => {
+                tracing::warn!(%not_after, "the TLS certificate expires soon")
+            }
+            Ok(_) => {}
+        }
     }
 
     /// Carries out the handshake, and returns the client's certificate too if it presented one.
@@ -65,7 +102,7 @@ impl Tls {
         socket: S,
         peer: SocketAddr,
     ) -> io::Result<(TlsStream<S>, Option<CertificateDer<'static>>)> {
-        let accepted = self.0.accept(socket).await;
+        let accepted = self.acceptor.accept(socket).await;
         // A probe that only opens and closes a socket is not worth a warning.
         let mut socket = accepted.inspect_err(|error| {
             if error.kind() == io::ErrorKind::InvalidData {
@@ -95,6 +132,12 @@ impl fmt::Debug for Tls {
 )]
 fn provider() -> Arc<CryptoProvider> {
     ring::default_provider().into()
+}
+
+fn expiry_of(certificate: &[u8]) -> Option<SystemTime> {
+    let certificate = Certificate::from_der(certificate).ok()?;
+    let not_after = certificate.tbs_certificate().validity().not_after;
+    UNIX_EPOCH.checked_add(not_after.to_unix_duration())
 }
 
 fn verifier(authority: &str) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Error>> {

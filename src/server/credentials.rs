@@ -1,0 +1,36 @@
+//! Replacing a running server's certificate and tokens.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::named_tokens::NamedTokens;
+use super::transport::{Tls, Transport};
+use crate::wire::Token;
+
+/// Replaces the certificate and the tokens of a [`Server`](super::Server) while it runs. Calls
+/// that are open go on.
+#[derive(Clone)]
+pub struct Credentials(pub(super) Arc<Transport>);
+
+impl Credentials {
+    /// Uses `tls` for every new connection.
+    ///
+    /// If the authority for client certificates has changed, the open connections are sent GOAWAY.
+    /// Their clients then have to pass the new check before they can make another call.
+    pub fn set_tls(&self, tls: Tls) {
+        tls.warn_of_expiry();
+        self.0.set_tls(tls);
+    }
+
+    /// Accepts only these tokens from now on, as in [`Settings`](super::Settings). With none at
+    /// all, the server needs no token.
+    pub fn set_tokens(&self, shared: Option<Token>, clients: NamedTokens) {
+        self.0.clients.set_tokens(shared, clients);
+    }
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Credentials").finish_non_exhaustive()
+    }
+}

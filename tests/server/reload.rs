@@ -1,0 +1,135 @@
+//! Replacing certificates and tokens with SIGHUP.
+
+use std::fs;
+use std::path::Path;
+
+use coinrow::client::{Client, Settings, Token};
+use coinrow::{Deal, Setup, Side};
+use tonic::Code;
+use tonic::transport::{Certificate, Identity};
+
+use crate::support::certificates;
+use crate::support::client::predict_request;
+use crate::support::process::{Server, eventually, serve};
+
+/// Connects with the certificates that are in the folder now.
+async fn connect(server: &Server, folder: &Path, token: &str) -> Client {
+    let read = |name| fs::read(folder.join(name)).unwrap();
+    let mut settings = Settings::default();
+    settings.tls_ca = Some(Certificate::from_pem(read("ca.pem")));
+    settings.tls_identity = Some(Identity::from_pem(read("client.pem"), read("client.key")));
+    settings.token = Some(Token::new(token).unwrap());
+    Client::connect_with(&server.address, settings)
+        .await
+        .unwrap()
+}
+
+async fn predict(client: &Client) -> Result<(), Code> {
+    let answer = client.rpcs().predict(predict_request(vec![1])).await;
+    answer.map(drop).map_err(|status| status.code())
+}
+
+/// Starts a server that requires a client certificate, and red's token or the shared one.
+fn start(folder: &Path) -> Server {
+    certificates::write(folder);
+    fs::write(folder.join("token"), "shared-1").unwrap();
+    fs::write(folder.join("clients"), "red red-1").unwrap();
+    let flags = "--tls-cert=server.pem --tls-key=server.key --tls-client-ca=ca.pem \
+                 --token-file=token --clients-file=clients";
+    Server::spawn(
+        serve(&[])
+            .args(flags.split_whitespace())
+            .current_dir(folder),
+    )
+}
+
+/// Sends SIGHUP, and waits for one more line with `words` in the log.
+async fn reload(server: &Server, words: &str) {
+    let before = server.log().matches(words).count();
+    server.signal("HUP");
+    eventually(|| server.log().matches(words).count() > before).await;
+}
+
+#[tokio::test]
+async fn everything_is_replaced_while_a_match_goes_on() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    let old = connect(&server, folder, "red-1").await;
+    let setup = Setup::new(Deal::new(8, 1..=9).unwrap().row(1));
+    let (mut game, _) = old.start_match(setup).await.unwrap();
+    let held = || server.metric(r#"client_memory_bytes{client="red"}"#);
+    let before = held();
+
+    fs::write(folder.join("token"), "shared-2").unwrap();
+    fs::write(folder.join("clients"), "red red-2\nblue blue-1").unwrap();
+    reload(&server, "reloaded").await;
+    assert_eq!(predict(&old).await, Err(Code::Unauthenticated));
+    assert!(before > 0 && held() == before);
+    let old_certificate = connect(&server, folder, "shared-2").await;
+    assert_eq!(predict(&old_certificate).await, Ok(()));
+
+    certificates::write(folder);
+    reload(&server, "reloaded").await;
+    for (token, result) in [
+        ("red-2", Ok(())),
+        ("blue-1", Ok(())),
+        ("shared-2", Ok(())),
+        ("shared-1", Err(Code::Unauthenticated)),
+    ] {
+        assert_eq!(
+            predict(&connect(&server, folder, token).await).await,
+            result
+        );
+    }
+    assert!(predict(&old_certificate).await.is_err());
+
+    // The match could not resume with its old token, so it is still on its first stream.
+    while game.position().ends().is_some() {
+        game.play(Side::Left).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_broken_file_is_logged_and_changes_nothing() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    let client = connect(&server, folder, "red-1").await;
+    fs::write(folder.join("clients"), "red red-2").unwrap();
+    for name in ["server.pem", "server.key", "ca.pem", "token", "clients"] {
+        let path = folder.join(name);
+        let sound = fs::read(&path).unwrap();
+        fs::write(&path, "").unwrap();
+        reload(&server, "cannot reload").await;
+        fs::remove_file(&path).unwrap();
+        reload(&server, &format!("cannot read {name}")).await;
+        fs::write(&path, sound).unwrap();
+        assert_eq!(predict(&client).await, Ok(()));
+        assert_eq!(
+            predict(&connect(&server, folder, "red-1").await).await,
+            Ok(())
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_certificate_near_or_past_its_end_draws_a_warning() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    assert_eq!(server.log(), "");
+    for (days, words) in [
+        (13, "certificate expires soon"),
+        (-1, "certificate has expired"),
+    ] {
+        certificates::write_expiring(folder, [days, 365]);
+        reload(&server, words).await;
+        let mut command = serve(&["--tls-cert=server.pem", "--tls-key=server.key"]);
+        assert!(
+            Server::spawn(command.current_dir(folder))
+                .log()
+                .contains(words)
+        );
+    }
+}
