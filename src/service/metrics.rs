@@ -47,6 +47,7 @@ const STATUSES: [&str; 17] = [
 pub(crate) struct Metrics {
     registry: Registry,
     calls: IntCounterVec,
+    client_calls: IntCounterVec,
     call_seconds: HistogramVec,
     pub(crate) open_connections: IntGauge,
     pub(crate) live_matches: IntGauge,
@@ -70,6 +71,11 @@ impl Metrics {
                 "Calls that have ended.",
                 &["method", "status"],
             )?,
+            client_calls: counter(
+                "client_calls_total",
+                "Calls that each named client has made.",
+                &["client"],
+            )?,
             call_seconds: register(&registry, HistogramVec::new(durations, &["method"]))?,
             open_connections: register(
                 &registry,
@@ -86,6 +92,12 @@ impl Metrics {
             )?,
             registry,
         })
+    }
+
+    pub(crate) fn call_started(&self, client: &Client) {
+        if client.is_named {
+            self.client_calls.with_label_values(&[&client.name]).inc();
+        }
     }
 
     pub(crate) fn call_ended(&self, method: &'static str, code: Code, duration: Duration) {
@@ -124,6 +136,8 @@ impl Metrics {
         );
         let held = register(&now, IntGaugeVec::new(held, &["client"]))?;
         for client in named_clients {
+            // A client that has never called shows as 0.
+            self.client_calls.with_label_values(&[&client.name]);
             held.with_label_values(&[&client.name])
                 .add(client.held() as i64);
         }

@@ -173,6 +173,15 @@ async fn a_named_token_is_one_client_on_all_its_connections() {
         let (call, _connection) = upload(token, 5 << 20).await;
         assert_eq!(call.finish().await.unwrap().0, code);
     }
+    let calls = |name: &str| server.metric(&format!(r#"client_calls_total{{client="{name}"}}"#));
+    assert_eq!((calls("red"), calls("blue")), (3, 1));
+    assert_eq!(
+        server
+            .scrape("/metrics")
+            .matches("client_calls_total{")
+            .count(),
+        2
+    );
     eventually(|| server.log().matches("call refused").count() == 2).await;
     assert!(server.log().contains(r#"client="red""#) && !server.log().contains("r3d"));
 }

@@ -22,6 +22,7 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
             "PlayMatch" => info_span!("call", method, client = client.name, %peer),
             _ => debug_span!("call", method, client = client.name, %peer),
         };
+        metrics.call_started(&client);
         let (metrics, start, reply) = (Arc::clone(&metrics), Instant::now(), inner.call(request));
         let observed = async move {
             let result = reply.await;
