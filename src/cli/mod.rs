@@ -16,6 +16,7 @@ mod render;
 mod review;
 mod serve;
 mod text;
+mod variables;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -64,7 +65,11 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse_from(std::env::args_os().map(shield_row));
+    let cli = Cli::try_parse_from(std::env::args_os().map(shield_row)).unwrap_or_else(|error| {
+        let mut command = Cli::command();
+        command.build();
+        variables::blame_variable(error, &command).exit()
+    });
     execute(cli.command).unwrap_or_else(|error| {
         let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
         if kind == Some(io::ErrorKind::BrokenPipe) {

@@ -158,3 +158,19 @@ async fn every_call_that_is_accepted_before_the_goaway_is_answered() {
     }
     assert!(server.exit().await.success());
 }
+
+#[test]
+fn an_empty_or_wrong_variable_is_an_error_that_names_it() {
+    let empty = "LISTEN METRICS_LISTEN TLS_CERT TLS_KEY TLS_CLIENT_CA TOKEN TOKEN_FILE CLIENTS_FILE \
+                 MAX_ROW_LENGTH MEMORY_BUDGET IDLE_TIMEOUT SHUTDOWN_GRACE LOG_FORMAT";
+    let empty = empty.split_whitespace().map(|name| (name, ""));
+    for (name, value) in empty.chain([("IDLE_TIMEOUT", "soon"), ("LOG_LEVEL", "loud")]) {
+        let variable = format!("COINROW_{name}");
+        let output = serve(&[]).env(&variable, value).output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            !output.status.success() && error.starts_with(&format!("error: {variable}")),
+            "{error}"
+        );
+    }
+}
