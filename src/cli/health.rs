@@ -1,21 +1,25 @@
 //! `coinrow health`.
 
+use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use clap::Arg;
+use clap::builder::Resettable;
 use humantime::Duration;
 use tokio::time::timeout;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
+use super::args;
 use super::connect::Connection;
 use crate::{client, server};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without --server, it asks the server at the default address, 127.0.0.1:50051.
+    after_help = "Without --server, it asks the server at COINROW_LISTEN, or else at 127.0.0.1:50051.
 
 Examples:
   coinrow health
@@ -29,10 +33,19 @@ pub(super) struct Args {
     connection: Connection,
 }
 
+/// Lets the TLS and token flags be given without `--server`, since here there is always a server.
+pub(super) fn needs_no_server(flag: Arg) -> Arg {
+    match flag.get_id().as_str() {
+        "tls_ca" | "token_file" => flag.requires(Resettable::Reset),
+        "tls_cert" => flag.requires(Resettable::Reset).requires("tls_key"),
+        _ => flag,
+    }
+}
+
 pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
-    args.connection
-        .server
-        .get_or_insert_with(|| server::Settings::default().listen.to_string());
+    if args.connection.server.is_none() {
+        args.connection.server = Some(own_address()?);
+    }
     let check = async {
         let client = args.connection.open(client::Settings::default()).await?;
         let mut health = HealthClient::new(client.context("no server was named")?.channel);
@@ -50,4 +63,21 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     // The exit status is the answer, even if nobody reads this.
     writeln!(io::stdout(), "{}", status.as_str_name()).ok();
     Ok(ExitCode::SUCCESS)
+}
+
+/// Where a server that was started with this environment can be reached.
+fn own_address() -> Result<String> {
+    let Some(listen) = env::var_os("COINROW_LISTEN") else {
+        return Ok(server::Settings::default().listen.to_string());
+    };
+    let listen = listen.to_string_lossy();
+    ensure!(
+        !listen.is_empty(),
+        "COINROW_LISTEN is empty; give it a value, or unset it"
+    );
+    Ok(match listen.parse() {
+        Ok(address) => args::reachable(address).to_string(),
+        // A host's name stays as it is, since a certificate may be made out to it.
+        Err(_) => listen.into(),
+    })
 }

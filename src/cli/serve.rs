@@ -1,7 +1,7 @@
 //! `coinrow serve`.
 
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tracing::level_filters::LevelFilter;
 
 use super::access::Access;
+use super::args;
 use super::logging::{self, LogFormat};
 #[cfg(unix)]
 use crate::server::Credentials;
@@ -128,14 +129,12 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
-    let mut address = server.address();
+    let address = server.address();
     let mut lines = format!("coinrow is listening on {address}\n");
     if let Some(metrics) = server.metrics_address() {
         lines += &format!("Metrics are at http://{metrics}/metrics\n");
     }
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
+    let address = args::reachable(address);
     let transport = if settings.tls.is_some() {
         "-cacert ca.pem"
     } else {

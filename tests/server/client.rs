@@ -5,6 +5,7 @@ use std::time::Duration;
 use coinrow::client::{Client, Error, Settings};
 use coinrow::{Deal, Player, Session, Setup, Side, Strategy};
 
+use crate::support::certificates;
 use crate::support::process::{Server, coinrow, serve};
 
 #[tokio::test]
@@ -66,4 +67,25 @@ fn health_exits_0_only_while_the_server_is_serving() {
     }
     drop(server);
     assert!(!is_healthy());
+}
+
+#[test]
+fn health_follows_the_variable_that_the_server_listens_by() {
+    let folder = tempfile::tempdir().unwrap();
+    certificates::write(folder.path());
+    let mut command = serve(&["--tls-cert=server.pem", "--tls-key=server.key"]);
+    let server = Server::spawn(command.current_dir(&folder));
+    for listen in [
+        server.address.clone(),
+        server.address.replace("127.0.0.1", "0.0.0.0"),
+    ] {
+        let mut health = coinrow();
+        health
+            .args(["health", "--tls-ca=ca.pem"])
+            .env("COINROW_LISTEN", listen);
+        assert_eq!(
+            health.current_dir(&folder).output().unwrap().stdout,
+            b"SERVING\n"
+        );
+    }
 }
