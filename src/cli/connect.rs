@@ -1,12 +1,15 @@
 //! The flags that name a server and the credentials for it.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tonic::transport::{Certificate, Identity};
 
 use super::{args, text};
-use crate::client::{Client, Settings};
+use crate::client::{Client, Error, Settings};
+use crate::server::expiry_of;
+use crate::wire::diagnosis::diagnose_key;
 
 /// Which server to use, if any, and the credentials for it.
 #[derive(clap::Args)]
@@ -47,11 +50,32 @@ impl Connection {
         let Some(server) = &self.server else {
             return Ok(None);
         };
-        let identity =
-            text::read_pem(self.tls_cert.as_deref())?.zip(text::read_pem(self.tls_key.as_deref())?);
-        settings.tls_identity = identity.map(|(chain, key)| Identity::from_pem(chain, key));
+        let key = text::read_pem(self.tls_key.as_deref())?;
+        if let Some(problem) = key.as_deref().and_then(diagnose_key) {
+            bail!("cannot use the TLS key: {problem}");
+        }
+        let chain = text::read_pem(self.tls_cert.as_deref())?;
+        let expiry = chain.as_deref().and_then(expiry_of);
+        settings.tls_identity = chain
+            .zip(key)
+            .map(|(chain, key)| Identity::from_pem(chain, key));
         settings.tls_ca = text::read_pem(self.tls_ca.as_deref())?.map(Certificate::from_pem);
         settings.token = args::token(self.token_file.as_deref())?;
-        Ok(Some(Client::connect_with(server, settings).await?))
+        match (Client::connect_with(server, settings).await, expiry) {
+            // The server says why it refused, but the closing of its socket can overtake that.
+            (Err(error), Some(expiry))
+                if expiry < SystemTime::now() && is_about_our_certificate(&error) =>
+            {
+                let date = humantime::format_rfc3339_seconds(expiry);
+                bail!(
+                    "cannot connect to {server}: our certificate (--tls-cert) expired at {date}; renew it"
+                )
+            }
+            (connected, _) => Ok(Some(connected?)),
+        }
     }
+}
+
+fn is_about_our_certificate(error: &Error) -> bool {
+    error.to_string().contains("rejected our certificate")
 }

@@ -1,24 +1,40 @@
 //! Text on its way in from files, and out to standard error.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::progress;
 use super::render::{BAD, FAINT};
 use crate::rows::decoded;
 
-/// The text of the file that a flag names, if the flag was given.
+/// The text of the PEM file that a flag names, if the flag was given.
 pub(super) fn read_pem(path: Option<&Path>) -> Result<Option<String>> {
-    path.map(read_file).transpose()
+    let Some(path) = path else {
+        return Ok(None);
+    };
+    let contents = fs::read(path).with_context(|| cannot_read(path))?;
+    // DER starts with the tag of a sequence, and is not text.
+    ensure!(
+        contents.first() != Some(&0x30) || contents.is_ascii(),
+        "{} is in binary DER form, and PEM is needed; convert a certificate with `openssl x509 \
+         -inform der`, a key with `openssl pkey -inform der`, or a bundle with `openssl pkcs12`",
+        path.display()
+    );
+    let text = io::read_to_string(decoded(&contents[..]));
+    text.map(Some).with_context(|| cannot_read(path))
 }
 
 pub(super) fn read_file(path: &Path) -> Result<String> {
     let text = File::open(path).and_then(|file| io::read_to_string(decoded(file)));
-    text.with_context(|| format!("cannot read {}", path.display()))
+    text.with_context(|| cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
 }
 
 /// It fails if nobody is reading, so that a command with endless errors to report can stop.

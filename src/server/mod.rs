@@ -40,6 +40,8 @@ pub use crate::wire::{BadToken, Token};
 pub use credentials::Credentials;
 pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
+#[cfg(feature = "cli")]
+pub(crate) use transport::expiry_of;
 pub use transport::{Tls, TlsError};
 
 use crate::limits::{CALL_BYTES, Pool};

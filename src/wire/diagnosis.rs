@@ -7,7 +7,7 @@ use std::error::Error;
 use std::iter;
 
 /// Words of a library's message, and the cause and cure that they stand for.
-const KNOWN: [(&str, &str); 12] = [
+const KNOWN: [(&str, &str); 14] = [
     (
         "CaUsedAsEndEntity",
         "the certificate is marked as an authority (CA:TRUE), as a plain `openssl req -x509` makes \
@@ -41,6 +41,15 @@ const KNOWN: [(&str, &str); 12] = [
         "alert: CertificateRequired",
         "the server requires a client certificate; pass --tls-cert and --tls-key",
     ),
+    (
+        "alert: CertificateExpired",
+        "the other side rejected our certificate, because it has expired or is not valid yet; \
+         renew it, or check the clocks",
+    ),
+    (
+        "certificate expired",
+        "the other side's certificate has expired; it must be renewed",
+    ),
     ("alert: UnknownCA", REJECTED_CLIENT),
     ("alert: CertificateUnknown", REJECTED_CLIENT),
     ("alert: DecryptError", REJECTED_CLIENT),
@@ -57,13 +66,23 @@ const KNOWN: [(&str, &str); 12] = [
 ];
 
 pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by an \
-    authority that the other side trusts, be version 3, and have `basicConstraints=CA:FALSE`";
+    authority that the other side trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`";
 
 /// The cause and cure of an error, if it is a mistake of set-up that we know.
 pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<&'static str> {
     let text = causes(error);
     let known = KNOWN.iter().find(|(words, _)| text.contains(words));
     known.map(|(_, diagnosis)| *diagnosis)
+}
+
+/// Says so if some PEM text holds an encrypted key, in PKCS #8 or in the traditional format.
+pub(crate) fn diagnose_key(pem: &str) -> Option<&'static str> {
+    let marks = ["BEGIN ENCRYPTED PRIVATE KEY", "Proc-Type: 4,ENCRYPTED"];
+    let advice = "the key is encrypted; write it out without its passphrase, with `openssl pkey`";
+    marks
+        .iter()
+        .any(|mark| pem.contains(mark))
+        .then_some(advice)
 }
 
 /// An error's diagnosis, or else its own words.

@@ -17,6 +17,11 @@ AUTHORITY = f"{REQUEST} -x509 -newkey rsa:2048 {SIGNED}"
 VERSION_1 = f"{REQUEST} -newkey rsa:2048 | openssl x509 -req {SIGNED}"
 P_521 = f"{REQUEST} -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-521 {SIGNED}"
 
+COPY = "cp server.pem bad.pem; cp server.key bad.key; openssl"
+ENCRYPTING = f"{COPY} pkey -in server.key -out bad.key -aes256 -passout pass:secret"
+DER_KEY = f"{COPY} pkey -in server.key -out bad.key -outform der"
+DER_CERTIFICATE = f"{COPY} x509 -in server.pem -out bad.pem -outform der"
+
 
 def complaint(address, *flags, **options):
     ran = run("coinrow", "health", "--server", address, *flags, **options)
@@ -42,7 +47,15 @@ def test_the_docs_certificates_work_with_a_token(serve, script_bot, certificates
 
 
 @pytest.mark.parametrize(
-    ("making", "cure"), [(VERSION_1, "version 3"), (P_521, "P-256")]
+    ("making", "cure"),
+    [
+        (VERSION_1, "version 3"),
+        (P_521, "P-256"),
+        (ENCRYPTING, "the key is encrypted"),
+        (f"{ENCRYPTING} -traditional", "the key is encrypted"),
+        (DER_KEY, "bad.key is in binary DER form"),
+        (DER_CERTIFICATE, "bad.pem is in binary DER form"),
+    ],
 )
 def test_what_cannot_be_loaded_names_its_cure(serve, certificates, making, cure):
     assert run("sh", "-c", making, cwd=certificates).returncode == 0

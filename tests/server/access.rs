@@ -141,3 +141,26 @@ fn an_open_port_beyond_loopback_draws_a_warning() {
     assert!(!warns("0.0.0.0:0", &[("COINROW_TOKEN", "s3cret")]));
     assert!(!warns("127.0.0.1:0", &[]));
 }
+
+#[test]
+fn an_expired_certificate_is_named_as_the_cause_on_both_sides() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    for (days, words) in [
+        ([-1, 9], "other side's certificate has expired"),
+        ([99, -1], "our certificate (--tls-cert) expired at"),
+    ] {
+        certificates::write_expiring(here, days);
+        let server = serve_in(
+            here,
+            "--tls-cert=server.pem --tls-key=server.key --tls-client-ca=ca.pem",
+        );
+        // The client's first write races with the server's alert, so it is tried many times.
+        for _ in 0..30 {
+            let flags = "--tls-ca=ca.pem --tls-cert=client.pem --tls-key=client.key";
+            let error = refusal(here, "https", &server, flags).unwrap();
+            assert!(error.contains(words), "{error}");
+        }
+        assert!(server.log().contains("has expired"));
+    }
+}

@@ -21,4 +21,6 @@ pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
 pub(super) use listener::Listener;
 pub(super) use request::{Handler, Reply, Request, Routes};
 pub(super) use stream::Stream;
+#[cfg(feature = "cli")]
+pub(crate) use tls::expiry_of;
 pub use tls::{Tls, TlsError};

@@ -2,8 +2,10 @@
 
 use std::error::Error;
 use std::fmt::{self, Display};
+use std::future::poll_fn;
 use std::io;
 use std::net::SocketAddr;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -19,9 +21,10 @@ use tokio_rustls::server::TlsStream;
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
+use super::spool::poll_until_closed;
 use crate::limits::TLS_BYTES;
 use crate::server::warnings;
-use crate::wire::diagnosis::explain;
+use crate::wire::diagnosis::{diagnose_key, explain};
 
 /// How long before a certificate expires the warnings begin.
 const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
@@ -47,10 +50,10 @@ impl Tls {
     /// Reads a certificate chain and its key. With `client_ca`, every client must present a
     /// certificate that it signed.
     pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
+        let expiry = expiry_of(chain);
         let chain = certificates(chain).map_err(blame("certificate"))?;
-        let expiry = chain.first().and_then(|own| expiry_of(own));
         let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
-            .map_err(describe)
+            .map_err(|error| diagnose_key(key).unwrap_or_else(|| describe(error)))
             .map_err(blame("key"))?;
         let verifier = match client_ca {
             Some(authority) => verifier(authority)
@@ -102,15 +105,10 @@ impl Tls {
         socket: S,
         peer: SocketAddr,
     ) -> io::Result<(TlsStream<S>, Option<CertificateDer<'static>>)> {
-        let accepted = self.acceptor.accept(socket).await;
-        // A probe that only opens and closes a socket is not worth a warning.
-        let mut socket = accepted.inspect_err(|error| {
-            if error.kind() == io::ErrorKind::InvalidData {
-                warnings::warn(
-                    |suppressed| tracing::warn!(%peer, error = explain(error), suppressed, "TLS handshake refused"),
-                );
-            }
-        })?;
+        let mut socket = match self.acceptor.accept(socket).into_fallible().await {
+            Ok(socket) => socket,
+            Err((error, socket)) => return Err(refuse(socket, peer, error).await),
+        };
         let session = socket.get_mut().1;
         session.set_buffer_limit(Some(TLS_BYTES / 2));
         let certificate = session
@@ -118,6 +116,26 @@ impl Tls {
             .and_then(|chain| chain.first().cloned());
         Ok((socket, certificate))
     }
+}
+
+/// Logs a failed handshake, and lets the alert that says why reach the client.
+async fn refuse(
+    mut socket: impl AsyncRead + AsyncWrite + Unpin,
+    peer: SocketAddr,
+    error: io::Error,
+) -> io::Error {
+    // A probe that only opens and closes a socket is not worth a warning.
+    if error.kind() == io::ErrorKind::InvalidData {
+        warnings::warn(|suppressed| {
+            tracing::warn!(%peer, error = explain(&error), suppressed, "TLS handshake refused");
+        });
+        // Closing a socket that has unread input would reset it, and the alert could be lost.
+        poll_fn(|cx| Pin::new(&mut socket).poll_shutdown(cx))
+            .await
+            .ok();
+        poll_fn(|cx| poll_until_closed(&mut socket, cx)).await;
+    }
+    error
 }
 
 impl fmt::Debug for Tls {
@@ -134,8 +152,9 @@ fn provider() -> Arc<CryptoProvider> {
     ring::default_provider().into()
 }
 
-fn expiry_of(certificate: &[u8]) -> Option<SystemTime> {
-    let certificate = Certificate::from_der(certificate).ok()?;
+/// When the first certificate of a PEM chain expires, if that can be read.
+pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
+    let certificate = Certificate::from_der(certificates(chain).ok()?.first()?).ok()?;
     let not_after = certificate.tbs_certificate().validity().not_after;
     UNIX_EPOCH.checked_add(not_after.to_unix_duration())
 }
@@ -159,7 +178,7 @@ fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str
 /// The PEM reader's own messages can quote the text, which may be a key.
 fn describe(error: pem::Error) -> &'static str {
     match error {
-        pem::Error::NoItemsFound => "the text holds none in unencrypted PEM form",
+        pem::Error::NoItemsFound => "the text holds none in PEM form",
         _ => "the PEM text is damaged",
     }
 }
