@@ -86,6 +86,9 @@ func playStream(client pb.GameServiceClient, start *pb.StartMatch) (result *pb.S
 		if result = response.Result; result == nil {
 			move := &pb.MakeMove{Side: choose(row), Ply: response.State.Ply}
 			_ = stream.Send(&pb.PlayMatchRequest{Action: &pb.PlayMatchRequest_Move{Move: move}})
+		} else {
+			// Some proxies hold the status until our side closes.
+			_ = stream.CloseSend()
 		}
 	}
 }

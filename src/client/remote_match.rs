@@ -150,7 +150,8 @@ fn misreported(problem: BadField) -> Error {
 /// One PlayMatch call.
 #[derive(Debug)]
 struct Stream {
-    requests: mpsc::UnboundedSender<pb::PlayMatchRequest>,
+    /// It is absent once our side has been closed.
+    requests: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
     responses: Box<Streaming<pb::PlayMatchResponse>>,
 }
 
@@ -168,7 +169,7 @@ impl Stream {
             .await?;
         let responses = Box::new(call.into_inner());
         Self {
-            requests,
+            requests: Some(requests),
             responses,
         }
         .receive()
@@ -177,7 +178,9 @@ impl Stream {
 
     async fn exchange(self, action: Action) -> Result<(Self, pb::PlayMatchResponse), Error> {
         // If the stream has ended, reading it says why.
-        self.requests.send(request(action)).ok();
+        if let Some(requests) = &self.requests {
+            requests.send(request(action)).ok();
+        }
         self.receive().await
     }
 
@@ -191,6 +194,8 @@ impl Stream {
             )));
         }
         if response.result.is_some() {
+            // Some proxies hold the final status back until our side has closed.
+            self.requests = None;
             // Leaving before the final status would cancel the call.
             self.responses.message().await.ok();
         }

@@ -135,3 +135,28 @@ def test_no_match_is_lost_to_the_goaways_of_a_default_nginx(nginx):
     frontend, _ = nginx(without=r"(keepalive_requests|http2_max_concurrent_streams) .*")
     ran = run("coinrow", "arena", "-n", "5000", "-c", "500", "--server", frontend)
     assert "5000 finished, 0 failed" in ran.stdout
+
+
+@pytest.fixture
+def traefik(serve, spawn, tmp_path):
+    replicas, frontend = [serve(), serve()], free_address()
+    config = (ROOT / "examples/deploy/traefik.yml").read_text()
+    for port, address in enumerate([frontend, *(it.address for it in replicas)], 50051):
+        config = config.replace(f"127.0.0.1:{port}", address)
+    (tmp_path / "traefik.yml").write_text(config)
+    spawn("traefik", "--configFile=traefik.yml", cwd=tmp_path)
+    eventually(lambda: run("coinrow", "health", "--server", frontend).returncode == 0)
+    return frontend
+
+
+def test_traefik_passes_one_match_after_another(traefik, bot):
+    """It holds a stream's status back until the client has closed its own side."""
+    played = run(*bot, "--server", traefik, "--deadline=20")
+    assert played.stdout.endswith("in 10 matches\n") and not played.stderr
+
+
+def test_traefik_passes_the_arena_and_a_batch(traefik):
+    arena = run("coinrow", "arena", "-n", "200", "--server", traefik)
+    assert "200 finished, 0 failed" in arena.stdout
+    batch = run("coinrow", "predict", "--server", traefik, input="1 1 1 1\n" * 3000)
+    assert (batch.stdout.count("A draw"), batch.stderr) == (3000, "")
