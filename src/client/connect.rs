@@ -11,6 +11,7 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
 
+use super::backoff::{self, BoxError};
 use super::error::Error;
 use crate::wire::diagnosis::{REJECTED_CLIENT, diagnose, explain};
 use crate::wire::pb::game_service_client::GameServiceClient;
@@ -22,8 +23,6 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// h2 ends a connection whose unread small frames outweigh half of its window, at up to 256 bytes
 /// each. The default allows about 2,000 such frames, and a busy connection has one for every match.
 const CONNECTION_WINDOW: u32 = 32 << 20;
-
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// How a client connects. Start from the default and change what you need.
 #[derive(Clone, Debug)]
@@ -54,6 +53,9 @@ impl Default for Settings {
 }
 
 /// A connection to a server, which is made again whenever it is lost. Clones share it.
+///
+/// After an attempt to connect has failed, calls fail at once until the next attempt is due. The
+/// pause starts at a second and grows to ten.
 #[derive(Clone, Debug)]
 pub struct Client {
     pub(crate) channel: InterceptedService<Channel, Authorization>,
@@ -75,7 +77,7 @@ impl Client {
         let authorization = Authorization::new(settings.token.as_ref()).map_err(fail)?;
         let endpoint = endpoint(address, &settings).map_err(fail)?;
         let channel = endpoint
-            .connect()
+            .connect_with_connector(backoff::connector())
             .await
             .map_err(|error| fail(error.into()))?;
         let hint = match (endpoint.uri().scheme_str(), &settings.tls_identity) {

@@ -14,6 +14,7 @@
 //! # Ok(()) }
 //! ```
 
+mod backoff;
 mod connect;
 mod error;
 mod remote_match;

@@ -7,6 +7,7 @@ use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Code, Status, Streaming};
 
+use super::backoff::jittered;
 use super::connect::Client;
 use super::error::Error;
 use crate::game::{Position, Side};
@@ -78,7 +79,7 @@ impl Client {
         let tries = async {
             let mut pause = PAUSES[0];
             loop {
-                sleep(pause).await;
+                sleep(jittered(pause)).await;
                 pause = PAUSES[1].min(2 * pause);
                 last = match again().await {
                     Err(error @ Error::Lost(_)) => error,

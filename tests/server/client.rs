@@ -1,9 +1,11 @@
 //! The library's own client, and `coinrow health`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use coinrow::client::{Client, Error, Settings};
 use coinrow::{Deal, Player, Session, Setup, Side, Strategy};
+use futures_util::future::{join_all, try_join_all};
+use tokio::net::TcpListener;
 
 use crate::support::certificates;
 use crate::support::process::{Server, coinrow, serve};
@@ -88,4 +90,36 @@ fn health_follows_the_variable_that_the_server_listens_by() {
             b"SERVING\n"
         );
     }
+}
+
+#[tokio::test]
+async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
+    let server = Server::start(&[]);
+    let mut settings = Settings::default();
+    settings.resume_for = Duration::from_millis(700);
+    let client = Client::connect_with(&server.url(), settings).await.unwrap();
+    let setup = Setup::new(Deal::new(4, 1..=9).unwrap().row(1));
+    let starts = (0..300).map(|_| client.start_match(setup.clone()));
+    let mut games = try_join_all(starts).await.unwrap();
+
+    // In the server's place is a port that accepts and hangs up.
+    let address = server.address.clone();
+    drop(server);
+    let (port, start) = (TcpListener::bind(address).await.unwrap(), Instant::now());
+    let mut attempts = 0;
+    let counting = async {
+        while port.accept().await.is_ok() {
+            attempts += 1;
+        }
+    };
+    tokio::select! {
+        () = counting => unreachable!(),
+        moves = join_all(games.iter_mut().map(|(game, _)| game.play(Side::Left))) => {
+            assert!(moves.iter().all(|it| matches!(it, Err(Error::Lost(_)))));
+        }
+    }
+    assert!(
+        (1..=2 + start.elapsed().as_secs()).contains(&attempts),
+        "{attempts}"
+    );
 }
