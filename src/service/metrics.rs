@@ -1,17 +1,18 @@
 //! What the server counts. No label is text that a caller can choose.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use prometheus::core::Collector;
 use prometheus::{
-    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry, Result, TextEncoder,
-    histogram_opts, opts,
+    Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry, Result,
+    TextEncoder, histogram_opts, opts,
 };
 use tonic::Code;
 
+use super::Endpoint;
 use crate::limits::{Budget, Client};
 
 /// How many log lines this process has dropped because its standard error was not being read.
@@ -49,9 +50,25 @@ pub(crate) struct Metrics {
     calls: IntCounterVec,
     client_calls: IntCounterVec,
     call_seconds: HistogramVec,
+    /// Each endpoint's series for calls that succeed, kept so that they need no lookup.
+    successes: [OnceLock<CallSeries>; Endpoint::COUNT],
     pub(crate) open_connections: IntGauge,
     pub(crate) live_matches: IntGauge,
     ended_matches: IntCounterVec,
+}
+
+/// Where one kind of call is counted.
+#[derive(Debug)]
+struct CallSeries {
+    count: IntCounter,
+    seconds: Histogram,
+}
+
+impl CallSeries {
+    fn add(&self, duration: Duration) {
+        self.count.inc();
+        self.seconds.observe(duration.as_secs_f64());
+    }
 }
 
 impl Metrics {
@@ -77,6 +94,7 @@ impl Metrics {
                 &["client"],
             )?,
             call_seconds: register(&registry, HistogramVec::new(durations, &["method"]))?,
+            successes: Default::default(),
             open_connections: register(
                 &registry,
                 IntGauge::new("open_connections", "Connections that are open."),
@@ -100,13 +118,20 @@ impl Metrics {
         }
     }
 
-    pub(crate) fn call_ended(&self, method: &'static str, code: Code, duration: Duration) {
-        self.calls
-            .with_label_values(&[method, STATUSES[code as usize]])
-            .inc();
-        self.call_seconds
-            .with_label_values(&[method])
-            .observe(duration.as_secs_f64());
+    pub(crate) fn call_ended(&self, endpoint: Endpoint, code: Code, duration: Duration) {
+        let method = endpoint.label();
+        let look_up = || CallSeries {
+            count: self
+                .calls
+                .with_label_values(&[method, STATUSES[code as usize]]),
+            seconds: self.call_seconds.with_label_values(&[method]),
+        };
+        match code {
+            Code::Ok => self.successes[endpoint as usize]
+                .get_or_init(look_up)
+                .add(duration),
+            _ => look_up().add(duration),
+        }
     }
 
     pub(crate) fn count_connection(&self) -> OpenConnection {

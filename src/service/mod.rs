@@ -1,6 +1,7 @@
 //! The game's four RPCs, health, and the statuses and metrics that they report.
 
 mod decode;
+mod endpoint;
 mod health;
 mod metrics;
 mod play_match;
@@ -15,6 +16,7 @@ use futures_util::stream::BoxStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status, Streaming};
 
+pub(crate) use endpoint::Endpoint;
 pub(crate) use health::Health;
 pub(crate) use metrics::{DROPPED_LOG_LINES, Metrics};
 

@@ -8,7 +8,8 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use futures_util::{FutureExt, future};
-use http::{HeaderMap, HeaderValue, Response};
+use http::uri::PathAndQuery;
+use http::{HeaderMap, HeaderName, HeaderValue, Response, Uri};
 use http_body_util::BodyExt;
 use tonic::Status;
 use tonic::body::Body;
@@ -16,7 +17,9 @@ use tower::{Service, service_fn};
 
 use super::transport::{Handler, Reply, Request, Stream};
 use crate::limits::Call;
-use crate::service::status;
+use crate::service::{Endpoint, status};
+
+static ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
 
 /// A service that tonic has generated.
 pub trait TonicService:
@@ -41,7 +44,7 @@ impl<S> TonicService for S where
 pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, Arc<Call>)> {
     service_fn(move |(request, call): (Request, Arc<Call>)| -> Reply {
         let Request { head, stream, .. } = request;
-        let is_gzip = match head.headers.get("grpc-encoding").map(HeaderValue::as_bytes) {
+        let is_gzip = match head.headers.get(&ENCODING).map(HeaderValue::as_bytes) {
             None | Some(b"identity") => false,
             Some(b"gzip") => true,
             Some(_) => return future::err(status::unknown_encoding()).boxed(),
@@ -50,9 +53,7 @@ pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, A
         let may_compress = is_gzip && accepts_gzip(&head.headers);
         let mut bare =
             http::Request::new(requests::body(stream.clone(), Arc::clone(&call), is_gzip));
-        // Any part of `head` would keep all the call's metadata alive, and that is not charged. So
-        // tonic gets only a copy of the path.
-        *bare.uri_mut() = head.uri.path().parse().unwrap_or_default();
+        *bare.uri_mut() = copy_path(&head.uri);
         bare.extensions_mut().insert(Arc::clone(&call));
         let response = service.call(bare);
         Box::pin(async move {
@@ -60,6 +61,18 @@ pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, A
             stream.drive(&call, replies).await
         })
     })
+}
+
+/// Any part of a request's head would keep all its metadata alive, and that is not charged. So tonic
+/// gets only a copy of the path.
+fn copy_path(uri: &Uri) -> Uri {
+    match uri.path() {
+        // Predict is so short that parsing its path again would show.
+        Endpoint::PREDICT_PATH => {
+            const { PathAndQuery::from_static(Endpoint::PREDICT_PATH) }.into()
+        }
+        path => path.parse().unwrap_or_default(),
+    }
 }
 
 fn accepts_gzip(headers: &HeaderMap) -> bool {
@@ -83,7 +96,7 @@ async fn send_response(
         }
         if may_compress {
             head.headers
-                .insert("grpc-encoding", HeaderValue::from_static("gzip"));
+                .insert(&ENCODING, HeaderValue::from_static("gzip"));
         }
         stream.send_headers(Response::from_parts(head, ()))?;
         body

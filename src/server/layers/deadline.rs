@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use futures_util::{FutureExt, future};
+use http::HeaderName;
 use tokio::time::{Instant, sleep};
 use tonic::Code;
 use tower::service_fn;
 
 use crate::server::transport::{Handler, Request};
 use crate::service::status;
+
+static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
 
 /// Most clients cancel at their deadline, and their clocks start before ours. So a cancel that
 /// comes this close to the deadline, plus a hundredth for rounding, is put down to it.
@@ -17,7 +20,7 @@ const CANCEL_SLACK: Duration = Duration::from_millis(20);
 /// Ends each call when its `grpc-timeout` is over, which also drops any job that it has queued.
 pub(crate) fn deadline(mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| {
-        let Some(header) = request.head.headers.get("grpc-timeout") else {
+        let Some(header) = request.head.headers.get(&TIMEOUT) else {
             return inner.call(request);
         };
         let Some(timeout) = header.to_str().ok().and_then(parse_timeout) else {

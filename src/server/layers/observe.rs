@@ -9,17 +9,18 @@ use tracing::{Instrument, debug, debug_span, info_span, warn};
 
 use crate::server::transport::{Handler, Reply, Request};
 use crate::server::warnings;
-use crate::service::Metrics;
+use crate::service::{Endpoint, Metrics};
 
 /// Runs each call in a span that says whose it is, and records how it ends.
 pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
-        let method = method_label(request.head.uri.path());
+        let endpoint = Endpoint::of(request.head.uri.path());
+        let method = endpoint.label();
         let (client, peer) = (Arc::clone(&request.client), request.peer.address);
         // A span costs a fifth of a short call if it is recorded. Only a match logs at the usual
         // level, so the spans of other calls are recorded when the level is debug.
-        let span = match method {
-            "PlayMatch" => info_span!("call", method, client = client.name, %peer),
+        let span = match endpoint {
+            Endpoint::PlayMatch => info_span!("call", method, client = client.name, %peer),
             _ => debug_span!("call", method, client = client.name, %peer),
         };
         metrics.call_started(&client);
@@ -28,7 +29,7 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
             let result = reply.await;
             let status = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
             let duration = start.elapsed();
-            metrics.call_ended(method, status, duration);
+            metrics.call_ended(endpoint, status, duration);
             debug!(method, ?status, ?duration, "call ended");
             if let (
                 Code::Unauthenticated | Code::ResourceExhausted | Code::OutOfRange,
@@ -44,17 +45,4 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
         };
         Box::pin(observed.instrument(span))
     })
-}
-
-/// The method's label. A caller chooses the path, so the path itself is never a label.
-fn method_label(path: &str) -> &'static str {
-    match path {
-        "/game.v1.GameService/Predict" => "Predict",
-        "/game.v1.GameService/PlayMatch" => "PlayMatch",
-        "/game.v1.GameService/PredictBatch" => "PredictBatch",
-        "/game.v1.GameService/Review" => "Review",
-        _ if path.starts_with("/grpc.health.v1.Health/") => "Health",
-        _ if path.starts_with("/grpc.reflection.") => "Reflection",
-        _ => "Other",
-    }
 }
