@@ -100,7 +100,7 @@ impl Reader {
         };
         let limits = self.call.limits();
         // A flood of rejected moves may never leave the timer a turn.
-        if self.call.idle_deadline() <= Instant::now() {
+        if self.has_read && self.call.idle_deadline() <= Instant::now() {
             return Err(status::idle(limits.idle_timeout));
         }
         if size > limits.max_message_bytes() {

@@ -198,6 +198,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         );
         // h2 has already taken this memory. Counting it leaves less room for the next call.
         self.peer.tables.force_to(self.tables.extra_bytes());
+        if !arrivals.is_empty() {
+            self.last_used = Instant::now();
+            self.has_had_call = true;
+        }
         for (request, headers) in arrivals {
             self.start_call(request, headers);
         }
@@ -205,8 +209,6 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     }
 
     fn start_call(&mut self, request: http::Request<RecvStream>, headers: SendResponse<Chunk>) {
-        self.last_used = Instant::now();
-        self.has_had_call = true;
         let (head, frames) = request.into_parts();
         let stream = Stream::new(frames, headers, Arc::clone(&self.uplink));
         let reply = self.routes.call(Request {
