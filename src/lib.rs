@@ -33,12 +33,6 @@ mod wire;
 pub mod client;
 
 #[cfg(feature = "server")]
-mod limits;
-
-#[cfg(feature = "server")]
-mod service;
-
-#[cfg(feature = "server")]
 pub mod server;
 
 #[cfg(feature = "cli")]

@@ -12,7 +12,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::service::DROPPED_LOG_LINES;
+use crate::server::DROPPED_LOG_LINES;
 
 /// How much may wait to be written. Lines that do not fit are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 2 << 20;

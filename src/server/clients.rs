@@ -8,8 +8,8 @@ use parking_lot::{Mutex, RwLock};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
+use super::limits::{Client, Resources};
 use super::named_tokens::NamedTokens;
-use crate::limits::{Client, Resources};
 use crate::wire::Token;
 
 /// The server's register of named clients.

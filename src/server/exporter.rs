@@ -13,8 +13,8 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::clients::Clients;
+use super::metrics::Metrics;
 use super::transport::{HANDSHAKE_TIMEOUT, Listener};
-use crate::service::Metrics;
 
 /// How many scrapes are served at once, and how long each one's request may be. Together they keep
 /// this port's memory small and fixed.

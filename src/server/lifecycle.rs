@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::clients::Clients;
+use super::limits::{Limits, Pool, Resources};
+use super::metrics::Metrics;
 use super::routes::routes;
 use super::settings::Settings;
 use super::transport::{Routes, Socket, Transport};
-use crate::limits::{Limits, Pool, Resources};
-use crate::service::Metrics;
 
 /// How long connections get to take in a GOAWAY, and later to send their last statuses.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);

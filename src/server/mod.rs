@@ -16,15 +16,20 @@
 mod bridge;
 mod clients;
 mod credentials;
+mod endpoint;
 mod exporter;
 mod layers;
 mod lifecycle;
+mod limits;
+mod metrics;
 mod named_tokens;
 mod reflection;
 mod routes;
+mod rpc;
 mod settings;
 #[doc(hidden)]
 pub mod simulated;
+mod status;
 mod transport;
 mod warnings;
 
@@ -38,14 +43,16 @@ use tokio::time::sleep;
 
 pub use crate::wire::{BadToken, Token};
 pub use credentials::Credentials;
+#[cfg(feature = "cli")]
+pub(crate) use metrics::DROPPED_LOG_LINES;
 pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
 #[cfg(feature = "cli")]
 pub(crate) use transport::expiry_of;
 pub use transport::{Tls, TlsError};
 
-use crate::limits::{CALL_BYTES, Pool};
 use lifecycle::Core;
+use limits::{CALL_BYTES, Pool};
 use transport::{Listener, Routes, Transport};
 
 /// A server that is listening but not yet answering.

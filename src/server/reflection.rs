@@ -14,8 +14,8 @@ use tonic_reflection::server::{Builder, Error};
 use tower::service_fn;
 
 use super::bridge::TonicService;
-use crate::limits::{Call, MAX_NAME_BYTES};
-use crate::service::unpack;
+use super::limits::{Call, MAX_NAME_BYTES};
+use super::rpc::unpack;
 use crate::wire::{self, Encoded, PassThrough};
 
 pub(super) const V1: &str = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";

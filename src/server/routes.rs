@@ -14,10 +14,11 @@ use super::layers::{
     admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_game,
     end_at_shutdown, identify, observe, recover, require_grpc,
 };
+use super::limits::{CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES};
 use super::reflection;
+use super::rpc::Game;
+use super::rpc::Health;
 use super::transport::{Handler, Request, Transport};
-use crate::limits::{CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES};
-use crate::service::{Game, Health};
 use crate::wire::stubs::game_service_server::GameServiceServer;
 
 /// Everything above the transport. A call passes through each list of layers from top to bottom.

@@ -7,9 +7,9 @@ use std::net::SocketAddr;
 use futures_util::Stream;
 
 use super::lifecycle::Core;
+use super::limits::Pool;
 use super::settings::Settings;
 use super::transport::Socket;
-use crate::limits::Pool;
 
 /// A whole server that has no port and starts no thread.
 pub struct Simulated(Core);

@@ -12,8 +12,8 @@ use flate2::write::GzEncoder;
 use tokio::task::yield_now;
 use tonic::Status;
 
-use crate::limits::Call;
-use crate::service::status;
+use crate::server::limits::Call;
+use crate::server::status;
 
 /// Each message starts with a compression flag, and then its size in four big-endian bytes.
 pub(super) const HEADER_BYTES: usize = 5;

@@ -16,8 +16,9 @@ use tonic::body::Body;
 use tower::{Service, service_fn};
 
 use super::transport::{Handler, Reply, Request, Stream};
-use crate::limits::Call;
-use crate::service::{Endpoint, status};
+use crate::server::endpoint::Endpoint;
+use crate::server::limits::Call;
+use crate::server::status;
 
 static ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
 

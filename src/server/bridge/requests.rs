@@ -20,9 +20,9 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::gzip::{self, HEADER_BYTES};
-use crate::limits::Call;
+use crate::server::limits::Call;
+use crate::server::status;
 use crate::server::transport::Stream;
-use crate::service::status;
 
 /// How long a message may pause part-way. Until it ends, it holds the memory that it announced.
 const STALL_TIMEOUT: Duration = Duration::from_secs(10);

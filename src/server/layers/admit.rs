@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::{FutureExt, future};
 use tower::service_fn;
 
-use crate::limits::{Call, HEALTH_CALL_BYTES};
+use crate::server::limits::{Call, HEALTH_CALL_BYTES};
 use crate::server::transport::{Handler, Request};
 
 /// A request whose call has been charged for.

@@ -8,8 +8,8 @@ use http::header::AUTHORIZATION;
 use tower::service_fn;
 
 use crate::server::clients::Clients;
+use crate::server::status;
 use crate::server::transport::{Handler, Request};
-use crate::service::status;
 
 /// Reads each call's token. It refuses nothing, so that it can come before the logs and metrics.
 pub(crate) fn identify(clients: Arc<Clients>, mut inner: impl Handler) -> impl Handler {

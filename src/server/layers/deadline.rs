@@ -8,8 +8,8 @@ use tokio::time::{Instant, sleep};
 use tonic::Code;
 use tower::service_fn;
 
+use crate::server::status;
 use crate::server::transport::{Handler, Request};
-use crate::service::status;
 
 static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
 

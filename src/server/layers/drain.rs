@@ -8,8 +8,8 @@ use tokio_util::task::TaskTracker;
 use tonic::Status;
 use tower::service_fn;
 
+use crate::server::status;
 use crate::server::transport::{Handler, Reply, Request};
-use crate::service::status;
 
 /// Counts each call in `calls`, which a shutdown waits for during its grace period.
 pub(crate) fn await_at_shutdown(calls: TaskTracker, mut inner: impl Handler) -> impl Handler {

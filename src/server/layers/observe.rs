@@ -7,9 +7,10 @@ use tonic::{Code, Status};
 use tower::service_fn;
 use tracing::{Instrument, debug, debug_span, info_span, warn};
 
+use crate::server::endpoint::Endpoint;
+use crate::server::metrics::Metrics;
 use crate::server::transport::{Handler, Reply, Request};
 use crate::server::warnings;
-use crate::service::{Endpoint, Metrics};
 
 /// Runs each call in a span that says whose it is, and records how it ends.
 pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Handler {

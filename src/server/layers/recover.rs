@@ -5,8 +5,8 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use tower::service_fn;
 
+use crate::server::status;
 use crate::server::transport::Handler;
-use crate::service::status;
 
 /// Turns a panic into the status INTERNAL.
 pub(crate) fn recover<R: 'static>(mut inner: impl Handler<R>) -> impl Handler<R> {
@@ -26,7 +26,7 @@ mod tests {
     use tower::Service;
 
     use super::*;
-    use crate::limits::{Call, Class, Client, Cost, Limits, Pool, Resources};
+    use crate::server::limits::{Call, Class, Client, Cost, Limits, Pool, Resources};
 
     #[tokio::test]
     async fn a_job_that_panics_ends_its_call_and_gives_back_its_memory_and_thread() {

@@ -5,8 +5,8 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, StatusCode};
 use tower::service_fn;
 
+use crate::server::status;
 use crate::server::transport::{Handler, Request};
-use crate::service::status;
 
 /// Answers any other request with an HTTP error, since an HTTP client would take 200 for success.
 pub(crate) fn require_grpc(mut inner: impl Handler) -> impl Handler {

@@ -18,9 +18,9 @@ use tokio_util::task::TaskTracker;
 use super::connection::{CLOSE_TIMEOUT, Connection, SHED_AFTER};
 use super::request::{Peer, Routes};
 use super::tls::Tls;
-use crate::limits::{CONNECTION_BYTES, Class, Client, MAX_OVERDRAFT, TLS_BYTES};
 use crate::server::clients::Clients;
-use crate::service::Metrics;
+use crate::server::limits::{CONNECTION_BYTES, Class, Client, MAX_OVERDRAFT, TLS_BYTES};
+use crate::server::metrics::Metrics;
 
 /// How long a new socket may take to finish TLS and send its whole HTTP/2 preface.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);

@@ -10,8 +10,8 @@ use std::task::{Context, Poll, ready};
 use h2::RecvStream;
 use tonic::Status;
 
-use crate::limits::Call;
-use crate::service::status;
+use crate::server::limits::Call;
+use crate::server::status;
 
 /// Window is returned in steps of this size, because each return locks the whole connection.
 const WINDOW_STEP: usize = 4 << 10;

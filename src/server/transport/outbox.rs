@@ -12,7 +12,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Response};
 use tonic::Status;
 
 use super::uplink::{Credit, PIECE_BYTES, Uplink};
-use crate::limits::Call;
+use crate::server::limits::Call;
 
 pub(super) struct Outbox {
     headers: SendResponse<Chunk>,

@@ -11,7 +11,7 @@ use tower::Service;
 use tower::util::BoxCloneSyncService;
 
 use super::stream::Stream;
-use crate::limits::{Client, Reservation};
+use crate::server::limits::{Client, Reservation};
 
 /// A call that has just arrived.
 pub(crate) struct Request {

@@ -15,7 +15,7 @@ use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::uplink::{CREDIT_BYTES, Uplink};
-use crate::limits::Reservation;
+use crate::server::limits::Reservation;
 
 /// This much output may wait even if the budget has no room for it. It is more than the streams'
 /// credit allows, so only a client that piles up statuses which it does not read can pass it.

@@ -18,8 +18,8 @@ use tonic::Status;
 use super::inbox::Inbox;
 use super::outbox::{Chunk, Outbox};
 use super::uplink::Uplink;
-use crate::limits::{CALL_BYTES, Call, Client};
-use crate::service::status;
+use crate::server::limits::{CALL_BYTES, Call, Client};
+use crate::server::status;
 
 /// How long a client has, once its call has ended, to read the status and close its side.
 const LINGER: Duration = Duration::from_secs(1);

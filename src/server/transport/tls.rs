@@ -22,7 +22,7 @@ use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
 use super::spool::poll_until_closed;
-use crate::limits::TLS_BYTES;
+use crate::server::limits::TLS_BYTES;
 use crate::server::warnings;
 use crate::wire::diagnosis::{diagnose_key, explain};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tonic::Status;
 
-use crate::limits::{Call, Cost};
+use crate::server::limits::{Call, Cost};
 use crate::wire::{CarriesRow, Encoded, RequestCounts};
 
 /// Decodes a request, once its row is known to fit the row limit and the memory budget.

@@ -7,7 +7,7 @@ use tonic::{Status, Streaming};
 
 use super::decode::decode;
 use super::{Responses, predict};
-use crate::limits::{Call, Cost, MAX_ID_BYTES};
+use crate::server::limits::{Call, Cost, MAX_ID_BYTES};
 use crate::wire::pb::predict_batch_response::Result as Outcome;
 use crate::wire::{self, BadField, Encoded, STREAM_WINDOW, pb};
 

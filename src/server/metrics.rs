@@ -12,8 +12,8 @@ use prometheus::{
 };
 use tonic::Code;
 
-use super::Endpoint;
-use crate::limits::{Budget, Client};
+use super::endpoint::Endpoint;
+use super::limits::{Budget, Client};
 
 /// How many log lines this process has dropped because its standard error was not being read.
 pub(crate) static DROPPED_LOG_LINES: AtomicU64 = AtomicU64::new(0);

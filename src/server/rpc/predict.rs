@@ -6,7 +6,7 @@ use prost::Message;
 use tonic::Status;
 
 use super::decode::decode;
-use crate::limits::{Call, Cost};
+use crate::server::limits::{Call, Cost};
 use crate::wire::{self, BadField, Encoded, RequestCounts, pb};
 
 pub(super) async fn serve(

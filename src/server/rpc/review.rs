@@ -6,7 +6,7 @@ use tonic::Status;
 
 use super::Responses;
 use super::decode::decode;
-use crate::limits::{Call, Cost};
+use crate::server::limits::{Call, Cost};
 use crate::wire::{self, Encoded, pb};
 
 pub(super) async fn serve(

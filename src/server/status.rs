@@ -9,7 +9,7 @@ use tonic::metadata::MetadataValue;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::limits::OverBudget;
+use super::limits::OverBudget;
 use crate::wire::BadField;
 
 const HOW_TO_RESUME: &str =

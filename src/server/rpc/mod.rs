@@ -1,14 +1,11 @@
-//! The game's four RPCs, health, and the statuses and metrics that they report.
+//! The game's four RPCs, and health.
 
 mod decode;
-mod endpoint;
 mod health;
-mod metrics;
 mod play_match;
 mod predict;
 mod predict_batch;
 mod review;
-pub(crate) mod status;
 
 use std::sync::Arc;
 
@@ -16,11 +13,10 @@ use futures_util::stream::BoxStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status, Streaming};
 
-pub(crate) use endpoint::Endpoint;
 pub(crate) use health::Health;
-pub(crate) use metrics::{DROPPED_LOG_LINES, Metrics};
 
-use crate::limits::Call;
+use crate::server::limits::Call;
+use crate::server::metrics::Metrics;
 use crate::wire::stubs::game_service_server::GameService;
 use crate::wire::{Encoded, pb};
 

@@ -7,11 +7,13 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
 use tracing::Span;
 
+use super::Responses;
 use super::decode::decode;
-use super::{Metrics, Responses, status};
 use crate::game::Player;
-use crate::limits::{Call, Cost};
 use crate::play::{Deal, Session};
+use crate::server::limits::{Call, Cost};
+use crate::server::metrics::Metrics;
+use crate::server::status;
 use crate::wire::pb::play_match_request::Action;
 use crate::wire::{self, BadField, Encoded, STREAM_WINDOW, pb};
 
