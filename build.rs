@@ -36,14 +36,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::create_dir_all(&server_out)?;
     let mut server = tonic_prost_build::configure()
         .build_client(false)
-        .codec_path("crate::wire::PassThrough")
+        .codec_path("crate::server::codec::PassThrough")
         .out_dir(server_out)
-        .extern_path(".game.v1", "crate::wire::pb");
+        .extern_path(".game.v1", "crate::proto::pb");
     for message in descriptors.file.iter().flat_map(|file| &file.message_type) {
         let name = message.name();
         server = server.extern_path(
             format!(".game.v1.{name}"),
-            format!("crate::wire::Encoded<crate::wire::pb::{name}>"),
+            format!("crate::server::codec::Encoded<crate::proto::pb::{name}>"),
         );
     }
     Ok(server.compile_fds(descriptors)?)

@@ -27,7 +27,10 @@ mod analysis;
 mod play;
 
 #[cfg(feature = "_wire")]
-mod wire;
+mod proto;
+
+#[cfg(feature = "_wire")]
+mod net;
 
 #[cfg(feature = "client")]
 pub mod client;
@@ -54,7 +57,7 @@ pub use game::{ByPlayer, BySide, Outcome, Player, Position, Row, RowError, Side,
 pub use play::{BadMistakeRate, Deal, DealError, MistakeRate, Rejection, Session, Setup, Strategy};
 pub use solver::ParityPlan;
 #[cfg(feature = "_wire")]
-pub use {prost, tonic, wire::pb};
+pub use {prost, proto::pb, tonic};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -20,10 +20,9 @@ mod stubs {
     tonic::include_proto!("server/game.v1");
 }
 
-pub mod wire {
+pub mod codec {
     use std::marker::PhantomData;
 
-    pub use coinrow::pb;
     use prost::Message;
     use tonic::codec::{BufferSettings, Codec};
     use tonic_prost::{ProstDecoder, ProstEncoder};

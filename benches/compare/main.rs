@@ -19,7 +19,12 @@ mod support;
 mod unary;
 
 // The generated server looks for its types here.
-use echo::wire;
+mod proto {
+    pub use coinrow::pb;
+}
+mod server {
+    pub use crate::echo::codec;
+}
 
 fn main() {
     let args: Vec<String> = std::env::args()

@@ -10,7 +10,7 @@ use crate::analysis::{GradedGame, PredictOptions, Summary, predict};
 use crate::client::{self, Client};
 use crate::game::{Player, Position, Row, Side};
 use crate::play::{Deal, Strategy};
-use crate::wire::{self, pb};
+use crate::proto::{self, pb};
 
 /// How long a server may take to answer. Pings notice a frozen server sooner, but a proxy in front
 /// of one answers them itself.
@@ -81,10 +81,10 @@ impl Terms {
     pub(crate) fn new(
         start: pb::StartMatch,
         server: Option<Client>,
-    ) -> Result<Self, wire::BadField> {
+    ) -> Result<Self, proto::BadField> {
         Ok(Self {
-            deal: wire::read_deal(start.deal.unwrap_or_default())?,
-            opponent: wire::read_strategy(start.strategy, start.mistake_rate)?,
+            deal: proto::read_deal(start.deal.unwrap_or_default())?,
+            opponent: proto::read_strategy(start.strategy, start.mistake_rate)?,
             start,
             server,
         })
@@ -163,7 +163,7 @@ impl Game<'_> {
         let (mut remote, mut response) = in_time(server.start_match(start)).await?;
         loop {
             for reported in response.moves {
-                let side = wire::read_move("side", reported.side).map_err(|_| wrong("a move"))?;
+                let side = proto::read_move("side", reported.side).map_err(|_| wrong("a move"))?;
                 if self.graded.play(side).map(Into::into) != Some(reported) {
                     return Err(wrong("a move"));
                 }

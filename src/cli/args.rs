@@ -11,8 +11,9 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::text;
+use crate::net::Token;
+use crate::proto::pb;
 use crate::rows::{self, Format, Record};
-use crate::wire::{Token, pb};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 pub(super) type Games = Box<dyn Iterator<Item = Result<Record>>>;

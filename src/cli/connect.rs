@@ -8,8 +8,8 @@ use tonic::transport::{Certificate, Identity};
 
 use super::{args, text};
 use crate::client::{Client, Error, Settings};
+use crate::net::diagnosis::diagnose_key;
 use crate::server::expiry_of;
-use crate::wire::diagnosis::diagnose_key;
 
 /// Which server to use, if any, and the credentials for it.
 #[derive(clap::Args)]

@@ -25,7 +25,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::wire::diagnosis::causes;
+use crate::net::diagnosis::causes;
 
 /// The exit status after Ctrl-C, which is the one that shells use.
 const INTERRUPTED: u8 = 130;

@@ -12,8 +12,8 @@ use super::connect::Connection;
 use super::render::{self, STRONG};
 use super::text;
 use crate::client::{self, Client};
+use crate::proto::{self, pb};
 use crate::rows::Record;
-use crate::wire::{self, pb};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -80,7 +80,7 @@ impl Args {
             return self.input.games();
         };
         let mut game = Record::default();
-        game.request.nums = wire::read_deal(self.range.deal(self.length))?
+        game.request.nums = proto::read_deal(self.range.deal(self.length))?
             .row(seed)
             .numbers()
             .to_vec();
@@ -106,7 +106,7 @@ impl Args {
         }
         let request = pb::ReviewRequest { nums, moves };
         let Some(client) = client else {
-            return Ok(wire::review(request)
+            return Ok(proto::review(request)
                 .map(Iterator::collect)
                 .map_err(|error| error.to_string()));
         };

@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use tokio_util::io::InspectReader;
 use tower::{Service, ServiceExt, service_fn};
 
-use crate::wire::diagnosis::causes;
+use crate::net::diagnosis::causes;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const MULTIPLIER: f64 = 1.6;

@@ -13,9 +13,9 @@ use tonic_prost::ProstCodec;
 
 use super::backoff::{self, BoxError};
 use super::error::Error;
-use crate::wire::diagnosis::{REJECTED_CLIENT, diagnose, explain};
-use crate::wire::pb::game_service_client::GameServiceClient;
-use crate::wire::{STREAM_WINDOW, Token};
+use crate::net::diagnosis::{REJECTED_CLIENT, diagnose, explain};
+use crate::net::{STREAM_WINDOW, Token};
+use crate::proto::pb::game_service_client::GameServiceClient;
 
 /// How long to wait for a connection. It is also the time between pings, and the wait for each.
 const TIMEOUT: Duration = Duration::from_secs(10);

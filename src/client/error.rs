@@ -4,7 +4,7 @@ use std::error::Error as _;
 
 use tonic::{Code, Status};
 
-use crate::wire::diagnosis::{causes, diagnose};
+use crate::net::diagnosis::{causes, diagnose};
 
 /// Why a connection or a call failed. Its message names the cause and, where it can, the cure.
 #[derive(Clone, Debug, thiserror::Error)]

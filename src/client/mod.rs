@@ -19,7 +19,7 @@ mod connect;
 mod error;
 mod remote_match;
 
-pub use crate::wire::{BadToken, Token};
+pub use crate::net::{BadToken, Token};
 pub use connect::{Authorization, Client, Settings};
 pub use error::Error;
 pub use remote_match::Match;

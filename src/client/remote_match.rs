@@ -11,8 +11,8 @@ use super::backoff::jittered;
 use super::connect::Client;
 use super::error::Error;
 use crate::game::{Position, Side};
-use crate::wire::pb::play_match_request::Action;
-use crate::wire::{self, BadField, pb};
+use crate::proto::pb::play_match_request::Action;
+use crate::proto::{self, BadField, pb};
 
 /// The pause before the first try at resuming, which doubles up to the second value.
 const PAUSES: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(500)];
@@ -54,7 +54,7 @@ impl Client {
         } else {
             &start.nums
         };
-        let position = wire::read_position(nums.clone(), &start.moves).map_err(misreported)?;
+        let position = proto::read_position(nums.clone(), &start.moves).map_err(misreported)?;
         let mut game = Match {
             client: self.clone(),
             stream: Some(stream),
@@ -136,7 +136,7 @@ impl Match {
     fn follow(&mut self, response: &pb::PlayMatchResponse) -> Result<(), Error> {
         for played in &response.moves {
             self.position
-                .take(wire::read_move("side", played.side).map_err(misreported)?);
+                .take(proto::read_move("side", played.side).map_err(misreported)?);
             self.start.moves.push(played.side);
         }
         self.result = response.result;

@@ -10,7 +10,7 @@ use serde_json::{Deserializer, Value};
 use super::cell;
 use super::record::Record;
 use super::source::Source;
-use crate::wire::pb;
+use crate::proto::pb;
 
 const MAX_OBJECT_BYTES: u64 = 128 << 20;
 

@@ -1,6 +1,6 @@
 //! What is read from an input, and the ways in which it can be laid out.
 
-use crate::wire::pb;
+use crate::proto::pb;
 
 /// Tells the user of something that is not an error.
 pub(crate) type Note = fn(&str);

@@ -10,7 +10,7 @@ use x509_cert::der::Decode;
 
 use super::limits::{Client, Resources};
 use super::named_tokens::NamedTokens;
-use crate::wire::Token;
+use crate::net::Token;
 
 /// The server's register of named clients.
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::named_tokens::NamedTokens;
 use super::transport::{Tls, Transport};
-use crate::wire::Token;
+use crate::net::Token;
 
 /// Replaces the certificate and the tokens of a [`Server`](super::Server) while it runs. Calls
 /// that are open go on.

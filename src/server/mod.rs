@@ -15,6 +15,7 @@
 
 mod bridge;
 mod clients;
+mod codec;
 mod credentials;
 mod endpoint;
 mod exporter;
@@ -41,7 +42,7 @@ use std::{fmt, io};
 
 use tokio::time::sleep;
 
-pub use crate::wire::{BadToken, Token};
+pub use crate::net::{BadToken, Token};
 pub use credentials::Credentials;
 #[cfg(feature = "cli")]
 pub(crate) use metrics::DROPPED_LOG_LINES;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use crate::wire::Token;
+use crate::net::Token;
 
 const MAX_NAME_LENGTH: usize = 64;
 

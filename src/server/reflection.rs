@@ -14,9 +14,9 @@ use tonic_reflection::server::{Builder, Error};
 use tower::service_fn;
 
 use super::bridge::TonicService;
+use super::codec::{self, Encoded, PassThrough};
 use super::limits::{Call, MAX_NAME_BYTES};
 use super::rpc::unpack;
-use crate::wire::{self, Encoded, PassThrough};
 
 pub(super) const V1: &str = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 
@@ -38,7 +38,7 @@ pub(super) fn v1_alpha() -> Result<impl TonicService, Error> {
 /// grpcurl needs health's descriptors to call it, and google.rpc's to show error details.
 fn descriptors() -> Builder<'static> {
     Builder::configure()
-        .register_encoded_file_descriptor_set(wire::DESCRIPTORS)
+        .register_encoded_file_descriptor_set(codec::DESCRIPTORS)
         .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
 }

@@ -10,6 +10,7 @@ use tonic_health::pb::health_server::HealthServer;
 use tower::{Service, ServiceBuilder, service_fn};
 
 use super::bridge::{TonicService, bridge};
+use super::codec::stubs::game_service_server::GameServiceServer;
 use super::layers::{
     admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_game,
     end_at_shutdown, identify, observe, recover, require_grpc,
@@ -19,7 +20,6 @@ use super::reflection;
 use super::rpc::Game;
 use super::rpc::Health;
 use super::transport::{Handler, Request, Transport};
-use crate::wire::stubs::game_service_server::GameServiceServer;
 
 /// Everything above the transport. A call passes through each list of layers from top to bottom.
 pub(super) fn routes(

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::named_tokens::NamedTokens;
 use super::transport::Tls;
-use crate::wire::Token;
+use crate::net::Token;
 
 /// How a server is set up. Start from the default and change what you need.
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::limits::OverBudget;
-use crate::wire::BadField;
+use crate::proto::BadField;
 
 const HOW_TO_RESUME: &str =
     "to resume a match, send the same start with its seed and the moves so far";

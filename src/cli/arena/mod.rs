@@ -20,7 +20,7 @@ use crate::arena::{
     Arena, Bot, Contestant, Ending, MAX_ROW_LENGTH, Program, Recorder, Terms, Verdict,
 };
 use crate::client;
-use crate::wire::{self, pb};
+use crate::proto::{self, pb};
 
 /// The exit status when the bot is shown to be worse than its baseline.
 const WORSE: u8 = 3;
@@ -151,7 +151,7 @@ impl Args {
         let mut contestants = vec![match &self.bot {
             Some(command) => self.program("--bot", command)?,
             None => {
-                let strategy = wire::read_strategy(self.strategy.into(), self.mistake_rate)?;
+                let strategy = proto::read_strategy(self.strategy.into(), self.mistake_rate)?;
                 (
                     strategy_name(self.strategy, self.mistake_rate),
                     Contestant::BuiltIn(strategy),

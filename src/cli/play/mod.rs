@@ -14,7 +14,7 @@ use super::{INTERRUPTED, text};
 use crate::analysis::{PredictOptions, predict};
 use crate::client::{self, Client};
 use crate::game::{Player, Position};
-use crate::wire::{self, pb};
+use crate::proto::{self, pb};
 use opponent::Opponent;
 use prompt::{Command, Prompt};
 pub(super) use terms::Args;
@@ -30,7 +30,7 @@ struct Match {
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let start = args.start()?;
-    let setup = wire::read_start(start.clone(), start.seed())?;
+    let setup = proto::read_start(start.clone(), start.seed())?;
     let settings = client::Settings {
         on_resume: |_| text::report_note("lost the server; resuming the match"),
         ..Default::default()
@@ -58,7 +58,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     render::review::write(
         out,
         nums,
-        wire::review(pb::ReviewRequest {
+        proto::review(pb::ReviewRequest {
             nums: nums.to_vec(),
             moves,
         })?,
@@ -87,7 +87,7 @@ impl Match {
         let mut prompt = Prompt::new();
         loop {
             for played in moves.drain(..) {
-                self.position.take(wire::read_move("side", played.side)?);
+                self.position.take(proto::read_move("side", played.side)?);
                 self.start.moves.push(played.side);
                 let who = if played.player() == self.seat.into() {
                     "You take"
@@ -129,7 +129,7 @@ impl Match {
                         self.start.moves.truncate(self.start.moves.len() - 2);
                         self.position = Position::after(
                             self.position.row().clone(),
-                            &wire::read_moves(&self.start.moves)?,
+                            &proto::read_moves(&self.start.moves)?,
                         )?;
                         // A server may not have room for both matches.
                         drop(opponent);
@@ -149,7 +149,7 @@ impl Match {
             writeln!(
                 out,
                 "  Hint: {}",
-                render::prediction::advice(wire::advice(advice), ends)
+                render::prediction::advice(proto::advice(advice), ends)
             )?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::client::{self, Client};
 use crate::game::Side;
 use crate::play::Session;
-use crate::wire::{self, pb};
+use crate::proto::{self, pb};
 
 pub(super) enum Opponent {
     Here(Box<Session>),
@@ -22,7 +22,7 @@ impl Opponent {
             return Ok((Self::Remote(Box::new(remote)), first));
         }
         let seed = start.seed();
-        let (session, opening) = Session::start(wire::read_start(start, seed)?)?;
+        let (session, opening) = Session::start(proto::read_start(start, seed)?)?;
         let first = pb::PlayMatchResponse::new(&session, opening, false);
         Ok((Self::Here(Box::new(session)), first))
     }

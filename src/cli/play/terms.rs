@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
 use crate::cli::connect::Connection;
 use crate::cli::render;
-use crate::wire::pb;
+use crate::proto::pb;
 
 /// A row from a file is spelled out in the command that resumes its match, up to this length.
 const MAX_SPELLED_OUT: usize = 200;

@@ -14,8 +14,8 @@ use super::connect::Connection;
 use super::render::prediction::Question;
 use super::text;
 use crate::client;
+use crate::proto::{self, pb};
 use crate::rows::{self, Record};
-use crate::wire::{self, pb};
 use output::{Echo, Job, Output};
 
 #[derive(clap::Args)]
@@ -89,7 +89,7 @@ fn solve_here(jobs: impl Iterator<Item = Result<Job>>, output: &mut Output) -> R
     for job in jobs {
         let Job { echo, request } = job?;
         let answer =
-            request.and_then(|request| wire::predict(request).map_err(|error| error.to_string()));
+            request.and_then(|request| proto::predict(request).map_err(|error| error.to_string()));
         output.write(&echo, answer)?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::cli::progress::Progress;
 use crate::cli::render::prediction::{self, Question};
 use crate::cli::{render, text};
-use crate::wire::pb;
+use crate::proto::pb;
 
 /// A row to solve, or one that could not be read.
 pub(super) struct Job {

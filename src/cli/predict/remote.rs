@@ -10,8 +10,8 @@ use tonic::{Code, Status, Streaming};
 
 use super::output::{Job, Output};
 use crate::client::{self, Client};
-use crate::wire::pb;
-use crate::wire::pb::predict_batch_response::Result as Outcome;
+use crate::proto::pb;
+use crate::proto::pb::predict_batch_response::Result as Outcome;
 
 /// How many numbers may be read ahead of their answers. A row counts for at least `ROW_WEIGHT`.
 const READ_AHEAD: usize = 1 << 20;

@@ -12,7 +12,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::arena;
 use crate::game::Side;
-use crate::wire::pb;
+use crate::proto::pb;
 
 /// The width of terminal that text is laid out for.
 pub(super) const WIDTH: usize = 80;

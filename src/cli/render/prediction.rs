@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{GOOD, count, letters, player, row, side, sides, table, verdict, wrap};
 use crate::game::BySide;
-use crate::wire::pb;
+use crate::proto::pb;
 
 /// What is shown of a request beside its answer.
 #[derive(Clone, Default)]

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::{BAD, FAINT, chart, count, player, side, verdict, wrap};
-use crate::wire::pb;
-use crate::wire::pb::review_response::Item;
+use crate::proto::pb;
+use crate::proto::pb::review_response::Item;
 
 /// Writes the review of a game on the row `nums`.
 pub(in crate::cli) fn write(

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::{FAINT, GOOD, WIDTH};
 use crate::game::Side;
-use crate::wire::pb;
+use crate::proto::pb;
 
 const KEY: &str = "
 Cell (i, j) is how far ahead the player to move finishes on the remaining

@@ -3,8 +3,8 @@
 use std::ops::{Add, Mul};
 
 use crate::analysis::{Method, Move, PredictOptions};
+use crate::server::codec::{DESCRIPTORS, REPLY_GROUP_BYTES, RequestCounts};
 use crate::solver::Oracle;
-use crate::wire::{DESCRIPTORS, REPLY_GROUP_BYTES, RequestCounts};
 
 /// What a connection takes: its task, and h2's buffers and tables.
 pub(crate) const CONNECTION_BYTES: usize = 48 << 10;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tonic::Status;
 
+use crate::server::codec::{CarriesRow, Encoded, RequestCounts};
 use crate::server::limits::{Call, Cost};
-use crate::wire::{CarriesRow, Encoded, RequestCounts};
 
 /// Decodes a request, once its row is known to fit the row limit and the memory budget.
 ///

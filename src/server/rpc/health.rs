@@ -8,7 +8,7 @@ use tonic::{Request, Response, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse, health_server};
 
-use crate::wire::stubs::game_service_server::SERVICE_NAME;
+use crate::server::codec::stubs::game_service_server::SERVICE_NAME;
 
 /// Reports on the server as a whole, whose name is empty, and on the game.
 #[derive(Debug)]

@@ -15,10 +15,11 @@ use tonic::{Request, Response, Status, Streaming};
 
 pub(crate) use health::Health;
 
+use crate::proto::pb;
+use crate::server::codec::Encoded;
+use crate::server::codec::stubs::game_service_server::GameService;
 use crate::server::limits::Call;
 use crate::server::metrics::Metrics;
-use crate::wire::stubs::game_service_server::GameService;
-use crate::wire::{Encoded, pb};
 
 /// A stream of responses. Each is computed when the transport asks for it, so there is no task,
 /// channel or queue per stream, a slow reader slows the work, and a cancel drops it.

@@ -10,12 +10,14 @@ use tracing::Span;
 use super::Responses;
 use super::decode::decode;
 use crate::game::Player;
+use crate::net::STREAM_WINDOW;
 use crate::play::{Deal, Session};
+use crate::proto::pb::play_match_request::Action;
+use crate::proto::{self, BadField, pb};
+use crate::server::codec::{self, Encoded};
 use crate::server::limits::{Call, Cost};
 use crate::server::metrics::Metrics;
 use crate::server::status;
-use crate::wire::pb::play_match_request::Action;
-use crate::wire::{self, BadField, Encoded, STREAM_WINDOW, pb};
 
 type Request = Encoded<pb::PlayMatchRequest>;
 type Response = Encoded<pb::PlayMatchResponse>;
@@ -127,7 +129,7 @@ impl Match {
         // Below 2^53, a seed survives clients that keep numbers as doubles.
         let seed = start.seed.unwrap_or_else(|| fastrand::u64(..1 << 53));
         let (is_dealt, hints) = (start.deal.is_some(), start.hints);
-        let setup = wire::read_start(start, seed)?;
+        let setup = proto::read_start(start, seed)?;
         let (client_seat, resumed_moves) = (setup.client_seat, setup.moves.len());
         let (session, opening) = Session::start(setup)?;
 
@@ -171,7 +173,7 @@ impl Match {
 
     fn answer(&mut self, request: &Request) -> Response {
         let played =
-            wire::read_turn(request).and_then(|(side, ply)| Ok(self.session.play(side, ply)?));
+            codec::read_turn(request).and_then(|(side, ply)| Ok(self.session.play(side, ply)?));
         Encoded::new(&match played {
             Ok(moves) => {
                 self.call.mark_progress();

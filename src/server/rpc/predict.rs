@@ -6,8 +6,9 @@ use prost::Message;
 use tonic::Status;
 
 use super::decode::decode;
+use crate::proto::{self, BadField, pb};
+use crate::server::codec::{Encoded, RequestCounts};
 use crate::server::limits::{Call, Cost};
-use crate::wire::{self, BadField, Encoded, RequestCounts, pb};
 
 pub(super) async fn serve(
     call: Arc<Call>,
@@ -25,10 +26,10 @@ pub(super) async fn answer<T: Default + Message + 'static>(
     wrap: impl FnOnce(pb::PredictResponse) -> T + Send + 'static,
 ) -> Result<Encoded<T>, Status> {
     // Options past their limits are refused as such, not for the memory they would take.
-    let options = wire::read_options(&request)?;
+    let options = proto::read_options(&request)?;
     let remaining = counts.numbers.saturating_sub(counts.moves);
     options.check(remaining).map_err(BadField::from)?;
     let cost = Cost::of_request(counts) + Cost::of_predict(remaining, options);
-    call.run(cost, || Ok(Encoded::new(&wrap(wire::predict(request)?))))
+    call.run(cost, || Ok(Encoded::new(&wrap(proto::predict(request)?))))
         .await?
 }

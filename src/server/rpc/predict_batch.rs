@@ -7,9 +7,11 @@ use tonic::{Status, Streaming};
 
 use super::decode::decode;
 use super::{Responses, predict};
+use crate::net::STREAM_WINDOW;
+use crate::proto::pb::predict_batch_response::Result as Outcome;
+use crate::proto::{BadField, pb};
+use crate::server::codec::{self, Encoded};
 use crate::server::limits::{Call, Cost, MAX_ID_BYTES};
-use crate::wire::pb::predict_batch_response::Result as Outcome;
-use crate::wire::{self, BadField, Encoded, STREAM_WINDOW, pb};
 
 type Request = Encoded<pb::PredictBatchRequest>;
 type Response = Encoded<pb::PredictBatchResponse>;
@@ -49,7 +51,7 @@ async fn answer(call: &Arc<Call>, request: Request) -> Result<Response, Status> 
 
 async fn failure(call: &Arc<Call>, request: Request, status: &Status) -> Result<Response, Status> {
     let cost = Cost::of_reading(request.size());
-    let id = call.run(cost, move || wire::batch_id(&request)).await?;
+    let id = call.run(cost, move || codec::batch_id(&request)).await?;
     Ok(Encoded::new(&pb::PredictBatchResponse {
         id: if id.len() <= MAX_ID_BYTES {
             id

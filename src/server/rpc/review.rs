@@ -6,8 +6,9 @@ use tonic::Status;
 
 use super::Responses;
 use super::decode::decode;
+use crate::proto::{self, pb};
+use crate::server::codec::Encoded;
 use crate::server::limits::{Call, Cost};
-use crate::wire::{self, Encoded, pb};
 
 pub(super) async fn serve(
     call: Arc<Call>,
@@ -16,7 +17,7 @@ pub(super) async fn serve(
     let (request, counts) = decode(&call, request).await?;
     call.reserve_grouped_replies()?;
     let cost = Cost::of_request(counts) + Cost::of_review(counts);
-    let items = call.run(cost, || wire::review(request)).await??;
+    let items = call.run(cost, || proto::review(request)).await??;
     // This stream gives way to other tasks as it goes.
     Ok(Box::pin(tokio_stream::iter(
         items.map(|item| Ok(Encoded::new(&item))),

@@ -23,7 +23,7 @@ use super::spool::Spool;
 use super::stream::Stream;
 use super::tables::{REMEMBERED_RESETS, Tables};
 use super::uplink::Uplink;
-use crate::wire::STREAM_WINDOW;
+use crate::net::STREAM_WINDOW;
 
 /// How long a connection that has never had a call has to close once it is told to.
 pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);

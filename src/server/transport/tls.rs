@@ -22,9 +22,9 @@ use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
 use super::spool::poll_until_closed;
+use crate::net::diagnosis::{diagnose_key, explain};
 use crate::server::limits::TLS_BYTES;
 use crate::server::warnings;
-use crate::wire::diagnosis::{diagnose_key, explain};
 
 /// How long before a certificate expires the warnings begin.
 const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);

@@ -11,7 +11,7 @@ use prost::Message;
 use tonic::Status;
 use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
-use super::pb;
+use crate::proto::pb;
 
 /// A message of type `T` in its wire form.
 #[derive(Clone, Debug)]

@@ -3,9 +3,9 @@
 use prost::{Message, Oneof};
 
 use super::encoded::Encoded;
-use super::pb;
-use super::request::{BadField, read_move};
 use crate::game::Side;
+use crate::proto::pb;
+use crate::proto::{BadField, read_move};
 
 /// A `PlayMatchRequest` without the contents of its `start`.
 #[derive(Message)]

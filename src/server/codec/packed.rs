@@ -5,7 +5,7 @@ use multiversion::multiversion;
 use super::counts::{CarriesRow, RequestCounts};
 use super::encoded::Encoded;
 use super::fields::{Malformed, take_field, take_varint};
-use super::request::BadField;
+use crate::proto::BadField;
 
 impl<T: CarriesRow> Encoded<T> {
     /// Decodes a request that has been counted. prost decodes every field but a packed row.
@@ -76,7 +76,7 @@ mod tests {
     use prost::Message;
 
     use super::*;
-    use crate::wire::pb::PredictRequest;
+    use crate::proto::pb::PredictRequest;
 
     #[test]
     fn it_agrees_with_prost_on_sound_and_damaged_requests() {

@@ -4,9 +4,9 @@ use prost::Message;
 
 use super::encoded::Encoded;
 use super::fields::{Malformed, take_field};
-use super::pb;
-use super::pb::play_match_request::Action;
-use super::request::BadField;
+use crate::proto::BadField;
+use crate::proto::pb;
+use crate::proto::pb::play_match_request::Action;
 
 /// A request with a row and moves, each at a path of field numbers.
 pub(crate) trait CarriesRow: Default + Message + 'static {
@@ -130,7 +130,7 @@ mod tests {
     use prost_types::FileDescriptorSet;
 
     use super::*;
-    use crate::wire::DESCRIPTORS;
+    use crate::server::codec::DESCRIPTORS;
 
     /// The names of the fields along `path`, starting from the message called `name`.
     fn names(name: &str, path: &[u32]) -> String {
