@@ -97,7 +97,7 @@ impl Terms {
         seat: Player,
     ) -> Result<Played, Box<Failure>> {
         let row = self.deal.row(seed);
-        let mut game = Game {
+        let mut game = RunningMatch {
             graded: GradedGame::new(row.clone()),
             moves: Vec::new(),
             choices: Choices::default(),
@@ -124,7 +124,7 @@ impl Terms {
     }
 }
 
-struct Game<'a> {
+struct RunningMatch<'a> {
     graded: GradedGame,
     moves: Vec<Side>,
     choices: Choices,
@@ -134,7 +134,7 @@ struct Game<'a> {
     seat: Player,
 }
 
-impl Game<'_> {
+impl RunningMatch<'_> {
     async fn play_here(&mut self, opponent: Strategy) -> Result<(), Fault> {
         while let Some(player) = self.graded.position().to_move() {
             let side = if player == self.seat {

@@ -14,7 +14,7 @@ const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Record<'a> {
+struct GameRecord<'a> {
     version: u32,
     seed: u64,
     seat: String,
@@ -61,7 +61,7 @@ impl Recorder {
         seat: Player,
         played: &Played,
     ) -> Result<()> {
-        let mut line = serde_json::to_vec(&Record {
+        let mut line = serde_json::to_vec(&GameRecord {
             version: VERSION,
             seed,
             seat: seat.to_string(),

@@ -14,7 +14,7 @@ use crate::server::expiry_of;
 /// Which server to use, if any, and the credentials for it.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
-pub(super) struct Connection {
+pub(super) struct ServerFlags {
     /// Use the server at this address, such as http://127.0.0.1:50051, or https://… for TLS
     #[arg(long, value_name = "URL")]
     pub(super) server: Option<String>,
@@ -32,7 +32,7 @@ pub(super) struct Connection {
     token_file: Option<PathBuf>,
 }
 
-impl Connection {
+impl ServerFlags {
     /// Each flag, with its value if it was given.
     pub(super) fn flags(&self) -> [(&'static str, Option<String>); 5] {
         let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());

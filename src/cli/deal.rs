@@ -17,7 +17,7 @@ use crate::proto;
 Example:
   coinrow deal -n 1000 --length 20 | coinrow predict --json > labelled.jsonl"
 )]
-pub(super) struct Args {
+pub(super) struct DealArgs {
     /// How many rows to deal
     #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
     count: u64,
@@ -31,7 +31,7 @@ pub(super) struct Args {
     range: DealRange,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(super) fn run(args: DealArgs) -> Result<ExitCode> {
     let deal = proto::read_deal(args.range.deal(args.length))?;
     let mut out = BufWriter::new(io::stdout().lock());
     for seed in (0..args.count).map(|index| args.seed.wrapping_add(index)) {

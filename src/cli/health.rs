@@ -14,7 +14,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use super::args;
-use super::connect::Connection;
+use super::connect::ServerFlags;
 use crate::{client, server};
 
 #[derive(clap::Args)]
@@ -25,12 +25,12 @@ Examples:
   coinrow health
   coinrow health --server https://game.example:50051 --tls-ca ca.pem"
 )]
-pub(super) struct Args {
+pub(super) struct HealthArgs {
     /// How long to wait for the answer
     #[arg(long, value_name = "TIME", default_value = "5s")]
     timeout: Duration,
     #[command(flatten)]
-    connection: Connection,
+    connection: ServerFlags,
 }
 
 /// Lets the TLS and token flags be given without `--server`, since here there is always a server.
@@ -42,7 +42,7 @@ pub(super) fn needs_no_server(flag: Arg) -> Arg {
     }
 }
 
-pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
+pub(super) async fn run(mut args: HealthArgs) -> Result<ExitCode> {
     if args.connection.server.is_none() {
         args.connection.server = Some(own_address()?);
     }

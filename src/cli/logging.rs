@@ -26,12 +26,12 @@ pub(super) enum LogFormat {
     Json,
 }
 
-struct Queue {
+struct LogQueue {
     lines: Vec<u8>,
     is_writing: bool,
 }
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue {
+static QUEUE: Mutex<LogQueue> = Mutex::new(LogQueue {
     lines: Vec::new(),
     is_writing: false,
 });
@@ -67,7 +67,7 @@ pub(super) fn start(format: LogFormat, level: LevelFilter) -> io::Result<()> {
 
 /// Waits a moment for the lines that have been logged to be written.
 pub(super) fn flush() {
-    let is_busy = |queue: &mut Queue| queue.is_writing || !queue.lines.is_empty();
+    let is_busy = |queue: &mut LogQueue| queue.is_writing || !queue.lines.is_empty();
     CHANGED.wait_while_for(&mut QUEUE.lock(), is_busy, FLUSH_TIMEOUT);
 }
 

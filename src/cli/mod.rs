@@ -42,20 +42,20 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the gRPC server
-    Serve(serve::Args),
+    Serve(serve::ServeArgs),
     /// Say who wins a row, or each row of a file
-    Predict(predict::Args),
+    Predict(predict::PredictArgs),
     /// Play a match against the engine
-    Play(play::Args),
+    Play(play::PlayArgs),
     /// Grade the moves of a game
-    Review(review::Args),
+    Review(review::ReviewArgs),
     /// Rate a bot over many matches, or compare two
-    Arena(arena::Args),
+    Arena(arena::ArenaArgs),
     /// Print the rows that a run of seeds deals
-    Deal(deal::Args),
+    Deal(deal::DealArgs),
     /// Ask whether a server is serving, and exit 0 only if it is
     #[command(mut_args(health::needs_no_server))]
-    Health(health::Args),
+    Health(health::HealthArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(coinrow completions bash)")]
     Completions {

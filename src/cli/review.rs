@@ -8,7 +8,7 @@ use tokio_stream::StreamExt;
 use tonic::Status;
 
 use super::args::{DealRange, Games, Input, Moves};
-use super::connect::Connection;
+use super::connect::ServerFlags;
 use super::render::{self, STRONG};
 use super::text;
 use crate::client::{self, Client};
@@ -20,7 +20,7 @@ use crate::rows::Record;
   coinrow review 1 5 233 7 --moves RRLL
   coinrow review --seed 1 --length 10 --moves LLRRLLLLRL
   coinrow review --file games.jsonl")]
-pub(super) struct Args {
+pub(super) struct ReviewArgs {
     #[command(flatten)]
     input: Input,
     /// Both players' moves, such as LRL; they need not finish the game
@@ -38,10 +38,10 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    connection: Connection,
+    connection: ServerFlags,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode> {
+pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
     let client = args.connection.open(client::Settings::default()).await?;
     let (mut out, mut count, mut exit) = (BufWriter::new(anstream::stdout()), 0, ExitCode::SUCCESS);
@@ -70,7 +70,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     Ok(exit)
 }
 
-impl Args {
+impl ReviewArgs {
     fn games(&self) -> Result<Games> {
         let Some(seed) = self.seed else {
             anyhow::ensure!(

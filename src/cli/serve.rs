@@ -18,7 +18,7 @@ use crate::server::Credentials;
 use crate::server::{Server, Settings};
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct ServeArgs {
     /// Where to serve gRPC; port 0 picks a free one
     #[arg(long, env = "COINROW_LISTEN", value_name = "ADDR")]
     #[arg(value_parser = address, default_value_t = Settings::default().listen)]
@@ -28,7 +28,7 @@ pub(super) struct Args {
     #[arg(default_value_t = Settings::default().shutdown_grace.into())]
     shutdown_grace: Duration,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
     #[command(flatten)]
     access: Access,
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub(super) struct Args {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
-struct Limits {
+struct LimitFlags {
     /// The most numbers in a row
     #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N")]
     #[arg(default_value_t = Settings::default().max_row_length)]
@@ -77,7 +77,7 @@ struct Monitoring {
     log_level: LevelFilter,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode> {
+pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
     let settings = args.settings()?;
     logging::start(args.monitoring.log_format, args.monitoring.log_level)?;
     // Each connection takes a file descriptor, and the usual soft limit is only 1,024.
@@ -102,7 +102,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl Args {
+impl ServeArgs {
     pub(super) fn memory_budget(&self) -> u64 {
         self.limits.memory_budget.as_u64()
     }

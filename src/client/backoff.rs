@@ -3,7 +3,6 @@
 //! tonic dials afresh for every call that finds no connection. Here, a call that comes during a
 //! pause fails at once instead, so any number of matches make one series of attempts.
 
-use std::error::Error;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +16,7 @@ use tokio::time::Instant;
 use tokio_util::io::InspectReader;
 use tower::{Service, ServiceExt, service_fn};
 
+use crate::net::BoxError;
 use crate::net::diagnosis::causes;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -26,9 +26,7 @@ const JITTER: f64 = 0.2;
 /// gRPC allows two minutes, but a match tries to resume for only one.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
-pub(super) type BoxError = Box<dyn Error + Send + Sync>;
-
-type Socket = TokioIo<InspectReader<TcpStream, Box<dyn FnMut(&[u8]) + Send>>>;
+type WatchedSocket = TokioIo<InspectReader<TcpStream, Box<dyn FnMut(&[u8]) + Send>>>;
 
 /// A pause, made up to a fifth longer or shorter, so that clients that failed together drift apart.
 pub(super) fn jittered(pause: Duration) -> Duration {
@@ -37,12 +35,12 @@ pub(super) fn jittered(pause: Duration) -> Duration {
 
 /// A connector for tonic, which keeps its own series of attempts.
 pub(super) fn connector()
--> impl Service<Uri, Response = Socket, Error = BoxError, Future: Send> + Send {
+-> impl Service<Uri, Response = WatchedSocket, Error = BoxError, Future: Send> + Send {
     let backoff = Arc::new(Mutex::new(Backoff::default()));
     service_fn(move |address: Uri| dial(address, Arc::clone(&backoff)))
 }
 
-async fn dial(address: Uri, backoff: Arc<Mutex<Backoff>>) -> Result<Socket, BoxError> {
+async fn dial(address: Uri, backoff: Arc<Mutex<Backoff>>) -> Result<WatchedSocket, BoxError> {
     backoff.lock().begin_attempt()?;
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);

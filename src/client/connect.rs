@@ -11,10 +11,10 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
 
-use super::backoff::{self, BoxError};
+use super::backoff;
 use super::error::Error;
 use crate::net::diagnosis::{REJECTED_CLIENT, diagnose, explain};
-use crate::net::{STREAM_WINDOW, Token};
+use crate::net::{BoxError, STREAM_WINDOW, Token};
 use crate::proto::pb::game_service_client::GameServiceClient;
 
 /// How long to wait for a connection. It is also the time between pings, and the wait for each.

@@ -25,7 +25,7 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(5
 pub struct Match {
     client: Client,
     /// It is absent after a failure, and the next move then opens another.
-    stream: Option<Stream>,
+    stream: Option<MatchCall>,
     /// The request that would resume the match now.
     start: pb::StartMatch,
     position: Position,
@@ -41,8 +41,8 @@ impl Client {
     ) -> Result<(Match, pb::PlayMatchResponse), Error> {
         let mut start = start.into();
         let (stream, first) = self
-            .retry(Stream::open(self, &start).await, || {
-                Stream::open(self, &start)
+            .retry(MatchCall::open(self, &start).await, || {
+                MatchCall::open(self, &start)
             })
             .await?;
         let started = first.started.as_ref();
@@ -114,7 +114,7 @@ impl Match {
             None => Err(Status::unavailable("the last move was interrupted").into()),
         };
         let resume = || async {
-            let (stream, _) = Stream::open(&self.client, &self.start).await?;
+            let (stream, _) = MatchCall::open(&self.client, &self.start).await?;
             stream.exchange(Action::Move(turn)).await
         };
         let (stream, response) = self.client.retry(first, resume).await?;
@@ -150,13 +150,13 @@ fn misreported(problem: BadField) -> Error {
 
 /// One PlayMatch call.
 #[derive(Debug)]
-struct Stream {
+struct MatchCall {
     /// It is absent once our side has been closed.
     requests: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
     responses: Box<Streaming<pb::PlayMatchResponse>>,
 }
 
-impl Stream {
+impl MatchCall {
     async fn open(
         client: &Client,
         start: &pb::StartMatch,

@@ -7,3 +7,5 @@ pub use token::{BadToken, Token};
 
 /// The HTTP/2 window of a stream: the most that a peer can send ahead of what has been read.
 pub(crate) const STREAM_WINDOW: u32 = 256 << 10;
+
+pub(crate) type BoxError = Box<dyn std::error::Error + Send + Sync>;

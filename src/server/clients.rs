@@ -8,7 +8,7 @@ use parking_lot::{Mutex, RwLock};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
-use super::limits::{Client, Resources};
+use super::limits::{ClientAccount, Resources};
 use super::named_tokens::NamedTokens;
 use crate::net::Token;
 
@@ -18,14 +18,14 @@ pub(super) struct Clients {
     pub(super) resources: Arc<Resources>,
     tokens: RwLock<Tokens>,
     /// The certificates of the connections that are open.
-    by_certificate: Mutex<HashMap<Vec<u8>, Weak<Client>>>,
+    by_certificate: Mutex<HashMap<Vec<u8>, Weak<ClientAccount>>>,
 }
 
 #[derive(Debug, Default)]
 struct Tokens {
     /// Every token that is accepted. The shared token has no client of its own.
-    accepted: Vec<(Token, Option<Arc<Client>>)>,
-    by_name: HashMap<String, Arc<Client>>,
+    accepted: Vec<(Token, Option<Arc<ClientAccount>>)>,
+    by_name: HashMap<String, Arc<ClientAccount>>,
 }
 
 /// A call's token is missing or wrong.
@@ -48,7 +48,7 @@ impl Clients {
         for (name, token) in named.0 {
             let client = tokens.by_name.entry(name).or_insert_with_key(|name| {
                 old.remove(name)
-                    .unwrap_or_else(|| Client::named(&self.resources, name.clone()))
+                    .unwrap_or_else(|| ClientAccount::named(&self.resources, name.clone()))
             });
             let client = Arc::clone(client);
             tokens.accepted.push((token, Some(client)));
@@ -60,7 +60,7 @@ impl Clients {
     pub(super) fn of_token(
         &self,
         token: Option<&str>,
-    ) -> Result<Option<Arc<Client>>, UnknownToken> {
+    ) -> Result<Option<Arc<ClientAccount>>, UnknownToken> {
         let accepted = &self.tokens.read().accepted;
         if accepted.is_empty() {
             return Ok(None);
@@ -71,7 +71,7 @@ impl Clients {
     }
 
     /// The client of a certificate that TLS has verified. It is named after the subject.
-    pub(super) fn of_certificate(&self, der: &[u8]) -> Arc<Client> {
+    pub(super) fn of_certificate(&self, der: &[u8]) -> Arc<ClientAccount> {
         let mut clients = self.by_certificate.lock();
         if let Some(client) = clients.get(der).and_then(Weak::upgrade) {
             return client;
@@ -80,7 +80,7 @@ impl Clients {
             Certificate::from_der(der).map(|it| it.tbs_certificate().subject().to_string());
         let name = subject.ok().filter(|subject| !subject.is_empty());
         let name = name.unwrap_or_else(|| "certificate without a subject".into());
-        let client = Client::named(&self.resources, name);
+        let client = ClientAccount::named(&self.resources, name);
         if clients.len() == clients.capacity() {
             clients.retain(|_, client| client.strong_count() > 0);
         }
@@ -89,7 +89,7 @@ impl Clients {
     }
 
     /// The clients of all named tokens, and of the certificates that are connected.
-    pub(super) fn named(&self) -> Vec<Arc<Client>> {
+    pub(super) fn named(&self) -> Vec<Arc<ClientAccount>> {
         let certificates = self.by_certificate.lock();
         let connected = certificates.values().filter_map(Weak::upgrade);
         let tokens = self.tokens.read();

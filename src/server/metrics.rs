@@ -13,7 +13,7 @@ use prometheus::{
 use tonic::Code;
 
 use super::endpoint::Endpoint;
-use super::limits::{Budget, Client};
+use super::limits::{Budget, ClientAccount};
 
 /// How many log lines this process has dropped because its standard error was not being read.
 pub(crate) static DROPPED_LOG_LINES: AtomicU64 = AtomicU64::new(0);
@@ -112,7 +112,7 @@ impl Metrics {
         })
     }
 
-    pub(crate) fn call_started(&self, client: &Client) {
+    pub(crate) fn call_started(&self, client: &ClientAccount) {
         if client.is_named {
             self.client_calls.with_label_values(&[&client.name]).inc();
         }
@@ -149,7 +149,11 @@ impl Metrics {
     }
 
     /// The metrics in Prometheus's text format, with the memory that is held at this moment.
-    pub(crate) fn render(&self, budget: &Budget, named_clients: &[Arc<Client>]) -> Result<String> {
+    pub(crate) fn render(
+        &self,
+        budget: &Budget,
+        named_clients: &[Arc<ClientAccount>],
+    ) -> Result<String> {
         let now = new_registry()?;
         let gauge = |name: &str, help: &str| register(&now, IntGauge::new(name, help));
         gauge("memory_budget_bytes", "The memory budget.")?.set(budget.total() as i64);

@@ -17,7 +17,7 @@ use super::layers::{
 };
 use super::limits::{CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES};
 use super::reflection;
-use super::rpc::Game;
+use super::rpc::GameRpcs;
 use super::rpc::Health;
 use super::transport::{Handler, Request, Transport};
 
@@ -27,7 +27,7 @@ pub(super) fn routes(
     game_calls: &TaskTracker,
     game_over: &CancellationToken,
 ) -> Result<impl Handler + use<>, tonic_reflection::server::Error> {
-    let game = GameServiceServer::new(Game {
+    let game = GameServiceServer::new(GameRpcs {
         metrics: Arc::clone(&transport.metrics),
         stopped: transport.stopped.clone(),
     });

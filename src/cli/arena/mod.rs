@@ -13,7 +13,7 @@ use clap::value_parser;
 use futures_util::FutureExt;
 
 use super::args::{DealRange, StrategyName, name_of};
-use super::connect::Connection;
+use super::connect::ServerFlags;
 use super::progress::Progress;
 use super::{INTERRUPTED, render, text};
 use crate::arena::{
@@ -41,7 +41,7 @@ Examples:
   coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000"
 )]
 #[command(group = clap::ArgGroup::new("program").multiple(true))]
-pub(super) struct Args {
+pub(super) struct ArenaArgs {
     /// How many matches to play; each seed is played from both seats
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
@@ -96,10 +96,10 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    connection: Connection,
+    connection: ServerFlags,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode> {
+pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     let arena = args.arena().await?;
     let most = arena.max_concurrency();
     if arena.concurrency > most {
@@ -135,7 +135,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     }))
 }
 
-impl Args {
+impl ArenaArgs {
     async fn arena(&self) -> Result<Arena> {
         let start = pb::StartMatch {
             deal: Some(self.range.deal(self.length)),

@@ -16,11 +16,11 @@ use crate::client::{self, Client};
 use crate::game::{Player, Position};
 use crate::proto::{self, pb};
 use opponent::Opponent;
-use prompt::{Command, Prompt};
-pub(super) use terms::Args;
+use prompt::{Instruction, Prompt};
+pub(super) use terms::PlayArgs;
 
 /// A match in the terminal.
-struct Match {
+struct TerminalMatch {
     client: Option<Client>,
     /// The request that would resume the match now.
     start: pb::StartMatch,
@@ -28,14 +28,14 @@ struct Match {
     seat: Player,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode> {
+pub(super) async fn run(args: PlayArgs) -> Result<ExitCode> {
     let start = args.start()?;
     let setup = proto::read_start(start.clone(), start.seed())?;
     let settings = client::Settings {
         on_resume: |_| text::report_note("lost the server; resuming the match"),
         ..Default::default()
     };
-    let mut game = Match {
+    let mut game = TerminalMatch {
         client: args.connection.open(settings).await?,
         position: Position::after(setup.row, &setup.moves)?,
         seat: setup.client_seat,
@@ -76,7 +76,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     played
 }
 
-impl Match {
+impl TerminalMatch {
     /// Takes turns until the match is over or the player leaves.
     async fn play(
         &mut self,
@@ -113,19 +113,19 @@ impl Match {
             }
             moves = loop {
                 match prompt.ask(out).await? {
-                    Command::Take(side) => break opponent.play(side).await?.moves,
-                    Command::Quit => return Ok(()),
-                    Command::Hint => self.write_hint(out)?,
-                    Command::Row => writeln!(
+                    Instruction::Take(side) => break opponent.play(side).await?.moves,
+                    Instruction::Quit => return Ok(()),
+                    Instruction::Hint => self.write_hint(out)?,
+                    Instruction::Row => writeln!(
                         out,
                         "{}",
                         render::wrap(&render::row::whole(self.position.remaining()), "  ")
                     )?,
                     // It is the player's turn, so the last two moves are theirs and the engine's.
-                    Command::Undo if self.start.moves.len() < 2 => {
+                    Instruction::Undo if self.start.moves.len() < 2 => {
                         writeln!(out, "There is no move of yours to undo.")?
                     }
-                    Command::Undo => {
+                    Instruction::Undo => {
                         self.start.moves.truncate(self.start.moves.len() - 2);
                         self.position = Position::after(
                             self.position.row().clone(),

@@ -17,7 +17,7 @@ const HELP: &str = "  l, left    Take the number at the left end.
   row        Show every number that is left.
   q, quit    Stop, and print the command that resumes this match.";
 
-pub(super) enum Command {
+pub(super) enum Instruction {
     Take(Side),
     Hint,
     Undo,
@@ -44,7 +44,7 @@ impl Prompt {
     }
 
     /// Asks until the answer is a command. The end of the input quits.
-    pub(super) async fn ask(&mut self, out: &mut impl Write) -> io::Result<Command> {
+    pub(super) async fn ask(&mut self, out: &mut impl Write) -> io::Result<Instruction> {
         loop {
             write!(
                 out,
@@ -57,11 +57,11 @@ impl Prompt {
             }
             let word = line.map_or(b"q".to_vec(), |line| line.trim_ascii().to_ascii_lowercase());
             match (Side::from_word(&word), word.as_slice()) {
-                (Some(side), _) => return Ok(Command::Take(side)),
-                (_, b"h" | b"hint") => return Ok(Command::Hint),
-                (_, b"u" | b"undo") => return Ok(Command::Undo),
-                (_, b"row") => return Ok(Command::Row),
-                (_, b"q" | b"quit") => return Ok(Command::Quit),
+                (Some(side), _) => return Ok(Instruction::Take(side)),
+                (_, b"h" | b"hint") => return Ok(Instruction::Hint),
+                (_, b"u" | b"undo") => return Ok(Instruction::Undo),
+                (_, b"row") => return Ok(Instruction::Row),
+                (_, b"q" | b"quit") => return Ok(Instruction::Quit),
                 (_, b"?" | b"help") => writeln!(out, "{HELP}")?,
                 _ => writeln!(
                     out,

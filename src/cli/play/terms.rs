@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
-use crate::cli::connect::Connection;
+use crate::cli::connect::ServerFlags;
 use crate::cli::render;
 use crate::proto::pb;
 
@@ -20,7 +20,7 @@ Examples:
   coinrow play 1 5 233 7 --hints
   coinrow play --length 20 --seat second --strategy greedy"
 )]
-pub(in crate::cli) struct Args {
+pub(in crate::cli) struct PlayArgs {
     #[command(flatten)]
     input: Input,
     /// How many numbers to deal, if no row is given
@@ -47,7 +47,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     hints: bool,
     #[command(flatten)]
-    pub(super) connection: Connection,
+    pub(super) connection: ServerFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,7 +56,7 @@ enum Seat {
     Second,
 }
 
-impl Args {
+impl PlayArgs {
     /// The request that starts the match. It always has a seed.
     pub(super) fn start(&self) -> Result<pb::StartMatch> {
         let seat = match self.seat {

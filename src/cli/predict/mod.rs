@@ -10,7 +10,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::args::{Input, Moves};
-use super::connect::Connection;
+use super::connect::ServerFlags;
 use super::render::prediction::Question;
 use super::text;
 use crate::client;
@@ -23,7 +23,7 @@ use output::{Echo, Job, Output};
   coinrow predict 1 5 233 7
   coinrow predict 'nums = [1,5,2]' --moves L --table
   coinrow predict --file rows.csv --json")]
-pub(super) struct Args {
+pub(super) struct PredictArgs {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -32,7 +32,7 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    connection: Connection,
+    connection: ServerFlags,
 }
 
 // What to ask about each row. A JSON object's own fields come first.
@@ -62,7 +62,7 @@ enum Method {
     Linear,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode> {
+pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
     let client = args.connection.open(client::Settings::default()).await?;
     let (mut output, records): (Output, Box<dyn Iterator<Item = Result<Record>> + Send>);
     if let Some(typed) = args.input.typed() {

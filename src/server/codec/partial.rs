@@ -9,7 +9,7 @@ use crate::proto::{BadField, read_move};
 
 /// A `PlayMatchRequest` without the contents of its `start`.
 #[derive(Message)]
-struct Turn {
+struct TurnRequest {
     #[prost(oneof = "Action", tags = "1, 2")]
     action: Option<Action>,
 }
@@ -32,7 +32,7 @@ pub(crate) fn read_turn(
     };
     let invalid = |problem: BadField| reject(pb::RejectionReason::InvalidMove, problem);
 
-    let turn = Turn::decode(&request.bytes[..]).map_err(|error| invalid(error.into()))?;
+    let turn = TurnRequest::decode(&request.bytes[..]).map_err(|error| invalid(error.into()))?;
     match turn.action {
         Some(Action::Move(request)) => {
             let side = read_move("move.side", request.side).map_err(invalid)?;

@@ -26,7 +26,7 @@ mod tests {
     use tower::Service;
 
     use super::*;
-    use crate::server::limits::{Call, Class, Client, Cost, Limits, Pool, Resources};
+    use crate::server::limits::{Call, Class, ClientAccount, Cost, Limits, Pool, Resources};
 
     #[tokio::test]
     async fn a_job_that_panics_ends_its_call_and_gives_back_its_memory_and_thread() {
@@ -34,7 +34,7 @@ mod tests {
             max_row_length: 1,
             idle_timeout: Duration::MAX,
         };
-        let client = Client::new(
+        let client = ClientAccount::new(
             &Resources::new(limits, 1 << 20, Pool::new()),
             String::new(),
             Class::Game,

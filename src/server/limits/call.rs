@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::budget::OverBudget;
-use super::client::{Client, Limits, Reservation};
+use super::client::{ClientAccount, Limits, Reservation};
 use super::cost::{Cost, INCLUDED_BYTES};
 
 /// One admitted call. Its stream, its handler, its jobs and its unsent replies each hold it, so its
@@ -28,7 +28,7 @@ pub(crate) struct Call {
 
 impl Call {
     /// Admits a call that takes `bytes` before it does any work.
-    pub(crate) fn new(client: &Arc<Client>, bytes: usize) -> Result<Arc<Self>, OverBudget> {
+    pub(crate) fn new(client: &Arc<ClientAccount>, bytes: usize) -> Result<Arc<Self>, OverBudget> {
         Ok(Arc::new(Self {
             base: client.reserve(bytes)?,
             input: client.empty_reservation(),
@@ -38,7 +38,7 @@ impl Call {
         }))
     }
 
-    pub(crate) fn client(&self) -> &Arc<Client> {
+    pub(crate) fn client(&self) -> &Arc<ClientAccount> {
         &self.base.client
     }
 

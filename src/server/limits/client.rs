@@ -51,7 +51,7 @@ impl Resources {
 
 /// Whoever memory and threads are shared among: a named token, a certificate or a connection.
 #[derive(Debug)]
-pub(crate) struct Client {
+pub(crate) struct ClientAccount {
     /// What logs and metrics call it.
     pub(crate) name: String,
     /// Whether the operator gave it that name, which makes the name safe as a metric's label.
@@ -62,7 +62,7 @@ pub(crate) struct Client {
     held: AtomicUsize,
 }
 
-impl Client {
+impl ClientAccount {
     /// A client that is one connection, or a part of one.
     pub(crate) fn new(resources: &Arc<Resources>, name: String, class: Class) -> Arc<Self> {
         Arc::new(Self::plain(resources, name, class))
@@ -110,7 +110,7 @@ impl Client {
 /// A part of the budget, held for a client until it is dropped.
 #[derive(Debug)]
 pub(crate) struct Reservation {
-    pub(super) client: Arc<Client>,
+    pub(super) client: Arc<ClientAccount>,
     bytes: AtomicUsize,
 }
 

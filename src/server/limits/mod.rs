@@ -9,7 +9,9 @@ mod queue;
 
 pub(crate) use budget::{Budget, Class, MAX_OVERDRAFT, OverBudget};
 pub(crate) use call::Call;
-pub(crate) use client::{Client, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Reservation, Resources};
+pub(crate) use client::{
+    ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Reservation, Resources,
+};
 pub(crate) use cost::{
     CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, TLS_BYTES,
 };

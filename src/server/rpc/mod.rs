@@ -27,14 +27,14 @@ type Responses<T> = BoxStream<'static, Result<Encoded<T>, Status>>;
 
 /// The game service. Each request arrives with its [`Call`], and a match lives in its stream.
 #[derive(Debug)]
-pub(crate) struct Game {
+pub(crate) struct GameRpcs {
     pub(crate) metrics: Arc<Metrics>,
     /// Cancelled when the grace period of a shutdown is over.
     pub(crate) stopped: CancellationToken,
 }
 
 #[tonic::async_trait]
-impl GameService for Game {
+impl GameService for GameRpcs {
     type PlayMatchStream = Responses<pb::PlayMatchResponse>;
     type PredictBatchStream = Responses<pb::PredictBatchResponse>;
     type ReviewStream = Responses<pb::ReviewResponse>;

@@ -19,8 +19,8 @@ use crate::server::limits::{Call, Cost};
 use crate::server::metrics::Metrics;
 use crate::server::status;
 
-type Request = Encoded<pb::PlayMatchRequest>;
-type Response = Encoded<pb::PlayMatchResponse>;
+type MatchRequest = Encoded<pb::PlayMatchRequest>;
+type MatchResponse = Encoded<pb::PlayMatchResponse>;
 
 /// The most that a move takes on the wire, which is when it is compressed.
 const MAX_MOVE_BYTES: usize = 48;
@@ -34,7 +34,7 @@ pub(super) struct Observers {
 
 pub(super) fn serve(
     call: Arc<Call>,
-    requests: Streaming<Request>,
+    requests: Streaming<MatchRequest>,
     observers: Observers,
 ) -> Responses<pb::PlayMatchResponse> {
     let driver = Driver {
@@ -49,14 +49,14 @@ pub(super) fn serve(
 
 struct Driver {
     call: Arc<Call>,
-    requests: Streaming<Request>,
+    requests: Streaming<MatchRequest>,
     observers: Observers,
-    live: Option<Box<Match>>,
+    live: Option<Box<LiveMatch>>,
 }
 
 impl Driver {
     /// Answers the next request, unless the match is over or the client has no more to say.
-    async fn step(mut self: Box<Self>) -> Result<Option<(Response, Box<Self>)>, Status> {
+    async fn step(mut self: Box<Self>) -> Result<Option<(MatchResponse, Box<Self>)>, Status> {
         if self.live.as_ref().is_some_and(|live| live.is_finished()) {
             return Ok(None);
         }
@@ -69,7 +69,7 @@ impl Driver {
         };
         let (response, live) = match self.live.take() {
             // Boxed, so that a match does not carry the room for its start all its life.
-            None => Box::pin(Match::start(&self.call, request, &self.observers)).await?,
+            None => Box::pin(LiveMatch::start(&self.call, request, &self.observers)).await?,
             Some(mut live) => {
                 let cost = Cost::of_turn(live.session.oracle(), request.size());
                 self.call
@@ -83,7 +83,7 @@ impl Driver {
 }
 
 /// A match under way. However it ends, dropping it records that.
-struct Match {
+struct LiveMatch {
     call: Arc<Call>,
     observers: Observers,
     /// The call's span, since a match may start or end on another thread.
@@ -95,12 +95,12 @@ struct Match {
     timed_out: bool,
 }
 
-impl Match {
+impl LiveMatch {
     async fn start(
         call: &Arc<Call>,
-        request: Request,
+        request: MatchRequest,
         observers: &Observers,
-    ) -> Result<(Response, Box<Self>), Status> {
+    ) -> Result<(MatchResponse, Box<Self>), Status> {
         let (request, counts) = decode(call, request).await?;
         let Some(Action::Start(start)) = request.action else {
             return Err(status::not_started());
@@ -125,7 +125,7 @@ impl Match {
         observers: Observers,
         span: Span,
         start: pb::StartMatch,
-    ) -> Result<(Response, Box<Self>), BadField> {
+    ) -> Result<(MatchResponse, Box<Self>), BadField> {
         // Below 2^53, a seed survives clients that keep numbers as doubles.
         let seed = start.seed.unwrap_or_else(|| fastrand::u64(..1 << 53));
         let (is_dealt, hints) = (start.deal.is_some(), start.hints);
@@ -171,7 +171,7 @@ impl Match {
         Ok((Encoded::new(&response), Box::new(live)))
     }
 
-    fn answer(&mut self, request: &Request) -> Response {
+    fn answer(&mut self, request: &MatchRequest) -> MatchResponse {
         let played =
             codec::read_turn(request).and_then(|(side, ply)| Ok(self.session.play(side, ply)?));
         Encoded::new(&match played {
@@ -191,7 +191,7 @@ impl Match {
     }
 }
 
-impl Drop for Match {
+impl Drop for LiveMatch {
     fn drop(&mut self) {
         let ending = if self.is_finished() {
             "finished"

@@ -13,19 +13,19 @@ use crate::proto::{BadField, pb};
 use crate::server::codec::{self, Encoded};
 use crate::server::limits::{Call, Cost, MAX_ID_BYTES};
 
-type Request = Encoded<pb::PredictBatchRequest>;
-type Response = Encoded<pb::PredictBatchResponse>;
+type BatchRequest = Encoded<pb::PredictBatchRequest>;
+type BatchResponse = Encoded<pb::PredictBatchResponse>;
 
 pub(super) fn serve(
     call: Arc<Call>,
-    requests: Streaming<Request>,
+    requests: Streaming<BatchRequest>,
 ) -> Result<Responses<pb::PredictBatchResponse>, Status> {
     // A client that sends ahead keeps the buffers full in both directions. With room for that
     // reserved now, it can only be slowed down later.
     call.reserve_input(STREAM_WINDOW as usize)?;
     call.reserve_message(STREAM_WINDOW as usize / 4)?;
     call.reserve_grouped_replies()?;
-    let next = async |(call, mut requests): (Arc<Call>, Streaming<Request>)| {
+    let next = async |(call, mut requests): (Arc<Call>, Streaming<BatchRequest>)| {
         call.mark_progress();
         let Some(request) = requests.message().await? else {
             return Ok(None);
@@ -39,7 +39,7 @@ pub(super) fn serve(
     Ok(Box::pin(stream::try_unfold((call, requests), next)))
 }
 
-async fn answer(call: &Arc<Call>, request: Request) -> Result<Response, Status> {
+async fn answer(call: &Arc<Call>, request: BatchRequest) -> Result<BatchResponse, Status> {
     let (pb::PredictBatchRequest { id, request }, counts) = decode(call, request).await?;
     BadField::check_length("id", id.len(), "bytes", MAX_ID_BYTES)?;
     let wrap = |prediction| pb::PredictBatchResponse {
@@ -49,7 +49,11 @@ async fn answer(call: &Arc<Call>, request: Request) -> Result<Response, Status> 
     predict::answer(call, request.unwrap_or_default(), counts, wrap).await
 }
 
-async fn failure(call: &Arc<Call>, request: Request, status: &Status) -> Result<Response, Status> {
+async fn failure(
+    call: &Arc<Call>,
+    request: BatchRequest,
+    status: &Status,
+) -> Result<BatchResponse, Status> {
     let cost = Cost::of_reading(request.size());
     let id = call.run(cost, move || codec::batch_id(&request)).await?;
     Ok(Encoded::new(&pb::PredictBatchResponse {

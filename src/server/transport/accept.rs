@@ -1,6 +1,5 @@
 //! From a listening socket to an HTTP/2 connection: accepting, handshakes and their limits.
 
-use std::error::Error;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
@@ -18,8 +17,9 @@ use tokio_util::task::TaskTracker;
 use super::connection::{CLOSE_TIMEOUT, Connection, SHED_AFTER};
 use super::request::{Peer, Routes};
 use super::tls::Tls;
+use crate::net::BoxError;
 use crate::server::clients::Clients;
-use crate::server::limits::{CONNECTION_BYTES, Class, Client, MAX_OVERDRAFT, TLS_BYTES};
+use crate::server::limits::{CONNECTION_BYTES, Class, ClientAccount, MAX_OVERDRAFT, TLS_BYTES};
 use crate::server::metrics::Metrics;
 
 /// How long a new socket may take to finish TLS and send its whole HTTP/2 preface.
@@ -27,8 +27,6 @@ pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The pause after each new connection while there are too many.
 const CROWDED_PAUSE: Duration = Duration::from_millis(10);
-
-type BoxError = Box<dyn Error + Send + Sync>;
 
 /// A connection to a client, such as a TCP socket.
 pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
@@ -130,7 +128,8 @@ impl Transport {
 
     fn peer(&self, address: SocketAddr) -> Peer {
         let resources = &self.clients.resources;
-        let client = |class: Class| Client::new(resources, format!("connection {address}"), class);
+        let client =
+            |class: Class| ClientAccount::new(resources, format!("connection {address}"), class);
         let overhead = client(Class::Background);
         Peer {
             address,

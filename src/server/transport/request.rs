@@ -11,7 +11,7 @@ use tower::Service;
 use tower::util::BoxCloneSyncService;
 
 use super::stream::Stream;
-use crate::server::limits::{Client, Reservation};
+use crate::server::limits::{ClientAccount, Reservation};
 
 /// A call that has just arrived.
 pub(crate) struct Request {
@@ -19,7 +19,7 @@ pub(crate) struct Request {
     pub(crate) stream: Stream,
     pub(crate) peer: Arc<Peer>,
     /// Whom the call counts against. It starts as the connection's client.
-    pub(crate) client: Arc<Client>,
+    pub(crate) client: Arc<ClientAccount>,
     /// Whether it carries a valid token, or the server needs none. It starts as false.
     pub(crate) is_authenticated: bool,
 }
@@ -28,13 +28,13 @@ pub(crate) struct Request {
 pub(crate) struct Peer {
     pub(crate) address: SocketAddr,
     /// The client of its certificate, or else a client that is just this connection.
-    pub(crate) client: Arc<Client>,
+    pub(crate) client: Arc<ClientAccount>,
     /// Holds the memory of the connection itself and of its health checks.
-    pub(crate) essential: Arc<Client>,
+    pub(crate) essential: Arc<ClientAccount>,
     /// Holds the memory of its health watchers, and of streams that outlast their calls.
-    pub(crate) background: Arc<Client>,
+    pub(crate) background: Arc<ClientAccount>,
     /// Holds the memory that the connection itself grows by, such as output that is waiting.
-    pub(crate) overhead: Arc<Client>,
+    pub(crate) overhead: Arc<ClientAccount>,
     /// The memory of h2's tables, which last until the connection and all its calls are gone.
     pub(crate) tables: Reservation,
     /// Its admitted calls, other than health's.

@@ -18,7 +18,7 @@ use tonic::Status;
 use super::inbox::Inbox;
 use super::outbox::{Chunk, Outbox};
 use super::uplink::Uplink;
-use crate::server::limits::{CALL_BYTES, Call, Client};
+use crate::server::limits::{CALL_BYTES, Call, ClientAccount};
 use crate::server::status;
 
 /// How long a client has, once its call has ended, to read the status and close its side.
@@ -133,7 +133,7 @@ impl Stream {
     }
 
     /// Ends the stream with its call's status. Every call ends here, whatever the cause.
-    pub(super) async fn close(self, result: Result<(), Status>, payer: &Arc<Client>) {
+    pub(super) async fn close(self, result: Result<(), Status>, payer: &Arc<ClientAccount>) {
         {
             let Halves { inbox, outbox } = &mut *self.lock();
             if inbox.has_ended() && !outbox.has_unsent() {
@@ -150,7 +150,7 @@ impl Stream {
     ///
     /// HTTP/2 allows a reset right behind the status, but HAProxy passes it on as a cancel, which
     /// gRPC's C core then reports instead.
-    async fn linger(&self, result: Result<(), Status>, payer: &Arc<Client>) {
+    async fn linger(&self, result: Result<(), Status>, payer: &Arc<ClientAccount>) {
         let output = async {
             // A status may only follow a whole message.
             self.send_rest(LINGER).await.map_err(drop)?;
