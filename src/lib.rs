@@ -53,7 +53,9 @@ pub use analysis::{
     Accuracy, Advice, Method, Move, MoveValue, PredictError, PredictOptions, Prediction, Review,
     Summary, predict, review,
 };
-pub use game::{ByPlayer, BySide, Outcome, Player, Position, Row, RowError, Side, TooManyMoves};
+pub use game::{
+    BadSide, ByPlayer, BySide, Outcome, Player, Position, Row, RowError, Side, TooManyMoves,
+};
 pub use play::{BadMistakeRate, Deal, DealError, MistakeRate, Rejection, Session, Setup, Strategy};
 pub use solver::ParityPlan;
 #[cfg(feature = "_wire")]

@@ -236,11 +236,9 @@ fn write_row(text: &mut VecDeque<u8>, numbers: &[i64]) {
 }
 
 fn read_move(line: &[u8]) -> Result<Side, Fault> {
-    Side::from_word(line).ok_or_else(|| {
-        let text: String = String::from_utf8_lossy(line.trim_ascii())
-            .chars()
-            .take(40)
-            .collect();
+    let text = String::from_utf8_lossy(line.trim_ascii());
+    text.parse().map_err(|_| {
+        let text: String = text.chars().take(40).collect();
         let message = format!(
             "the bot answered \"{text}\", not left or right; write anything else to standard error"
         );

@@ -9,4 +9,4 @@ pub use player::{ByPlayer, Outcome, Player};
 pub(crate) use position::check_move_count;
 pub use position::{Position, TooManyMoves};
 pub use row::{Row, RowError};
-pub use side::{BySide, Side};
+pub use side::{BadSide, BySide, Side};

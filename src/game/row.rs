@@ -49,6 +49,21 @@ impl Row {
     }
 }
 
+/// The same as [`Row::new`].
+///
+/// ```
+/// let row: coinrow::Row = vec![1, 5, 2].try_into()?;
+/// assert_eq!(row.numbers(), [1, 5, 2]);
+/// # Ok::<(), coinrow::RowError>(())
+/// ```
+impl TryFrom<Vec<i64>> for Row {
+    type Error = RowError;
+
+    fn try_from(numbers: Vec<i64>) -> Result<Self, RowError> {
+        Self::new(numbers)
+    }
+}
+
 /// The sum of the magnitudes, and the sums at even and at odd places, which are right if the first
 /// is small enough. The magnitudes are added in 32-bit halves, so that the compiler can use SIMD.
 #[multiversion(targets("x86_64+avx2"))]

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
+use std::str::FromStr;
 
 /// An end of the row, and so a move.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -20,16 +21,35 @@ impl Side {
             Self::Right => Self::Left,
         }
     }
+}
 
-    /// Reads `left`, `right`, `l` or `r`, in any case and with any white space around it.
-    pub(crate) fn from_word(text: &[u8]) -> Option<Self> {
-        match text.trim_ascii().to_ascii_lowercase().as_slice() {
-            b"l" | b"left" => Some(Self::Left),
-            b"r" | b"right" => Some(Self::Right),
-            _ => None,
+/// Reads `left`, `right`, `l` or `r`, in any case and with any white space around it.
+///
+/// ```
+/// assert_eq!("Left".parse(), Ok(coinrow::Side::Left));
+/// assert_eq!(" r\n".parse(), Ok(coinrow::Side::Right));
+/// assert!("middle".parse::<coinrow::Side>().is_err());
+/// ```
+impl FromStr for Side {
+    type Err = BadSide;
+
+    fn from_str(text: &str) -> Result<Self, BadSide> {
+        let is = |word: &str| text.trim_ascii().eq_ignore_ascii_case(word);
+        if is("l") || is("left") {
+            Ok(Self::Left)
+        } else if is("r") || is("right") {
+            Ok(Self::Right)
+        } else {
+            Err(BadSide)
         }
     }
 }
+
+/// Text that does not name a [`Side`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("a side is left, right, l or r")]
+#[non_exhaustive]
+pub struct BadSide;
 
 impl fmt::Display for Side {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -55,14 +55,19 @@ impl Prompt {
             if line.is_none() || !io::stdin().is_terminal() {
                 writeln!(out)?;
             }
-            let word = line.map_or(b"q".to_vec(), |line| line.trim_ascii().to_ascii_lowercase());
-            match (Side::from_word(&word), word.as_slice()) {
-                (Some(side), _) => return Ok(Instruction::Take(side)),
-                (_, b"h" | b"hint") => return Ok(Instruction::Hint),
-                (_, b"u" | b"undo") => return Ok(Instruction::Undo),
-                (_, b"row") => return Ok(Instruction::Row),
-                (_, b"q" | b"quit") => return Ok(Instruction::Quit),
-                (_, b"?" | b"help") => writeln!(out, "{HELP}")?,
+            let Some(line) = line else {
+                return Ok(Instruction::Quit);
+            };
+            let word = String::from_utf8_lossy(line.trim_ascii()).to_ascii_lowercase();
+            if let Ok(side) = word.parse() {
+                return Ok(Instruction::Take(side));
+            }
+            match word.as_str() {
+                "h" | "hint" => return Ok(Instruction::Hint),
+                "u" | "undo" => return Ok(Instruction::Undo),
+                "row" => return Ok(Instruction::Row),
+                "q" | "quit" => return Ok(Instruction::Quit),
+                "?" | "help" => writeln!(out, "{HELP}")?,
                 _ => writeln!(
                     out,
                     "Type l or r, then Enter. Type ? for the other commands."
