@@ -1,14 +1,14 @@
 //! The generated protobuf types, and conversions between them and the core.
 
-mod request;
-mod response;
-mod start;
+mod read_request;
+mod write_request;
+mod write_response;
 
-pub(crate) use request::{
+pub(crate) use read_request::{
     BadField, read_deal, read_move, read_moves, read_options, read_position, read_start,
     read_strategy,
 };
-pub(crate) use response::{advice, predict, review};
+pub(crate) use write_response::{advice, predict, review};
 
 /// The messages of `proto/game.proto`, with their standard JSON mapping, and a tonic client.
 ///

@@ -1,7 +1,7 @@
 //! From the core's types to responses.
 
 use super::pb;
-use super::request::{BadField, read_moves, read_options, read_position, read_row};
+use super::read_request::{BadField, read_moves, read_options, read_position, read_row};
 use crate::analysis::{self, Accuracy, Advice, Move, MoveValue, Summary};
 use crate::game::{ByPlayer, Outcome, Player, Side};
 use crate::play::{Rejection, Session};
