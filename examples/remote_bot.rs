@@ -12,17 +12,16 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let client = Client::connect(&address).await?;
     for seed in 1..=3 {
         let row = Deal::new(20, 1..=100)?.row(seed);
-        let (mut game, _) = client.start_match(Setup::new(row)).await?;
+        let (mut game, _) = client.start(Setup::new(row)).await?;
         while let Some(ends) = game.position().ends() {
             let is_left = ends.left >= ends.right;
-            game.play(if is_left { Side::Left } else { Side::Right })
+            game.take(if is_left { Side::Left } else { Side::Right })
                 .await?;
         }
-        let ours = game
-            .result()
-            .and_then(|result| result.first)
-            .unwrap_or_default();
-        println!("seed {seed} as first: lost {} points", ours.points_lost());
+        if let Some(summary) = game.summary() {
+            let lost = summary.accuracy.first.points_lost;
+            println!("seed {seed} as first: lost {lost} points");
+        }
     }
     Ok(())
 }

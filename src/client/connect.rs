@@ -1,6 +1,8 @@
 //! Connecting to a server.
 
 use std::error::Error as _;
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::timeout;
@@ -36,7 +38,8 @@ pub struct Settings {
     pub tls_identity: Option<Identity>,
     /// How long a match keeps trying to resume after its stream is lost. By default a minute.
     pub resume_for: Duration,
-    /// Called with the cause when a match starts trying to resume. By default it does nothing.
+    /// Called with the cause when a match starts trying to resume. By default it does nothing. To
+    /// give a closure instead, use [`Client::on_resume`].
     pub on_resume: fn(&Error),
 }
 
@@ -56,11 +59,11 @@ impl Default for Settings {
 ///
 /// After an attempt to connect has failed, calls fail at once until the next attempt is due. The
 /// pause starts at a second and grows to ten.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Client {
     pub(crate) channel: InterceptedService<Channel, Authorization>,
     pub(super) resume_for: Duration,
-    pub(super) on_resume: fn(&Error),
+    pub(super) on_resume: Arc<dyn Fn(&Error) + Send + Sync>,
 }
 
 impl Client {
@@ -89,14 +92,31 @@ impl Client {
         Ok(Self {
             channel: InterceptedService::new(channel, authorization),
             resume_for: settings.resume_for,
-            on_resume: settings.on_resume,
+            on_resume: Arc::new(settings.on_resume),
         })
     }
 
-    /// The generated client on this connection, for Predict, PredictBatch and Review.
+    /// Calls `notify` with the cause whenever a match that this client starts begins trying to
+    /// resume. It takes the place of [`Settings::on_resume`].
+    #[must_use]
+    pub fn on_resume(mut self, notify: impl Fn(&Error) + Send + Sync + 'static) -> Self {
+        self.on_resume = Arc::new(notify);
+        self
+    }
+
+    /// The generated client on this connection, which takes and returns protobuf messages.
     pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
         // A server with a raised row limit can send a longer line than tonic accepts by default.
         GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client")
+            .field("channel", &self.channel)
+            .field("resume_for", &self.resume_for)
+            .finish_non_exhaustive()
     }
 }
 
@@ -105,21 +125,17 @@ impl Client {
 async fn probe(channel: Channel, hint: &str) -> Result<(), BoxError> {
     let mut grpc = tonic::client::Grpc::new(channel);
     grpc.ready().await?;
-    let (path, codec) = (
-        "/grpc.health.v1.Health/Check".parse()?,
-        ProstCodec::<(), ()>::default(),
-    );
-    let answer = timeout(TIMEOUT, grpc.unary(Request::new(()), path, codec)).await;
-    match answer
-        .map_err(|_| "the server does not answer")?
-        .as_ref()
-        .err()
-        .and_then(Status::source)
-    {
-        None => Ok(()),
-        Some(cause) => Err(diagnose(cause)
-            .map_or_else(|| format!("the server hung up; {hint}"), String::from)
-            .into()),
+    let path = "/grpc.health.v1.Health/Check".parse()?;
+    let call = grpc.unary(Request::new(()), path, ProstCodec::<(), ()>::default());
+    let answer = timeout(TIMEOUT, call)
+        .await
+        .map_err(|_| "the server does not answer")?;
+    let Some(cause) = answer.as_ref().err().and_then(Status::source) else {
+        return Ok(());
+    };
+    match diagnose(cause) {
+        Some(diagnosis) => Err(diagnosis.into()),
+        None => Err(format!("the server hung up; {hint}").into()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Why something that a client asked for failed.
 
 use std::error::Error as _;
+use std::fmt::Display;
 
 use tonic::{Code, Status};
 
@@ -22,6 +23,12 @@ pub enum Error {
     /// The server's answer does not follow the rules of the game.
     #[error("{0}")]
     Protocol(String),
+}
+
+impl Error {
+    pub(super) fn misreported(problem: impl Display) -> Self {
+        Self::Protocol(format!("the server answered wrongly: {problem}"))
+    }
 }
 
 impl From<Status> for Error {

@@ -1,4 +1,4 @@
-//! Playing on a server.
+//! Predicting, reviewing and playing on a server, in the same types as without one.
 //!
 //! A [`Match`] resumes by itself if its stream is lost, so a bot needs no code for that.
 //!
@@ -8,16 +8,19 @@
 //!
 //! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let client = Client::connect("http://127.0.0.1:50051").await?;
-//! let (mut game, _) = client.start_match(Setup::new(Row::new(vec![3, 9])?)).await?;
-//! let response = game.play(Side::Right).await?;
-//! assert_eq!(response.moves[0].number(), 9);
+//! let (mut game, _) = client.start(Setup::new(Row::new(vec![3, 9])?)).await?;
+//! let moves = game.take(Side::Right).await?;
+//! assert_eq!(moves[0].number, 9);
 //! # Ok(()) }
 //! ```
 
+mod analysis;
 mod backoff;
 mod connect;
 mod error;
+mod match_call;
 mod remote_match;
+mod retry;
 
 pub use crate::net::{BadToken, Token};
 pub use connect::{Authorization, Client, Settings};

@@ -1,21 +1,15 @@
 //! A match on a server, which outlives its streams.
 
-use std::time::Duration;
+use tonic::Status;
 
-use tokio::sync::mpsc;
-use tokio::time::{sleep, timeout};
-use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::{Code, Status, Streaming};
-
-use super::backoff::jittered;
 use super::connect::Client;
 use super::error::Error;
-use crate::game::{Position, Side};
+use super::match_call::MatchCall;
+use crate::analysis::{Move, Summary};
+use crate::game::{History, Position, Side};
+use crate::play::Setup;
 use crate::proto::pb::play_match_request::Action;
 use crate::proto::{self, BadField, pb};
-
-/// The pause before the first try at resuming, which doubles up to the second value.
-const PAUSES: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(500)];
 
 /// A match on a server. Between calls it is the client's turn, or the match is over.
 ///
@@ -25,187 +19,121 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(5
 pub struct Match {
     client: Client,
     /// It is absent after a failure, and the next move then opens another.
-    stream: Option<MatchCall>,
-    /// The request that would resume the match now.
+    call: Option<MatchCall>,
+    /// The request that started the match, with its seed.
     start: pb::StartMatch,
-    position: Position,
-    result: Option<pb::Summary>,
+    history: History,
+    summary: Option<Summary>,
 }
 
 impl Client {
-    /// Starts a match from a [`Setup`](crate::Setup) or a [`pb::StartMatch`]. It returns the
-    /// server's first response too, which has the engine's move if the engine began.
+    /// Starts or resumes a match, as [`Session::start`](crate::Session::start) does without a
+    /// server. It returns the engine's move too, if the turn was its own.
+    pub async fn start(&self, setup: Setup) -> Result<(Match, Option<Move>), Error> {
+        let (game, first) = self.start_match(setup).await?;
+        match moves_of(first)?[..] {
+            [] => Ok((game, None)),
+            [opening] => Ok((game, Some(opening))),
+            _ => Err(Error::misreported(
+                "the engine opened with more than one move",
+            )),
+        }
+    }
+
+    /// Starts a match from a [`Setup`] or a [`pb::StartMatch`], which can also ask for a deal or
+    /// for hints. It returns the server's first response too.
     pub async fn start_match(
         &self,
         start: impl Into<pb::StartMatch>,
     ) -> Result<(Match, pb::PlayMatchResponse), Error> {
         let mut start = start.into();
-        let (stream, first) = self
-            .retry(MatchCall::open(self, &start).await, || {
-                MatchCall::open(self, &start)
-            })
-            .await?;
-        let started = first.started.as_ref();
-        let started =
-            started.ok_or_else(|| Error::Protocol("the server did not start the match".into()))?;
-        start.seed = started.seed;
-        let nums = if start.deal.is_some() {
-            &started.dealt
-        } else {
-            &start.nums
+        let open = || MatchCall::open(self, start.clone());
+        let (call, first) = self.retry(open().await, open).await?;
+        let Some(started) = &first.started else {
+            return Err(Error::Protocol("the server did not start the match".into()));
         };
-        let position = proto::read_position(nums.clone(), &start.moves).map_err(misreported)?;
+        start.seed = started.seed;
         let mut game = Match {
             client: self.clone(),
-            stream: Some(stream),
+            call: Some(call),
+            history: history_of(&start, started).map_err(Error::misreported)?,
             start,
-            position,
-            result: None,
+            summary: None,
         };
-        game.follow(&first)?;
+        game.follow(&first).map_err(Error::misreported)?;
         Ok((game, first))
-    }
-
-    /// Returns `first` unless that lost its stream. If it did, this tries `again` for a time.
-    async fn retry<T, F>(&self, first: Result<T, Error>, again: impl Fn() -> F) -> Result<T, Error>
-    where
-        F: Future<Output = Result<T, Error>>,
-    {
-        let mut last = match first {
-            Err(error @ Error::Lost(_)) => error,
-            other => return other,
-        };
-        (self.on_resume)(&last);
-        let tries = async {
-            let mut pause = PAUSES[0];
-            loop {
-                sleep(jittered(pause)).await;
-                pause = PAUSES[1].min(2 * pause);
-                last = match again().await {
-                    Err(error @ Error::Lost(_)) => error,
-                    // The room that the match had may soon be free again.
-                    Err(Error::Refused(status)) if status.code() == Code::ResourceExhausted => {
-                        Error::Refused(status)
-                    }
-                    other => return other,
-                };
-            }
-        };
-        // The box keeps a match that is going well from carrying the room for this.
-        let result = timeout(self.resume_for, Box::pin(tries)).await;
-        result.unwrap_or(Err(last))
     }
 }
 
 impl Match {
-    /// Plays a move. The response has that move and the engine's reply, each with what it cost.
+    /// Plays a move. It returns that move and then the engine's reply, if a number was left.
+    pub async fn take(&mut self, side: Side) -> Result<Vec<Move>, Error> {
+        moves_of(self.play(side).await?)
+    }
+
+    /// The same as [`Self::take`], but it returns the server's whole response.
     pub async fn play(&mut self, side: Side) -> Result<pb::PlayMatchResponse, Error> {
-        if self.position.ends().is_none() {
+        if self.position().ends().is_none() {
             return Err(Error::Refused(Status::failed_precondition(
                 "the match is over",
             )));
         }
-        let turn = pb::MakeMove {
+        let turn = Action::Move(pb::MakeMove {
             side: pb::Side::from(side).into(),
-            ply: Some(self.position.ply()),
-        };
-        let first = match self.stream.take() {
-            Some(stream) => stream.exchange(Action::Move(turn)).await,
+            ply: Some(self.position().ply()),
+        });
+        let first = match self.call.take() {
+            Some(call) => call.exchange(turn.clone()).await,
             None => Err(Status::unavailable("the last move was interrupted").into()),
         };
         let resume = || async {
-            let (stream, _) = MatchCall::open(&self.client, &self.start).await?;
-            stream.exchange(Action::Move(turn)).await
+            let mut start = self.start.clone();
+            start.moves = proto::sides(self.history.moves());
+            let (call, _) = MatchCall::open(&self.client, start).await?;
+            call.exchange(turn.clone()).await
         };
-        let (stream, response) = self.client.retry(first, resume).await?;
-        self.stream = Some(stream);
-        self.follow(&response).map(|()| response)
+        let (call, response) = self.client.retry(first, resume).await?;
+        self.call = Some(call);
+        self.follow(&response).map_err(Error::misreported)?;
+        Ok(response)
     }
 
     /// Where the match stands.
     pub fn position(&self) -> &Position {
-        &self.position
+        self.history.position()
     }
 
     /// The outcome, and how well each player played, once the match is over.
+    pub fn summary(&self) -> Option<Summary> {
+        self.summary
+    }
+
+    /// The same as [`Self::summary`], as a protobuf message.
     pub fn result(&self) -> Option<pb::Summary> {
-        self.result
+        self.summary.map(Into::into)
     }
 
     /// Plays the moves of a response on our own copy of the row.
-    fn follow(&mut self, response: &pb::PlayMatchResponse) -> Result<(), Error> {
+    fn follow(&mut self, response: &pb::PlayMatchResponse) -> Result<(), BadField> {
         for played in &response.moves {
-            self.position
-                .take(proto::read_move("side", played.side).map_err(misreported)?);
-            self.start.moves.push(played.side);
+            self.history.take(proto::read_move("side", played.side)?);
         }
-        self.result = response.result;
+        self.summary = response.result.map(proto::read_summary).transpose()?;
         Ok(())
     }
 }
 
-fn misreported(problem: BadField) -> Error {
-    Error::Protocol(format!("the server reported the match wrongly: {problem}"))
+/// The game as it stood when `start` was sent.
+fn history_of(start: &pb::StartMatch, started: &pb::MatchStarted) -> Result<History, BadField> {
+    let nums = match start.deal {
+        Some(_) => &started.dealt,
+        None => &start.nums,
+    };
+    let row = proto::read_row(nums.clone())?;
+    Ok(History::new(row, proto::read_moves(&start.moves)?)?)
 }
 
-/// One PlayMatch call.
-#[derive(Debug)]
-struct MatchCall {
-    /// It is absent once our side has been closed.
-    requests: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
-    responses: Box<Streaming<pb::PlayMatchResponse>>,
-}
-
-impl MatchCall {
-    async fn open(
-        client: &Client,
-        start: &pb::StartMatch,
-    ) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        let (requests, queue) = mpsc::unbounded_channel();
-        // A proxy may hold the response's headers back until it has seen a request.
-        requests.send(request(Action::Start(start.clone()))).ok();
-        let call = client
-            .rpcs()
-            .play_match(UnboundedReceiverStream::new(queue))
-            .await?;
-        let responses = Box::new(call.into_inner());
-        Self {
-            requests: Some(requests),
-            responses,
-        }
-        .receive()
-        .await
-    }
-
-    async fn exchange(self, action: Action) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        // If the stream has ended, reading it says why.
-        if let Some(requests) = &self.requests {
-            requests.send(request(action)).ok();
-        }
-        self.receive().await
-    }
-
-    async fn receive(mut self) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        let response = self.responses.message().await?;
-        let response =
-            response.ok_or_else(|| Status::unavailable("the match ended without a result"))?;
-        if let Some(rejection) = response.rejection {
-            return Err(Error::Refused(Status::failed_precondition(
-                rejection.message,
-            )));
-        }
-        if response.result.is_some() {
-            // Some proxies hold the final status back until our side has closed.
-            self.requests = None;
-            // Leaving before the final status would cancel the call.
-            self.responses.message().await.ok();
-        }
-        Ok((self, response))
-    }
-}
-
-fn request(action: Action) -> pb::PlayMatchRequest {
-    pb::PlayMatchRequest {
-        action: Some(action),
-    }
+fn moves_of(response: pb::PlayMatchResponse) -> Result<Vec<Move>, Error> {
+    let read = |played: pb::Move| proto::read_played(played).map_err(Error::misreported);
+    response.moves.into_iter().map(read).collect()
 }

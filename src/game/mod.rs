@@ -1,10 +1,14 @@
 //! The rules: rows, sides, players and positions.
 
+#[cfg(feature = "client")]
+mod history;
 mod player;
 mod position;
 mod row;
 mod side;
 
+#[cfg(feature = "client")]
+pub(crate) use history::History;
 pub use player::{ByPlayer, Outcome, Player};
 pub(crate) use position::check_move_count;
 pub use position::{Position, TooManyMoves};

@@ -1,6 +1,9 @@
-//! From the terms of a match to the request that starts it.
+//! From the engine's types to requests.
 
 use super::pb;
+use super::values::side;
+use crate::analysis::{Method, PredictOptions};
+use crate::game::{Row, Side};
 use crate::play::{Setup, Strategy};
 
 impl From<Setup> for pb::StartMatch {
@@ -12,15 +15,44 @@ impl From<Setup> for pb::StartMatch {
             Strategy::Greedy => (pb::Strategy::Greedy, 0.0),
             Strategy::Random => (pb::Strategy::Random, 0.0),
         };
-        let moves = setup.moves.into_iter().map(pb::Side::from);
         Self {
             nums: setup.row.numbers().to_vec(),
             seed: Some(setup.seed),
             client_seat: pb::Player::from(setup.client_seat).into(),
             strategy: strategy.into(),
             mistake_rate,
-            moves: moves.map(Into::into).collect(),
+            moves: sides(&setup.moves),
             ..Self::default()
         }
     }
+}
+
+pub(crate) fn predict_request(
+    row: &Row,
+    moves: &[Side],
+    options: PredictOptions,
+) -> pb::PredictRequest {
+    let method = match options.method {
+        Method::Recursion => pb::Method::Recursion,
+        Method::Table => pb::Method::Table,
+        Method::Linear => pb::Method::Linear,
+    };
+    pb::PredictRequest {
+        nums: row.numbers().to_vec(),
+        moves: sides(moves),
+        method: method.into(),
+        include_line: options.include_line,
+        include_table: options.include_table,
+    }
+}
+
+pub(crate) fn review_request(row: &Row, moves: &[Side]) -> pb::ReviewRequest {
+    pb::ReviewRequest {
+        nums: row.numbers().to_vec(),
+        moves: sides(moves),
+    }
+}
+
+pub(crate) fn sides(moves: &[Side]) -> Vec<i32> {
+    moves.iter().copied().map(side).collect()
 }

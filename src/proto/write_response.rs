@@ -1,15 +1,17 @@
-//! From the core's types to responses.
+//! From the engine's types to responses.
 
+use super::bad_field::BadField;
 use super::pb;
-use super::read_request::{BadField, read_moves, read_options, read_position, read_row};
+use super::read_request::read_options;
+use super::values::{read_moves, read_row, scores, side};
 use crate::analysis::{self, Accuracy, Advice, Move, MoveValue, Summary};
-use crate::game::{ByPlayer, Outcome, Player, Side};
+use crate::game::{Outcome, Position};
 use crate::play::{Rejection, Session};
 
 /// The answer to a Predict request, wherever it is asked.
 pub(crate) fn predict(request: pb::PredictRequest) -> Result<pb::PredictResponse, BadField> {
     let options = read_options(&request)?;
-    let position = read_position(request.nums, &request.moves)?;
+    let position = Position::after(read_row(request.nums)?, &read_moves(&request.moves)?)?;
     let prediction = analysis::predict(&position, options)?;
     Ok(pb::PredictResponse {
         first_player_wins: Some(prediction.outcome != Outcome::SecondWins),
@@ -118,34 +120,6 @@ impl From<Summary> for pb::Summary {
     }
 }
 
-impl From<Side> for pb::Side {
-    fn from(side: Side) -> Self {
-        match side {
-            Side::Left => Self::Left,
-            Side::Right => Self::Right,
-        }
-    }
-}
-
-impl From<Player> for pb::Player {
-    fn from(player: Player) -> Self {
-        match player {
-            Player::First => Self::First,
-            Player::Second => Self::Second,
-        }
-    }
-}
-
-impl From<Outcome> for pb::Outcome {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::FirstWins => Self::FirstWins,
-            Outcome::SecondWins => Self::SecondWins,
-            Outcome::Draw => Self::Draw,
-        }
-    }
-}
-
 pub(crate) fn advice(advice: Advice) -> pb::Advice {
     let value = |value: MoveValue| pb::MoveValue {
         margin: Some(value.margin),
@@ -156,15 +130,4 @@ pub(crate) fn advice(advice: Advice) -> pb::Advice {
         left: Some(value(advice.values.left)),
         right: Some(value(advice.values.right)),
     }
-}
-
-fn scores(scores: ByPlayer<i64>) -> pb::Scores {
-    pb::Scores {
-        first: Some(scores.first),
-        second: Some(scores.second),
-    }
-}
-
-fn side(side: Side) -> i32 {
-    pb::Side::from(side).into()
 }

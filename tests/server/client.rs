@@ -1,14 +1,18 @@
 //! The library's own client, and `coinrow health`.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use coinrow::client::{Client, Error, Settings};
-use coinrow::{Deal, Player, Session, Setup, Side, Strategy};
+use coinrow::{Deal, Method, Player, Position, PredictOptions, Session, Setup, Side, Strategy};
 use futures_util::future::{join_all, try_join_all};
 use tokio::net::TcpListener;
 
 use crate::support::certificates;
 use crate::support::process::{Server, coinrow, serve};
+use crate::support::rows::random_side;
 
 #[tokio::test]
 async fn a_match_goes_on_unchanged_when_its_server_is_replaced_at_every_move() {
@@ -36,6 +40,67 @@ async fn a_match_goes_on_unchanged_when_its_server_is_replaced_at_every_move() {
         game.play(Side::Left).await,
         Err(Error::Refused(_))
     ));
+}
+
+#[tokio::test]
+async fn a_client_gives_what_the_engine_gives() {
+    let server = Server::start(&[]);
+    let client = Client::connect(&server.url()).await.unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for seed in 0..200 {
+        let length = rng.u32(1..12);
+        let row = Deal::new(length, -9..=9).unwrap().row(seed);
+        let moves: Vec<Side> = (0..rng.u32(..=length))
+            .map(|_| random_side(&mut rng))
+            .collect();
+
+        let mut options = PredictOptions::default();
+        options.method = [Method::Recursion, Method::Table, Method::Linear][rng.usize(..3)];
+        options.include_line = rng.bool();
+        options.include_table = rng.bool();
+        let position = Position::after(row.clone(), &moves).unwrap();
+        assert_eq!(
+            client.predict(&row, &moves, options).await.unwrap(),
+            coinrow::predict(&position, options).unwrap()
+        );
+        assert_eq!(
+            client.review(&row, &moves).await.unwrap(),
+            coinrow::review(row.clone(), &moves).unwrap()
+        );
+
+        let mut setup = Setup::new(row);
+        setup.moves = moves;
+        let (mut model, expected) = Session::start(setup.clone()).unwrap();
+        let (mut game, opening) = client.start(setup).await.unwrap();
+        assert_eq!(opening, expected);
+        while game.summary().is_none() {
+            let side = random_side(&mut rng);
+            assert_eq!(
+                game.take(side).await.unwrap(),
+                model.play(side, None).unwrap()
+            );
+        }
+        assert_eq!(game.summary(), Some(model.summary()));
+    }
+}
+
+#[tokio::test]
+async fn a_closure_is_told_of_each_resume() {
+    let server = Server::start(&[]);
+    let resumes = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&resumes);
+    let client = Client::connect(&server.url()).await.unwrap();
+    let client = client.on_resume(move |_| _ = counter.fetch_add(1, Relaxed));
+    let setup = Setup::new(Deal::new(6, 1..=9).unwrap().row(1));
+    let (mut game, _) = client.start(setup).await.unwrap();
+    game.take(Side::Left).await.unwrap();
+    assert_eq!(resumes.load(Relaxed), 0);
+
+    let address = server.address.clone();
+    drop(server);
+    let _server = Server::start(&["--listen", &address]);
+    game.take(Side::Left).await.unwrap();
+    assert_eq!(resumes.load(Relaxed), 1);
 }
 
 #[tokio::test]

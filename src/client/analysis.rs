@@ -1,0 +1,44 @@
+//! Asking a server to predict and to review.
+
+use super::connect::Client;
+use super::error::Error;
+use crate::analysis::{PredictOptions, Prediction, Review};
+use crate::game::{Row, Side};
+use crate::proto;
+use crate::proto::pb::review_response::Item;
+
+impl Client {
+    /// Solves `row` after `moves`, as [`predict`](crate::predict) does without a server.
+    pub async fn predict(
+        &self,
+        row: &Row,
+        moves: &[Side],
+        options: PredictOptions,
+    ) -> Result<Prediction, Error> {
+        let request = proto::predict_request(row, moves, options);
+        let response = self.rpcs().predict(request).await?;
+        proto::read_prediction(response.into_inner()).map_err(Error::misreported)
+    }
+
+    /// Grades each move of a game, as [`review`](crate::review) does without a server.
+    pub async fn review(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
+        let request = proto::review_request(row, moves);
+        let mut responses = self.rpcs().review(request).await?.into_inner();
+        let mut graded = Vec::with_capacity(moves.len());
+        let mut summary = None;
+        while let Some(response) = responses.message().await? {
+            match response.item {
+                Some(Item::Move(played)) => {
+                    graded.push(proto::read_played(played).map_err(Error::misreported)?);
+                }
+                Some(Item::Summary(last)) => summary = Some(last),
+                None => {}
+            }
+        }
+        let summary = summary.ok_or_else(|| Error::misreported("the review has no summary"))?;
+        Ok(Review {
+            moves: graded,
+            summary: proto::read_summary(summary).map_err(Error::misreported)?,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Trying again after a match's stream is lost.
+
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+use tonic::Code;
+
+use super::backoff::jittered;
+use super::connect::Client;
+use super::error::Error;
+
+/// The pause before the first try at resuming. It doubles with each try, up to the longest.
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+impl Client {
+    /// Returns `first` unless that lost its stream. If it did, this tries `again` for a time.
+    pub(super) async fn retry<T, F>(
+        &self,
+        first: Result<T, Error>,
+        again: impl Fn() -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        let mut last = match first {
+            Err(error @ Error::Lost(_)) => error,
+            other => return other,
+        };
+        (self.on_resume)(&last);
+        let tries = async {
+            let mut pause = FIRST_PAUSE;
+            loop {
+                sleep(jittered(pause)).await;
+                pause = LONGEST_PAUSE.min(2 * pause);
+                last = match again().await {
+                    Err(error @ Error::Lost(_)) => error,
+                    // The room that the match had may soon be free again.
+                    Err(Error::Refused(status)) if status.code() == Code::ResourceExhausted => {
+                        Error::Refused(status)
+                    }
+                    other => return other,
+                };
+            }
+        };
+        // The box keeps a match that is going well from carrying the room for this.
+        let result = timeout(self.resume_for, Box::pin(tries)).await;
+        result.unwrap_or(Err(last))
+    }
+}
