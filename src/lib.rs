@@ -39,6 +39,9 @@ pub mod client;
 pub mod server;
 
 #[cfg(feature = "cli")]
+mod record;
+
+#[cfg(feature = "cli")]
 mod rows;
 
 #[cfg(feature = "cli")]

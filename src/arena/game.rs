@@ -8,7 +8,7 @@ use super::bot::Bot;
 use super::fault::{Fault, FaultKind};
 use crate::analysis::{GradedGame, PredictOptions, Summary, predict};
 use crate::client::{self, Client};
-use crate::game::{Player, Position, Row, Side};
+use crate::game::{History, Player, Position, Side};
 use crate::play::{Deal, Strategy};
 use crate::proto::{self, pb};
 
@@ -41,8 +41,7 @@ pub(crate) struct Mistake {
 
 /// A finished match.
 pub(super) struct Played {
-    pub(super) row: Row,
-    pub(super) moves: Vec<Side>,
+    pub(super) history: History,
     pub(super) summary: Summary,
     pub(super) choices: Choices,
     pub(super) round_trips: Vec<Duration>,
@@ -99,7 +98,7 @@ impl Terms {
         let row = self.deal.row(seed);
         let mut game = RunningMatch {
             graded: GradedGame::new(row.clone()),
-            moves: Vec::new(),
+            history: row.into(),
             choices: Choices::default(),
             round_trips: Vec::new(),
             contestant,
@@ -115,8 +114,7 @@ impl Terms {
             position: game.graded.position().clone(),
         })?;
         Ok(Played {
-            row,
-            moves: game.moves,
+            history: game.history,
             summary: game.graded.summary(),
             choices: game.choices,
             round_trips: game.round_trips,
@@ -126,7 +124,7 @@ impl Terms {
 
 struct RunningMatch<'a> {
     graded: GradedGame,
-    moves: Vec<Side>,
+    history: History,
     choices: Choices,
     round_trips: Vec<Duration>,
     contestant: &'a Contestant,
@@ -145,7 +143,7 @@ impl RunningMatch<'_> {
                     .unwrap_or(Side::Left)
             };
             self.graded.play(side);
-            self.moves.push(side);
+            self.history.take(side);
         }
         Ok(())
     }
@@ -167,7 +165,7 @@ impl RunningMatch<'_> {
                 if self.graded.play(side).map(Into::into) != Some(reported) {
                     return Err(wrong("a move"));
                 }
-                self.moves.push(side);
+                self.history.take(side);
             }
             match self.graded.position().to_move() {
                 None if response.result == Some(self.graded.summary().into()) => return Ok(()),

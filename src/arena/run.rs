@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::game::{Contestant, Mistake, Terms};
-use super::record::Recorder;
+use super::recorder::Recorder;
 use super::shrink::shrink;
 use super::statistics::{Comparison, Verdict};
 use super::tally::Tally;

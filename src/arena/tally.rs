@@ -83,7 +83,7 @@ impl Tally {
             Some(_) => results.losses += 1,
             None => results.draws += 1,
         }
-        self.moves += played.moves.len() as u64;
+        self.moves += played.history.moves().len() as u64;
         self.decisions += played.choices.decisions;
         for mistake in played.choices.mistakes {
             self.mistakes += 1;

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::text;
+use crate::game::letters;
 use crate::net::Token;
 use crate::proto::pb;
 use crate::rows::{self, Format, Record};
@@ -101,9 +102,10 @@ impl FromStr for Moves {
 
     fn from_str(letters: &str) -> Result<Self, String> {
         Ok(Self(
-            rows::read_letters(letters)?
+            letters::read(letters)
+                .map_err(|error| error.to_string())?
                 .into_iter()
-                .map(Into::into)
+                .map(|side| pb::Side::from(side).into())
                 .collect(),
         ))
     }

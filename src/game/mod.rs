@@ -1,7 +1,9 @@
-//! The rules: rows, sides, players and positions.
+//! The rules: rows, sides, players and positions, and the letters for moves.
 
 #[cfg(feature = "client")]
 mod history;
+#[cfg(feature = "cli")]
+pub(crate) mod letters;
 mod player;
 mod position;
 mod row;

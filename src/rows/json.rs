@@ -10,6 +10,7 @@ use serde_json::{Deserializer, Value};
 use super::cell;
 use super::record::Record;
 use super::source::Source;
+use crate::game::letters;
 use crate::proto::pb;
 
 const MAX_OBJECT_BYTES: u64 = 128 << 20;
@@ -31,7 +32,6 @@ struct Object<'a> {
     include_nums: Option<bool>,
     id: Option<Box<Value>>,
     version: Option<Value>,
-    points_lost: Option<Value>,
 }
 
 /// A number or, as protobuf's JSON has it, a string of one.
@@ -92,11 +92,8 @@ pub(super) fn read(source: &mut Source, record: &mut Record, wraps: bool) -> Res
 
 fn fill(record: &mut Record, text: &str) -> Result<()> {
     let object: Object = serde_json::from_str(text)?;
-    if let (Some(version), Some(_)) = (&object.version, &object.points_lost) {
-        ensure!(
-            Number::try_from(version.clone()).is_ok_and(|it| it.0 == 1),
-            "it is a game record of version {version}, and this release reads version 1"
-        );
+    if object.version.is_some() {
+        crate::record::check(text.as_bytes())?;
     }
     (record.id, record.include_nums) = (object.id, object.include_nums == Some(true));
     let Some(nums) = object.nums.or(object.piles) else {
@@ -104,7 +101,10 @@ fn fill(record: &mut Record, text: &str) -> Result<()> {
     };
     let nums: Vec<Number> = serde_json::from_str(nums.get())?;
     let moves = match object.moves {
-        Some(Value::String(letters)) => read_letters(&letters).map_err(anyhow::Error::msg)?,
+        Some(Value::String(letters)) => letters::read(&letters)?
+            .into_iter()
+            .map(pb::Side::from)
+            .collect(),
         moves => moves.map_or(Ok(Vec::new()), serde_json::from_value)?,
     };
     record.request = pb::PredictRequest {
@@ -115,20 +115,6 @@ fn fill(record: &mut Record, text: &str) -> Result<()> {
         include_table: object.include_table == Some(true),
     };
     Ok(())
-}
-
-/// Reads moves that are written as letters, such as `LRL`.
-pub(crate) fn read_letters(letters: &str) -> Result<Vec<pb::Side>, String> {
-    let side = |letter: char| match letter {
-        'L' | 'l' => Ok(pb::Side::Left),
-        'R' | 'r' => Ok(pb::Side::Right),
-        _ => Err(format!("{letter:?} is not a move; use L and R, as in LRL")),
-    };
-    letters
-        .chars()
-        .filter(|&c| c != ',' && c != ' ')
-        .map(side)
-        .collect()
 }
 
 /// The input, up to a line break that shows the object to have been cut short.

@@ -18,7 +18,6 @@ use std::iter;
 use anyhow::{Result, bail};
 
 use counted::Counted;
-pub(crate) use json::read_letters;
 pub(crate) use record::{Format, Note, Record};
 use record::{Records, Shape};
 use scanner::Scanner;

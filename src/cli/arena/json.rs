@@ -3,7 +3,8 @@
 use hdrhistogram::Histogram;
 use serde_json::{Value, json};
 
-use crate::arena::{Mistake, Report, Tally, letters};
+use crate::arena::{Mistake, Report, Tally};
+use crate::game::letters;
 
 pub(super) fn of(report: &Report) -> Value {
     let mut object = tally(&report.tallies[0]);
@@ -11,7 +12,7 @@ pub(super) fn of(report: &Report) -> Value {
     object["seconds"] = json!(report.elapsed.as_secs_f64());
     if let Some(smallest) = &report.smallest_mistake {
         object["smallestMistake"] = mistake(smallest);
-        object["smallestMistake"]["bestLine"] = json!(letters(smallest.best_line()));
+        object["smallestMistake"]["bestLine"] = json!(letters::write(&smallest.best_line()));
     }
     if let Some((comparison, baseline)) = report.comparison.as_ref().zip(report.tallies.get(1)) {
         object["baseline"] = tally(baseline);

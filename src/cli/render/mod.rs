@@ -10,8 +10,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::arena;
-use crate::game::Side;
+use crate::game::{Side, letters};
 use crate::proto::pb;
 
 /// The width of terminal that text is laid out for.
@@ -62,7 +61,7 @@ fn player(player: pb::Player) -> &'static str {
 
 /// Moves as letters, such as "LRL".
 pub(super) fn letters(moves: impl Iterator<Item = pb::Side>) -> String {
-    arena::letters(sides(moves))
+    letters::write(&sides(moves))
 }
 
 fn sides(moves: impl Iterator<Item = pb::Side>) -> Vec<Side> {

@@ -1,29 +1,14 @@
-//! Game records. This is a stored format: `docs/bots.md` specifies it, and `rows` reads it.
+//! The file that a run writes its game records to.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
 
 use super::game::Played;
-use crate::game::{Player, Side};
-
-const VERSION: u32 = 1;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct GameRecord<'a> {
-    version: u32,
-    seed: u64,
-    seat: String,
-    player: &'a str,
-    opponent: &'a str,
-    points_lost: i64,
-    nums: &'a [i64],
-    moves: String,
-}
+use crate::game::Player;
+use crate::record::GameRecord;
 
 /// Writes a line of JSON for each finished match.
 pub(crate) struct Recorder {
@@ -61,17 +46,15 @@ impl Recorder {
         seat: Player,
         played: &Played,
     ) -> Result<()> {
-        let mut line = serde_json::to_vec(&GameRecord {
-            version: VERSION,
+        let record = GameRecord {
             seed,
-            seat: seat.to_string(),
+            seat,
             player,
             opponent: &self.opponent,
             points_lost: played.summary.accuracy[seat].points_lost,
-            nums: played.row.numbers(),
-            moves: letters(played.moves.iter().copied()),
-        })?;
-        line.push(b'\n');
+            game: &played.history,
+        };
+        let line = record.to_line()?;
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,
         // the part that was written is cut off again.
         let written = self
@@ -81,12 +64,4 @@ impl Recorder {
         self.length += line.len() as u64;
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
-}
-
-/// Moves as letters, such as "LRL".
-pub(crate) fn letters(moves: impl IntoIterator<Item = Side>) -> String {
-    moves
-        .into_iter()
-        .map(|side| if side == Side::Left { 'L' } else { 'R' })
-        .collect()
 }

@@ -1,0 +1,86 @@
+//! Game records, which are a stored format. `docs/bots.md` specifies it.
+//!
+//! Every version that has been released must stay readable, and has a sample in `tests/records`.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::game::{History, Player, letters};
+
+/// The version that is written.
+const VERSION: u32 = 1;
+
+/// A finished match.
+pub(crate) struct GameRecord<'a> {
+    pub(crate) seed: u64,
+    pub(crate) seat: Player,
+    pub(crate) player: &'a str,
+    pub(crate) opponent: &'a str,
+    pub(crate) points_lost: i64,
+    pub(crate) game: &'a History,
+}
+
+/// A record's keys, in the order in which they are written.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WrittenKeys<'a> {
+    version: u32,
+    seed: u64,
+    seat: String,
+    player: &'a str,
+    opponent: &'a str,
+    points_lost: i64,
+    nums: &'a [i64],
+    moves: String,
+}
+
+/// The keys that mark an object as a record. Its `nums` and `moves` are read like any object's.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ReadKeys {
+    version: Option<Value>,
+    points_lost: Option<Value>,
+}
+
+/// Why a JSON object cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadRecord {
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("it is a game record of version {0}, and this release reads version {VERSION}")]
+    Version(Value),
+}
+
+impl GameRecord<'_> {
+    /// The record as one line of JSON, with its line break.
+    pub(crate) fn to_line(&self) -> io::Result<Vec<u8>> {
+        let mut line = serde_json::to_vec(&WrittenKeys {
+            version: VERSION,
+            seed: self.seed,
+            seat: self.seat.to_string(),
+            player: self.player,
+            opponent: self.opponent,
+            points_lost: self.points_lost,
+            nums: self.game.position().row().numbers(),
+            moves: letters::write(self.game.moves()),
+        })?;
+        line.push(b'\n');
+        Ok(line)
+    }
+}
+
+/// Refuses a JSON object that is a record of a version which this release does not know.
+pub(crate) fn check(object: &[u8]) -> Result<(), BadRecord> {
+    let keys: ReadKeys = serde_json::from_slice(object)?;
+    let (Some(version), Some(_)) = (keys.version, keys.points_lost) else {
+        return Ok(());
+    };
+    // A tool that rewrites records may turn the number into `1.0` or `"1"`.
+    let number = version.as_f64().or_else(|| version.as_str()?.parse().ok());
+    if number != Some(VERSION.into()) {
+        return Err(BadRecord::Version(version));
+    }
+    Ok(())
+}
