@@ -6,11 +6,10 @@ use tokio::time::timeout;
 
 use super::bot::Bot;
 use super::fault::{Fault, FaultKind};
-use crate::analysis::{GradedGame, PredictOptions, Summary, predict};
+use crate::analysis::{GradedGame, Move, PredictOptions, Summary, predict};
 use crate::client::{self, Client};
 use crate::game::{History, Player, Position, Side};
-use crate::play::{Deal, Strategy};
-use crate::proto::{self, pb};
+use crate::play::{Deal, Setup, Strategy};
 
 /// How long a server may take to answer. Pings notice a frozen server sooner, but a proxy in front
 /// of one answers them itself.
@@ -24,10 +23,9 @@ pub(crate) enum Contestant {
 
 /// What all matches have in common.
 pub(crate) struct Terms {
-    pub(super) deal: Deal,
-    opponent: Strategy,
-    start: pb::StartMatch,
-    server: Option<Client>,
+    pub(crate) deal: Deal,
+    pub(crate) opponent: Strategy,
+    pub(crate) server: Option<Client>,
 }
 
 /// A move that lost points.
@@ -76,19 +74,6 @@ impl Mistake {
 }
 
 impl Terms {
-    /// The terms of `start`, which must have a deal. Its seed and seat change from match to match.
-    pub(crate) fn new(
-        start: pb::StartMatch,
-        server: Option<Client>,
-    ) -> Result<Self, proto::BadField> {
-        Ok(Self {
-            deal: proto::read_deal(start.deal.unwrap_or_default())?,
-            opponent: proto::read_strategy(start.strategy, start.mistake_rate)?,
-            start,
-            server,
-        })
-    }
-
     pub(super) async fn play(
         &self,
         contestant: &Contestant,
@@ -106,7 +91,7 @@ impl Terms {
             seat,
         };
         let result = match &self.server {
-            Some(server) => Box::pin(game.play_on(server, self.start.clone())).await,
+            Some(server) => Box::pin(game.play_on(server, self.opponent)).await,
             None => game.play_here(self.opponent).await,
         };
         result.map_err(|fault| Failure {
@@ -149,36 +134,41 @@ impl RunningMatch<'_> {
     }
 
     /// Plays on a server, and checks all that it reports against the same game played here.
-    async fn play_on(&mut self, server: &Client, mut start: pb::StartMatch) -> Result<(), Fault> {
-        let wrong = |what: &str| {
-            Fault::new(
-                FaultKind::ServerWrong,
-                format!("the server reported {what} wrongly"),
-            )
+    async fn play_on(&mut self, server: &Client, opponent: Strategy) -> Result<(), Fault> {
+        let setup = Setup {
+            client_seat: self.seat,
+            strategy: opponent,
+            seed: self.seed,
+            ..Setup::new(self.graded.position().row().clone())
         };
-        start.seed = Some(self.seed);
-        start.set_client_seat(self.seat.into());
-        let (mut remote, mut response) = in_time(server.start_match(start)).await?;
-        loop {
-            for reported in response.moves {
-                let side = proto::read_move("side", reported.side).map_err(|_| wrong("a move"))?;
-                if self.graded.play(side).map(Into::into) != Some(reported) {
-                    return Err(wrong("a move"));
-                }
-                self.history.take(side);
-            }
-            match self.graded.position().to_move() {
-                None if response.result == Some(self.graded.summary().into()) => return Ok(()),
-                Some(player) if player == self.seat => {}
-                _ => return Err(wrong("the state of the match")),
-            }
-            let (side, sent) = (self.choose().await?, Instant::now());
-            response = in_time(remote.play(side)).await?;
+        let (mut remote, opening) = in_time(server.start(setup)).await?;
+        self.follow(opening.as_slice())?;
+        while self.graded.position().to_move() == Some(self.seat) {
+            let side = self.choose().await?;
+            let sent = Instant::now();
+            let moves = in_time(remote.take(side)).await?;
             self.round_trips.push(sent.elapsed());
-            if response.moves.first().map(pb::Move::side) != Some(side.into()) {
-                return Err(wrong("our move"));
+            if moves.first().map(|played| played.side) != Some(side) {
+                return Err(misreported("our move"));
             }
+            self.follow(&moves)?;
         }
+        let summary = self.graded.summary();
+        if summary.outcome.is_none() || remote.summary() != Some(summary) {
+            return Err(misreported("the state of the match"));
+        }
+        Ok(())
+    }
+
+    /// Plays the moves that a server reported, and checks how it graded them.
+    fn follow(&mut self, moves: &[Move]) -> Result<(), Fault> {
+        for &reported in moves {
+            if self.graded.play(reported.side) != Some(reported) {
+                return Err(misreported("a move"));
+            }
+            self.history.take(reported.side);
+        }
+        Ok(())
     }
 
     /// The contestant's move. It is not asked when only one number is left.
@@ -212,6 +202,13 @@ impl RunningMatch<'_> {
         }
         Ok(side)
     }
+}
+
+fn misreported(what: &str) -> Fault {
+    Fault::new(
+        FaultKind::ServerWrong,
+        format!("the server reported {what} wrongly"),
+    )
 }
 
 async fn in_time<T>(exchange: impl Future<Output = Result<T, client::Error>>) -> Result<T, Fault> {

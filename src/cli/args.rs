@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{env, iter};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use super::text;
-use crate::game::letters;
+use crate::game::Side;
+use crate::game::letters::{self, BadLetter};
 use crate::net::Token;
-use crate::proto::pb;
-use crate::rows::{self, Format, Record};
+use crate::play::{Deal, DealError, MistakeRate, Strategy};
+use crate::rows::{self, Entries, Entry, Format};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
-pub(super) type Games = Box<dyn Iterator<Item = Result<Record>>>;
 
 /// Where rows come from.
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl Input {
     }
 
     /// The row on the command line, if there is one.
-    pub(super) fn typed(&self) -> Option<Result<Record>> {
+    pub(super) fn typed(&self) -> Option<Result<Entry>> {
         (!self.numbers.is_empty()).then(|| rows::typed(&self.numbers.join(" ")))
     }
 
@@ -66,13 +66,12 @@ impl Input {
     }
 
     /// The games to play or review. Unless a format says otherwise, plain lines make one row.
-    pub(super) fn games(&self) -> Result<Games> {
+    pub(super) fn games(&self) -> Result<Entries> {
         if let Some(row) = self.typed() {
             return Ok(Box::new(iter::once(row)));
         }
-        Ok(rows::read(self.open()?.0, self.format, true, |note| {
-            text::report_note(note)
-        })?)
+        let (bytes, _) = self.open()?;
+        rows::read(bytes, self.format, true, |note| text::report_note(note))
     }
 
     /// A problem with a row, with its line if the row came from a file.
@@ -86,11 +85,11 @@ impl Input {
 
 /// Moves as letters, such as `LRL`.
 #[derive(Clone)]
-pub(super) struct Moves(pub(super) Vec<i32>);
+pub(super) struct Moves(pub(super) Vec<Side>);
 
 impl Moves {
     /// Gives these moves to a row that came without its own.
-    pub(super) fn fill_in(&self, moves: &mut Vec<i32>) {
+    pub(super) fn fill_in(&self, moves: &mut Vec<Side>) {
         if moves.is_empty() {
             moves.clone_from(&self.0);
         }
@@ -98,16 +97,10 @@ impl Moves {
 }
 
 impl FromStr for Moves {
-    type Err = String;
+    type Err = BadLetter;
 
-    fn from_str(letters: &str) -> Result<Self, String> {
-        Ok(Self(
-            letters::read(letters)
-                .map_err(|error| error.to_string())?
-                .into_iter()
-                .map(|side| pb::Side::from(side).into())
-                .collect(),
-        ))
+    fn from_str(text: &str) -> Result<Self, BadLetter> {
+        letters::read(text).map(Self)
     }
 }
 
@@ -127,12 +120,8 @@ impl DealRange {
         self.min.or(self.max).is_some()
     }
 
-    pub(super) fn deal(&self, length: u32) -> pb::Deal {
-        pb::Deal {
-            length,
-            min: self.min,
-            max: self.max,
-        }
+    pub(super) fn deal(&self, length: u32) -> Result<Deal, DealError> {
+        Deal::within(length, self.min, self.max)
     }
 }
 
@@ -148,13 +137,16 @@ pub(super) enum StrategyName {
     Random,
 }
 
-impl From<StrategyName> for i32 {
-    fn from(name: StrategyName) -> Self {
-        Self::from(match name {
-            StrategyName::Optimal => pb::Strategy::Optimal,
-            StrategyName::Parity => pb::Strategy::Parity,
-            StrategyName::Greedy => pb::Strategy::Greedy,
-            StrategyName::Random => pb::Strategy::Random,
+impl StrategyName {
+    /// The strategy with the mistake rate that `flag` gave.
+    pub(super) fn with_rate(self, rate: f64, flag: &'static str) -> Result<Strategy> {
+        let mistake_rate = MistakeRate::new(rate).context(flag)?;
+        Ok(match self {
+            Self::Optimal => Strategy::Fallible(mistake_rate),
+            _ if rate > 0.0 => bail!("{flag} needs the optimal strategy, not {}", name_of(&self)),
+            Self::Parity => Strategy::Parity,
+            Self::Greedy => Strategy::Greedy,
+            Self::Random => Strategy::Random,
         })
     }
 }

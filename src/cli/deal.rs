@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::args::DealRange;
 use super::render;
-use crate::proto;
 
 #[derive(clap::Args)]
 #[command(
@@ -32,7 +31,7 @@ pub(super) struct DealArgs {
 }
 
 pub(super) fn run(args: DealArgs) -> Result<ExitCode> {
-    let deal = proto::read_deal(args.range.deal(args.length))?;
+    let deal = args.range.deal(args.length)?;
     let mut out = BufWriter::new(io::stdout().lock());
     for seed in (0..args.count).map(|index| args.seed.wrapping_add(index)) {
         // With includeNums, predict prints the row beside its answer.

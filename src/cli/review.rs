@@ -1,19 +1,20 @@
 //! `coinrow review`.
 
 use std::io::{BufWriter, Write};
+use std::iter;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use tokio_stream::StreamExt;
-use tonic::Status;
+use anyhow::{Result, bail, ensure};
 
-use super::args::{DealRange, Games, Input, Moves};
+use super::args::{DealRange, Input, Moves};
 use super::connect::ServerFlags;
 use super::render::{self, STRONG};
 use super::text;
+use crate::analysis::{Review, review};
 use crate::client::{self, Client};
-use crate::proto::{self, pb};
-use crate::rows::Record;
+use crate::game::Row;
+use crate::proto::{self, BadField};
+use crate::rows::{Entries, Entry};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,20 +45,24 @@ pub(super) struct ReviewArgs {
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
     let client = args.connection.open(client::Settings::default()).await?;
-    let (mut out, mut count, mut exit) = (BufWriter::new(anstream::stdout()), 0, ExitCode::SUCCESS);
+    let mut out = BufWriter::new(anstream::stdout());
+    let mut count = 0;
+    let mut exit = ExitCode::SUCCESS;
     while let Some(game) = games.next().transpose()? {
-        let (line, nums) = (game.line, game.request.nums.clone());
+        let line = game.line;
         count += 1;
         match args.grade(game, client.as_ref()).await? {
-            Ok(review) if args.json => review
-                .iter()
-                .try_for_each(|item| render::json(&mut out, item))?,
-            Ok(review) => {
+            Ok((_, review)) if args.json => {
+                for response in proto::json::review(review) {
+                    render::json(&mut out, &response)?;
+                }
+            }
+            Ok((row, review)) => {
                 if count > 1 || games.peek().is_some() {
                     let gap = if count > 1 { "\n" } else { "" };
                     writeln!(out, "{gap}{STRONG}Game {count}, on line {line}{STRONG:#}")?;
                 }
-                render::review::write(&mut out, &nums, review)?;
+                render::review::write(&mut out, &row, &review)?;
             }
             Err(problem) if args.seed.is_some() => bail!(problem),
             Err(problem) => {
@@ -71,57 +76,44 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
 }
 
 impl ReviewArgs {
-    fn games(&self) -> Result<Games> {
+    fn games(&self) -> Result<Entries> {
         let Some(seed) = self.seed else {
-            anyhow::ensure!(
+            ensure!(
                 !self.range.is_given(),
                 "--min and --max are for a row that is dealt from --seed"
             );
             return self.input.games();
         };
-        let mut game = Record::default();
-        game.request.nums = proto::read_deal(self.range.deal(self.length))?
-            .row(seed)
-            .numbers()
-            .to_vec();
-        Ok(Box::new(std::iter::once(Ok(game))))
+        let row = self.range.deal(self.length)?.row(seed);
+        Ok(Box::new(iter::once(Ok(Entry::new(1, Ok(row))))))
     }
 
-    /// A game's review, or what is wrong with that game. The outer error ends all the reviews.
+    /// A game's row and its review, or what is wrong with that game. The outer error ends all the
+    /// reviews.
     async fn grade(
         &self,
-        game: Record,
+        game: Entry,
         client: Option<&Client>,
-    ) -> Result<Result<Vec<pb::ReviewResponse>, String>> {
-        let pb::PredictRequest {
-            nums, mut moves, ..
-        } = game.request;
-        match (game.problem, &self.moves) {
-            (Some(problem), _) => return Ok(Err(problem)),
-            (None, Some(given)) => given.fill_in(&mut moves),
-            (None, None) if moves.is_empty() => {
+    ) -> Result<Result<(Row, Review), String>> {
+        let row = match game.row {
+            Ok(row) => row,
+            Err(problem) => return Ok(Err(problem)),
+        };
+        let mut moves = game.extras.moves;
+        match &self.moves {
+            Some(given) => given.fill_in(&mut moves),
+            None if moves.is_empty() => {
                 return Ok(Err("give the game's moves, such as --moves LRL".into()));
             }
-            (None, None) => {}
+            None => {}
         }
-        let request = pb::ReviewRequest { nums, moves };
-        let Some(client) = client else {
-            return Ok(proto::review(request)
-                .map(Iterator::collect)
-                .map_err(|error| error.to_string()));
+        let graded = match client {
+            None => review(row.clone(), &moves).map_err(|error| BadField::from(error).to_string()),
+            Some(client) => match client.review(&row, &moves).await {
+                Err(refusal @ client::Error::Refused(_)) => Err(refusal.to_string()),
+                result => Ok(result?),
+            },
         };
-        let review = async {
-            client
-                .rpcs()
-                .review(request)
-                .await?
-                .into_inner()
-                .collect::<Result<_, Status>>()
-                .await
-        };
-        match review.await.map_err(client::Error::from) {
-            Err(error @ client::Error::Refused(_)) => Ok(Err(error.to_string())),
-            result => Ok(Ok(result?)),
-        }
+        Ok(graded.map(|review| (row, review)))
     }
 }

@@ -16,6 +16,8 @@
 
 mod analysis;
 mod backoff;
+#[cfg(feature = "cli")]
+mod batch;
 mod connect;
 mod error;
 mod match_call;
@@ -23,6 +25,8 @@ mod remote_match;
 mod retry;
 
 pub use crate::net::{BadToken, Token};
+#[cfg(feature = "cli")]
+pub(crate) use batch::Batch;
 pub use connect::{Authorization, Client, Settings};
 pub use error::Error;
 pub use remote_match::Match;

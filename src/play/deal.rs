@@ -32,6 +32,17 @@ impl Deal {
         Ok(Self { length, range })
     }
 
+    /// The same, where a missing end has its default: 1 for the least, and 100 for the greatest.
+    #[cfg(feature = "server")]
+    pub(crate) fn within(
+        length: u32,
+        min: Option<i64>,
+        max: Option<i64>,
+    ) -> Result<Self, DealError> {
+        Self::new(length, min.unwrap_or(1)..=max.unwrap_or(100))
+    }
+
+    #[cfg(feature = "cli")]
     pub(crate) fn length(&self) -> usize {
         self.length as usize
     }

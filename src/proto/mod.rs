@@ -3,20 +3,27 @@
 //! A server reads requests and writes responses, and a client does the opposite.
 
 mod bad_field;
+#[cfg(feature = "cli")]
+pub(crate) mod json;
+#[cfg(feature = "server")]
 mod read_request;
 #[cfg(feature = "client")]
 mod read_response;
 mod values;
 mod write_request;
+#[cfg(feature = "server")]
 mod write_response;
 
 pub(crate) use bad_field::BadField;
-pub(crate) use read_request::{read_deal, read_options, read_start, read_strategy};
+#[cfg(feature = "server")]
+pub(crate) use read_request::{read_options, read_start};
 #[cfg(feature = "client")]
 pub(crate) use read_response::{read_played, read_prediction, read_summary};
 pub(crate) use values::{read_move, read_moves, read_row};
+#[cfg(feature = "client")]
 pub(crate) use write_request::{predict_request, review_request, sides};
-pub(crate) use write_response::{advice, predict, review};
+#[cfg(feature = "server")]
+pub(crate) use write_response::{prediction, review};
 
 /// The messages of `proto/game.proto`, with their standard JSON mapping, and a tonic client.
 ///

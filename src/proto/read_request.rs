@@ -7,14 +7,18 @@ use crate::analysis::{Method, PredictOptions};
 use crate::game::Player;
 use crate::play::{Deal, DealError, MistakeRate, Setup, Strategy};
 
+pub(super) fn read_method(method: pb::Method) -> Option<Method> {
+    match method {
+        pb::Method::Unspecified => None,
+        pb::Method::Recursion => Some(Method::Recursion),
+        pb::Method::Table => Some(Method::Table),
+        pb::Method::Linear => Some(Method::Linear),
+    }
+}
+
 pub(crate) fn read_options(request: &pb::PredictRequest) -> Result<PredictOptions, BadField> {
-    let method = match read_enum("method", request.method)? {
-        pb::Method::Recursion => Method::Recursion,
-        pb::Method::Table => Method::Table,
-        pb::Method::Unspecified | pb::Method::Linear => Method::Linear,
-    };
     Ok(PredictOptions {
-        method,
+        method: read_method(read_enum("method", request.method)?).unwrap_or_default(),
         include_line: request.include_line,
         include_table: request.include_table,
     })
@@ -41,11 +45,11 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
     })
 }
 
-pub(crate) fn read_deal(deal: pb::Deal) -> Result<Deal, DealError> {
-    Deal::new(deal.length, deal.min.unwrap_or(1)..=deal.max.unwrap_or(100))
+fn read_deal(deal: pb::Deal) -> Result<Deal, DealError> {
+    Deal::within(deal.length, deal.min, deal.max)
 }
 
-pub(crate) fn read_strategy(strategy: i32, rate: f64) -> Result<Strategy, BadField> {
+fn read_strategy(strategy: i32, rate: f64) -> Result<Strategy, BadField> {
     let mistake_rate =
         MistakeRate::new(rate).map_err(|error| BadField::new("mistake_rate", error))?;
     Ok(match read_enum("strategy", strategy)? {

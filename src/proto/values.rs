@@ -1,10 +1,12 @@
-//! The small values that many messages hold, each written and read side by side.
+//! The values inside messages, which both a client and a server have a use for.
 
 use std::fmt::Display;
 
 use super::bad_field::BadField;
 use super::pb;
+use crate::analysis::{Accuracy, Move, Summary};
 use crate::game::{ByPlayer, Outcome, Player, Row, Side};
+use crate::play::Rejection;
 
 impl From<Side> for pb::Side {
     fn from(side: Side) -> Self {
@@ -30,6 +32,51 @@ impl From<Outcome> for pb::Outcome {
             Outcome::FirstWins => Self::FirstWins,
             Outcome::SecondWins => Self::SecondWins,
             Outcome::Draw => Self::Draw,
+        }
+    }
+}
+
+impl From<Rejection> for pb::Rejection {
+    fn from(rejection: Rejection) -> Self {
+        let reason = match rejection {
+            Rejection::WrongPly { .. } => pb::RejectionReason::WrongPly,
+            Rejection::Finished => pb::RejectionReason::InvalidMove,
+        };
+        Self {
+            reason: reason.into(),
+            message: rejection.to_string(),
+        }
+    }
+}
+
+impl From<Move> for pb::Move {
+    fn from(played: Move) -> Self {
+        Self {
+            ply: Some(played.ply),
+            player: pb::Player::from(played.player).into(),
+            side: side(played.side),
+            number: Some(played.number),
+            points_lost: Some(played.points_lost),
+            margin: Some(played.margin),
+        }
+    }
+}
+
+impl From<Summary> for pb::Summary {
+    fn from(summary: Summary) -> Self {
+        let accuracy = |accuracy: Accuracy| pb::Accuracy {
+            moves: Some(accuracy.moves),
+            mistakes: Some(accuracy.mistakes),
+            points_lost: Some(accuracy.points_lost),
+        };
+        Self {
+            outcome: summary
+                .outcome
+                .map_or(pb::Outcome::Unspecified, Into::into)
+                .into(),
+            scores: Some(scores(summary.scores)),
+            first: Some(accuracy(summary.accuracy.first)),
+            second: Some(accuracy(summary.accuracy.second)),
         }
     }
 }

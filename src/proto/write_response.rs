@@ -1,19 +1,13 @@
 //! From the engine's types to responses.
 
-use super::bad_field::BadField;
 use super::pb;
-use super::read_request::read_options;
-use super::values::{read_moves, read_row, scores, side};
-use crate::analysis::{self, Accuracy, Advice, Move, MoveValue, Summary};
+use super::values::{scores, side};
+use crate::analysis::{Advice, Move, MoveValue, Prediction, Review};
 use crate::game::{Outcome, Position};
-use crate::play::{Rejection, Session};
+use crate::play::Session;
 
-/// The answer to a Predict request, wherever it is asked.
-pub(crate) fn predict(request: pb::PredictRequest) -> Result<pb::PredictResponse, BadField> {
-    let options = read_options(&request)?;
-    let position = Position::after(read_row(request.nums)?, &read_moves(&request.moves)?)?;
-    let prediction = analysis::predict(&position, options)?;
-    Ok(pb::PredictResponse {
+pub(crate) fn prediction(position: &Position, prediction: Prediction) -> pb::PredictResponse {
+    pb::PredictResponse {
         first_player_wins: Some(prediction.outcome != Outcome::SecondWins),
         outcome: pb::Outcome::from(prediction.outcome).into(),
         margin: Some(prediction.margin),
@@ -33,21 +27,18 @@ pub(crate) fn predict(request: pb::PredictRequest) -> Result<pb::PredictResponse
             .into_iter()
             .map(|leads| pb::TableRow { leads })
             .collect(),
-    })
+    }
 }
 
-/// The answers to a Review request, wherever it is asked. All the work is done before it returns.
-pub(crate) fn review(
-    request: pb::ReviewRequest,
-) -> Result<impl Iterator<Item = pb::ReviewResponse>, BadField> {
+/// A response for each move, and then one for the summary.
+pub(crate) fn review(review: Review) -> impl Iterator<Item = pb::ReviewResponse> {
     use pb::review_response::Item;
-    let review = analysis::review(read_row(request.nums)?, &read_moves(&request.moves)?)?;
     let moves = review
         .moves
         .into_iter()
         .map(|played| Item::Move(played.into()));
     let items = moves.chain([Item::Summary(review.summary.into())]);
-    Ok(items.map(|item| pb::ReviewResponse { item: Some(item) }))
+    items.map(|item| pb::ReviewResponse { item: Some(item) })
 }
 
 impl pb::PlayMatchResponse {
@@ -75,52 +66,7 @@ impl pb::PlayMatchResponse {
     }
 }
 
-impl From<Rejection> for pb::Rejection {
-    fn from(rejection: Rejection) -> Self {
-        let reason = match rejection {
-            Rejection::WrongPly { .. } => pb::RejectionReason::WrongPly,
-            Rejection::Finished => pb::RejectionReason::InvalidMove,
-        };
-        Self {
-            reason: reason.into(),
-            message: rejection.to_string(),
-        }
-    }
-}
-
-impl From<Move> for pb::Move {
-    fn from(played: Move) -> Self {
-        Self {
-            ply: Some(played.ply),
-            player: pb::Player::from(played.player).into(),
-            side: side(played.side),
-            number: Some(played.number),
-            points_lost: Some(played.points_lost),
-            margin: Some(played.margin),
-        }
-    }
-}
-
-impl From<Summary> for pb::Summary {
-    fn from(summary: Summary) -> Self {
-        let accuracy = |accuracy: Accuracy| pb::Accuracy {
-            moves: Some(accuracy.moves),
-            mistakes: Some(accuracy.mistakes),
-            points_lost: Some(accuracy.points_lost),
-        };
-        Self {
-            outcome: summary
-                .outcome
-                .map_or(pb::Outcome::Unspecified, Into::into)
-                .into(),
-            scores: Some(scores(summary.scores)),
-            first: Some(accuracy(summary.accuracy.first)),
-            second: Some(accuracy(summary.accuracy.second)),
-        }
-    }
-}
-
-pub(crate) fn advice(advice: Advice) -> pb::Advice {
+fn advice(advice: Advice) -> pb::Advice {
     let value = |value: MoveValue| pb::MoveValue {
         margin: Some(value.margin),
         points_lost: Some(value.points_lost),

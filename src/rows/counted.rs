@@ -62,7 +62,7 @@ impl Counted {
         let found = self.fill(length)?;
         let mut row = Record::at(line);
         if found == length {
-            row.request.nums = mem::take(&mut self.pending).into();
+            row.nums = mem::take(&mut self.pending).into();
             self.problem
                 .take()
                 .into_iter()
@@ -71,7 +71,7 @@ impl Counted {
             self.stop_at_problem()?;
             let problem = || format!("the count is {length}, but only {found} numbers follow");
             ensure!(found > length, Stop(line, problem()));
-            row.request.nums = self.pending.drain(..length).collect();
+            row.nums = self.pending.drain(..length).collect();
         }
         Ok(Some(row))
     }
@@ -98,7 +98,7 @@ impl Counted {
         while self.pending.len() < length
             && let Some(mut record) = self.records.next().transpose()?
         {
-            if !record.request.moves.is_empty() {
+            if !record.extras.moves.is_empty() {
                 record.fail(record.line, "an object with moves needs --format rows");
             }
             self.line = record.line;
@@ -107,9 +107,9 @@ impl Counted {
                 .take()
                 .or(record.problem.map(|it| Stop(record.line, it)));
             if self.pending.is_empty() {
-                self.pending = record.request.nums.into();
+                self.pending = record.nums.into();
             } else {
-                self.pending.extend(record.request.nums);
+                self.pending.extend(record.nums);
             }
         }
         Ok(self.pending.len())

@@ -33,7 +33,7 @@ pub(super) fn check(
         let record = record?;
         judge.read(&record);
         cases.read(&record);
-        let is_cell = record.shape != Shape::Bracketed && record.request.nums.len() <= 1;
+        let is_cell = record.shape != Shape::Bracketed && record.nums.len() <= 1;
         column += usize::from(column == lines && is_cell);
         lines += 1;
         held.extend((lines <= MAX_HELD).then_some(record));
@@ -109,7 +109,7 @@ impl Fit {
         if self.has_failed {
             return;
         }
-        let (nums, is_plain) = (&record.request.nums, record.shape == Shape::Plain);
+        let (nums, is_plain) = (&record.nums, record.shape == Shape::Plain);
         let count = nums.first().and_then(|&first| usize::try_from(first).ok());
         self.line = record.line;
         match (count.filter(|_| is_plain && !self.has_zero), nums.len()) {

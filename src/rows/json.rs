@@ -10,8 +10,9 @@ use serde_json::{Deserializer, Value};
 use super::cell;
 use super::record::Record;
 use super::source::Source;
+use crate::analysis::Method;
 use crate::game::letters;
-use crate::proto::pb;
+use crate::proto::json;
 
 const MAX_OBJECT_BYTES: u64 = 128 << 20;
 
@@ -24,7 +25,8 @@ struct Object<'a> {
     #[serde(borrow, alias = "coins", alias = "arr")]
     piles: Option<&'a RawValue>,
     moves: Option<Value>,
-    method: Option<pb::Method>,
+    #[serde(default, deserialize_with = "json::read_method")]
+    method: Option<Method>,
     #[serde(alias = "include_line")]
     include_line: Option<bool>,
     #[serde(alias = "include_table")]
@@ -95,25 +97,21 @@ fn fill(record: &mut Record, text: &str) -> Result<()> {
     if object.version.is_some() {
         crate::record::check(text.as_bytes())?;
     }
-    (record.id, record.include_nums) = (object.id, object.include_nums == Some(true));
+    record.extras.id = object.id;
     let Some(nums) = object.nums.or(object.piles) else {
         bail!("missing field `nums`");
     };
     let nums: Vec<Number> = serde_json::from_str(nums.get())?;
-    let moves = match object.moves {
-        Some(Value::String(letters)) => letters::read(&letters)?
-            .into_iter()
-            .map(pb::Side::from)
-            .collect(),
-        moves => moves.map_or(Ok(Vec::new()), serde_json::from_value)?,
+    record.nums = nums.into_iter().map(|number| number.0).collect();
+    record.extras.moves = match object.moves {
+        Some(Value::String(text)) => letters::read(&text)?,
+        Some(list) => json::read_moves(list)?,
+        None => Vec::new(),
     };
-    record.request = pb::PredictRequest {
-        nums: nums.into_iter().map(|number| number.0).collect(),
-        moves: moves.into_iter().map(i32::from).collect(),
-        method: object.method.unwrap_or_default().into(),
-        include_line: object.include_line == Some(true),
-        include_table: object.include_table == Some(true),
-    };
+    record.extras.echoed_numbers = (object.include_nums == Some(true)).then(|| record.nums.clone());
+    record.extras.method = object.method;
+    record.extras.include_line = object.include_line == Some(true);
+    record.extras.include_table = object.include_table == Some(true);
     Ok(())
 }
 

@@ -69,9 +69,7 @@ pub(super) fn read(
     if let Some(pair) = list.ambiguous_pair(close.is_some()) {
         record.fail(record.line, ambiguous(pair));
     }
-    if record.request.nums.is_empty()
-        && list.gap.quotes == 2
-        && list.gap.commas + list.gap.semicolons == 0
+    if record.nums.is_empty() && list.gap.quotes == 2 && list.gap.commas + list.gap.semicolons == 0
     {
         record.shape = Shape::Empty;
     }
@@ -116,8 +114,8 @@ impl List {
         } else {
             cell::number(cell)
         };
-        let gap = self.close_gap(&record.request.nums, cell);
-        record.request.nums.push(*number.as_ref().unwrap_or(&0));
+        let gap = self.close_gap(&record.nums, cell);
+        record.nums.push(*number.as_ref().unwrap_or(&0));
         if let Err(problem) = number.and(gap) {
             record.fail(line, problem);
         }

@@ -4,6 +4,7 @@
 
 mod cell;
 mod counted;
+mod entry;
 mod fit;
 mod grammar;
 mod json;
@@ -18,10 +19,13 @@ use std::iter;
 use anyhow::{Result, bail};
 
 use counted::Counted;
-pub(crate) use record::{Format, Note, Record};
-use record::{Records, Shape};
+pub(crate) use entry::Entry;
+pub(crate) use record::{Format, Note};
+use record::{Record, Records, Shape};
 use scanner::Scanner;
 pub(crate) use source::decoded;
+
+pub(crate) type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
 
 /// Reads the rows of an input. An `Err` item means that no more of it can be read.
 ///
@@ -32,7 +36,7 @@ pub(crate) fn read(
     given: Option<Format>,
     joins_lines: bool,
     note: Note,
-) -> Result<Records> {
+) -> Result<Entries> {
     let mut scanner = Scanner::new(
         input,
         joins_lines || given == Some(Format::Single),
@@ -41,20 +45,21 @@ pub(crate) fn read(
     let held = fit::check(&mut scanner, given, joins_lines, note)?;
     let is_joined = joins_lines && held[0].shape == Shape::Plain;
     let mut records = held.into_iter().map(Ok).chain(scanner);
-    Ok(match given {
+    let rows: Records = match given {
         Some(Format::Judge) => Box::new(Counted::new(Box::new(records), false)),
         Some(Format::Cases) => Box::new(Counted::new(Box::new(records), true)),
         Some(Format::Single) => Box::new(iter::once_with(move || join(&mut records, None))),
         None if is_joined => Box::new(iter::once_with(move || join(&mut records, Some(note)))),
         // Between rows, a line with only an empty cell is just a blank line.
         _ => Box::new(records.filter(|it| !it.as_ref().is_ok_and(|it| it.shape == Shape::Empty))),
-    })
+    };
+    Ok(Box::new(rows.map(|row| row.map(Entry::from))))
 }
 
 /// Reads one row from the command line, where nothing is skipped as a title.
-pub(crate) fn typed(text: &str) -> Result<Record> {
+pub(crate) fn typed(text: &str) -> Result<Entry> {
     let text = Box::new(std::io::Cursor::new(text.to_owned()));
-    join(&mut Scanner::new(text, true, None), None)
+    join(&mut Scanner::new(text, true, None), None).map(Entry::from)
 }
 
 /// All the records as one row, or the first problem among them.
@@ -77,11 +82,11 @@ fn join(
         if next.problem.is_some() {
             return Ok(next);
         }
-        if let Some(note) = note.take_if(|_| next.request.nums.len() > 1) {
+        if let Some(note) = note.take_if(|_| next.nums.len() > 1) {
             note("the lines are joined into one row; pass --format rows if each line is a game");
         }
-        row.request.nums.append(&mut next.request.nums);
-        row.id = None;
+        row.nums.append(&mut next.nums);
+        row.extras.id = None;
     }
     Ok(row)
 }

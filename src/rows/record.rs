@@ -1,6 +1,7 @@
 //! What is read from an input, and the ways in which it can be laid out.
 
-use crate::proto::pb;
+use super::entry::{Entry, Extras};
+use crate::game::Row;
 
 /// Tells the user of something that is not an error.
 pub(crate) type Note = fn(&str);
@@ -25,13 +26,10 @@ pub(crate) enum Format {
 pub(crate) struct Record {
     /// The line that it starts on, or that its problem is on.
     pub(crate) line: u64,
-    /// Its numbers, with 0 for each cell that is not one, and any options that came with them.
-    pub(crate) request: pb::PredictRequest,
+    /// Its numbers, with 0 for each cell that is not one.
+    pub(crate) nums: Vec<i64>,
     pub(crate) problem: Option<String>,
-    /// The user's own name for the row, which is echoed with the answer.
-    pub(crate) id: Option<Box<serde_json::Value>>,
-    /// Whether the row itself is to be echoed with the answer.
-    pub(crate) include_nums: bool,
+    pub(super) extras: Extras,
     pub(super) shape: Shape,
 }
 
@@ -65,6 +63,20 @@ impl Record {
     pub(super) fn fail(&mut self, line: u64, problem: impl Into<String>) {
         if self.problem.is_none() {
             (self.line, self.problem) = (line, Some(problem.into()));
+        }
+    }
+}
+
+impl From<Record> for Entry {
+    fn from(record: Record) -> Self {
+        let row = match record.problem {
+            Some(problem) => Err(problem),
+            None => Row::new(record.nums).map_err(|error| format!("nums: {error}")),
+        };
+        Self {
+            line: record.line,
+            row,
+            extras: record.extras,
         }
     }
 }

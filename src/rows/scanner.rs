@@ -66,7 +66,7 @@ impl Scanner {
             } else {
                 self.read_line(&mut record)?;
             }
-            let is_blank = record.request.nums.is_empty() && record.problem.is_none();
+            let is_blank = record.nums.is_empty() && record.problem.is_none();
             match record.shape {
                 Shape::Plain if is_blank => {}
                 // Between two titles, an empty cell is only a gap.
@@ -132,7 +132,7 @@ impl Scanner {
             };
             has_label |= !label.is_empty();
             if is_id {
-                record.id = Some(Box::new(String::from_utf8_lossy(label).trim().into()));
+                record.extras.id = Some(Box::new(String::from_utf8_lossy(label).trim().into()));
             }
             let length = field.len();
             self.source.advance(length);
@@ -153,7 +153,7 @@ impl Scanner {
             return self.read_array(record);
         }
         list::read(&mut self.source, record, None, false)?;
-        if record.shape == Shape::Empty || has_label && record.request.nums.is_empty() {
+        if record.shape == Shape::Empty || has_label && record.nums.is_empty() {
             record.fail(record.line, "the cell is empty; write 0, or remove it");
         } else if is_wordy
             && self.place == Place::Titles

@@ -99,7 +99,7 @@ fn failures_are_counted_apart() {
     );
     assert!(
         ran.out
-            .contains("6 failed: refused by the server\n  deal.length: 20 numbers are too many")
+            .contains("6 failed: refused by the server\n  nums: 20 numbers are too many")
             && !ran.out.contains("losses")
     );
 }

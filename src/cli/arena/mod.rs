@@ -20,7 +20,6 @@ use crate::arena::{
     Arena, Bot, Contestant, Ending, MAX_ROW_LENGTH, Program, Recorder, Terms, Verdict,
 };
 use crate::client;
-use crate::proto::{self, pb};
 
 /// The exit status when the bot is shown to be worse than its baseline.
 const WORSE: u8 = 3;
@@ -137,21 +136,23 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
 
 impl ArenaArgs {
     async fn arena(&self) -> Result<Arena> {
-        let start = pb::StartMatch {
-            deal: Some(self.range.deal(self.length)),
-            strategy: self.opponent.into(),
-            mistake_rate: self.opponent_mistake_rate,
-            ..Default::default()
-        };
         let settings = client::Settings {
             resume_for: RESUME_FOR,
             ..Default::default()
         };
-        let terms = Terms::new(start, self.connection.open(settings).await?)?;
+        let terms = Terms {
+            deal: self.range.deal(self.length)?,
+            opponent: self
+                .opponent
+                .with_rate(self.opponent_mistake_rate, "--opponent-mistake-rate")?,
+            server: self.connection.open(settings).await?,
+        };
         let mut contestants = vec![match &self.bot {
             Some(command) => self.program("--bot", command)?,
             None => {
-                let strategy = proto::read_strategy(self.strategy.into(), self.mistake_rate)?;
+                let strategy = self
+                    .strategy
+                    .with_rate(self.mistake_rate, "--mistake-rate")?;
                 (
                     strategy_name(self.strategy, self.mistake_rate),
                     Contestant::BuiltIn(strategy),

@@ -8,7 +8,7 @@ use hdrhistogram::Histogram;
 use crate::arena::{Comparison, Ending, Estimate, FaultKind, Mistake, Report, Tally, Verdict};
 use crate::cli::render::{BAD, FAINT, GOOD, STRONG, WIDTH, count, row, wrap};
 use crate::cli::text::printable;
-use crate::game::{Player, Side};
+use crate::game::{ByPlayer, Player, Side};
 
 pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let tally = &report.tallies[0];
@@ -148,7 +148,12 @@ fn write_smallest(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
         "  The bot played {played} ({}), which loses {lost}.",
         number(played)
     )?;
-    let takers = row::takers(numbers, &mistake.best_line(), ["the bot", "the opponent"]);
+    let mut names = ByPlayer {
+        first: "the opponent",
+        second: "the opponent",
+    };
+    names[mistake.position.to_move().unwrap_or(Player::First)] = "the bot";
+    let takers = row::takers(&mistake.position, &mistake.best_line(), names);
     writeln!(
         out,
         "{}",

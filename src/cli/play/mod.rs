@@ -11,10 +11,10 @@ use anyhow::Result;
 
 use super::render::{self, BAD, FAINT, GOOD};
 use super::{INTERRUPTED, text};
-use crate::analysis::{PredictOptions, predict};
+use crate::analysis::{Move, PredictOptions, predict, review};
 use crate::client::{self, Client};
-use crate::game::{Player, Position};
-use crate::proto::{self, pb};
+use crate::game::{History, Outcome};
+use crate::play::Setup;
 use opponent::Opponent;
 use prompt::{Instruction, Prompt};
 pub(super) use terms::PlayArgs;
@@ -22,135 +22,144 @@ pub(super) use terms::PlayArgs;
 /// A match in the terminal.
 struct TerminalMatch {
     client: Option<Client>,
-    /// The request that would resume the match now.
-    start: pb::StartMatch,
-    position: Position,
-    seat: Player,
+    /// The terms that it started with.
+    setup: Setup,
+    history: History,
+    shows_hints: bool,
 }
 
 pub(super) async fn run(args: PlayArgs) -> Result<ExitCode> {
-    let start = args.start()?;
-    let setup = proto::read_start(start.clone(), start.seed())?;
+    let setup = args.setup()?;
     let settings = client::Settings {
         on_resume: |_| text::report_note("lost the server; resuming the match"),
         ..Default::default()
     };
     let mut game = TerminalMatch {
+        history: History::new(setup.row.clone(), setup.moves.clone())?,
         client: args.connection.open(settings).await?,
-        position: Position::after(setup.row, &setup.moves)?,
-        seat: setup.client_seat,
-        start,
+        setup,
+        shows_hints: args.hints,
     };
-    let (opponent, first) = Opponent::start(game.client.as_ref(), game.start.clone()).await?;
+    let (opponent, opening) = Opponent::start(game.client.as_ref(), game.setup_now()).await?;
 
-    let (out, seat, seed) = (&mut anstream::stdout(), game.seat, game.start.seed());
+    let out = &mut anstream::stdout();
     let played = tokio::select! {
         biased;
         _ = tokio::signal::ctrl_c() => Ok(ExitCode::from(INTERRUPTED)),
-        played = async {
-            writeln!(out, "You play {seat}. Take from either end; the larger sum wins. {FAINT}Seed {seed}.{FAINT:#}")?;
-            game.play(out, opponent, first.moves).await
-        } => played.map(|()| ExitCode::SUCCESS),
+        played = game.play(out, opponent, opening) => played.map(|()| ExitCode::SUCCESS),
     };
-
-    writeln!(out)?;
-    let (nums, moves) = (game.position.row().numbers(), game.start.moves.clone());
-    render::review::write(
-        out,
-        nums,
-        proto::review(pb::ReviewRequest {
-            nums: nums.to_vec(),
-            moves,
-        })?,
-    )?;
-    match game.position.outcome().map(|outcome| outcome.winner()) {
-        Some(Some(winner)) if winner == seat => writeln!(out, "{GOOD}You win.{GOOD:#}")?,
-        Some(Some(_)) => writeln!(out, "{BAD}The engine wins.{BAD:#}")?,
-        Some(None) => {}
-        None => writeln!(
-            out,
-            "To go on later, run:\n{}",
-            text::printable(args.command_to_resume(&game.start))
-        )?,
-    }
+    game.write_ending(out, &args)?;
     played
 }
 
 impl TerminalMatch {
+    /// The terms that would resume the match now.
+    fn setup_now(&self) -> Setup {
+        Setup {
+            moves: self.history.moves().to_vec(),
+            ..self.setup.clone()
+        }
+    }
+
     /// Takes turns until the match is over or the player leaves.
     async fn play(
         &mut self,
         out: &mut impl Write,
         mut opponent: Opponent,
-        mut moves: Vec<pb::Move>,
+        opening: Option<Move>,
     ) -> Result<()> {
+        writeln!(
+            out,
+            "You play {}. Take from either end; the larger sum wins. {FAINT}Seed {}.{FAINT:#}",
+            self.setup.client_seat, self.setup.seed
+        )?;
+        self.follow(out, opening.as_slice())?;
         let mut prompt = Prompt::new();
-        loop {
-            for played in moves.drain(..) {
-                self.position.take(proto::read_move("side", played.side)?);
-                self.start.moves.push(played.side);
-                let who = if played.player() == self.seat.into() {
-                    "You take"
-                } else {
-                    "The engine takes"
-                };
-                writeln!(
-                    out,
-                    "{who} {} from the {}.",
-                    played.number(),
-                    render::side(played.side())
-                )?;
-            }
-            if self.position.ends().is_none() {
-                return Ok(());
-            }
-            let scores = self.position.scores();
-            let (ours, theirs) = (scores[self.seat], scores[self.seat.other()]);
-            let row = render::row::elided(self.position.remaining(), render::WIDTH - 2);
-            writeln!(out, "\n  {row}\n  You {ours}, engine {theirs}")?;
-            if self.start.hints {
-                self.write_hint(out)?;
-            }
-            moves = loop {
-                match prompt.ask(out).await? {
-                    Instruction::Take(side) => break opponent.play(side).await?.moves,
-                    Instruction::Quit => return Ok(()),
-                    Instruction::Hint => self.write_hint(out)?,
-                    Instruction::Row => writeln!(
-                        out,
-                        "{}",
-                        render::wrap(&render::row::whole(self.position.remaining()), "  ")
-                    )?,
-                    // It is the player's turn, so the last two moves are theirs and the engine's.
-                    Instruction::Undo if self.start.moves.len() < 2 => {
-                        writeln!(out, "There is no move of yours to undo.")?
-                    }
-                    Instruction::Undo => {
-                        self.start.moves.truncate(self.start.moves.len() - 2);
-                        self.position = Position::after(
-                            self.position.row().clone(),
-                            &proto::read_moves(&self.start.moves)?,
-                        )?;
-                        // A server may not have room for both matches.
-                        drop(opponent);
-                        (opponent, _) =
-                            Opponent::start(self.client.as_ref(), self.start.clone()).await?;
-                        writeln!(out, "Your last move and the engine's reply are taken back.")?;
-                        break Vec::new();
-                    }
+        while self.history.position().to_move().is_some() {
+            match prompt.ask(out).await? {
+                Instruction::Take(side) => self.follow(out, &opponent.take(side).await?)?,
+                Instruction::Quit => break,
+                Instruction::Hint => self.write_hint(out)?,
+                Instruction::Row => {
+                    let row = render::row::whole(self.history.position().remaining());
+                    writeln!(out, "{}", render::wrap(&row, "  "))?;
                 }
-            };
+                Instruction::Undo => opponent = self.undo(out, opponent).await?,
+            }
         }
+        Ok(())
+    }
+
+    /// Tells of the moves that were just played, and then shows where the match stands.
+    fn follow(&mut self, out: &mut impl Write, moves: &[Move]) -> Result<()> {
+        let seat = self.setup.client_seat;
+        for played in moves {
+            self.history.take(played.side);
+            let who = if played.player == seat {
+                "You take"
+            } else {
+                "The engine takes"
+            };
+            writeln!(out, "{who} {} from the {}.", played.number, played.side)?;
+        }
+        let position = self.history.position();
+        if position.to_move().is_none() {
+            return Ok(());
+        }
+        let scores = position.scores();
+        let row = render::row::elided(position.remaining(), render::WIDTH - 2);
+        writeln!(
+            out,
+            "\n  {row}\n  You {}, engine {}",
+            scores[seat],
+            scores[seat.other()]
+        )?;
+        if self.shows_hints {
+            self.write_hint(out)?;
+        }
+        Ok(())
+    }
+
+    /// Takes back a turn, and returns the opponent to go on with.
+    async fn undo(&mut self, out: &mut impl Write, opponent: Opponent) -> Result<Opponent> {
+        // It is the player's turn, so the last two moves are theirs and the engine's.
+        let [earlier @ .., _, _] = self.history.moves() else {
+            writeln!(out, "There is no move of yours to undo.")?;
+            return Ok(opponent);
+        };
+        self.history = History::new(self.setup.row.clone(), earlier.to_vec())?;
+        // A server may not have room for both matches.
+        drop(opponent);
+        let (opponent, _) = Opponent::start(self.client.as_ref(), self.setup_now()).await?;
+        writeln!(out, "Your last move and the engine's reply are taken back.")?;
+        self.follow(out, &[])?;
+        Ok(opponent)
     }
 
     fn write_hint(&self, out: &mut impl Write) -> Result<()> {
-        let advice = predict(&self.position, PredictOptions::default())?.advice;
-        if let Some((advice, ends)) = advice.zip(self.position.ends()) {
-            writeln!(
-                out,
-                "  Hint: {}",
-                render::prediction::advice(proto::advice(advice), ends)
-            )?;
+        let position = self.history.position();
+        let advice = predict(position, PredictOptions::default())?.advice;
+        if let Some((advice, ends)) = advice.zip(position.ends()) {
+            writeln!(out, "  Hint: {}", render::prediction::advice(advice, ends))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the review, and then who won or how to go on.
+    fn write_ending(&self, out: &mut impl Write, args: &PlayArgs) -> Result<()> {
+        let row = &self.setup.row;
+        writeln!(out)?;
+        render::review::write(out, row, &review(row.clone(), self.history.moves())?)?;
+        match self.history.position().outcome().map(Outcome::winner) {
+            Some(Some(winner)) if winner == self.setup.client_seat => {
+                writeln!(out, "{GOOD}You win.{GOOD:#}")?;
+            }
+            Some(Some(_)) => writeln!(out, "{BAD}The engine wins.{BAD:#}")?,
+            Some(None) => {}
+            None => {
+                let command = text::printable(args.command_to_resume(&self.setup_now()));
+                writeln!(out, "To go on later, run:\n{command}")?;
+            }
         }
         Ok(())
     }

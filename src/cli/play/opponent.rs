@@ -2,38 +2,35 @@
 
 use anyhow::Result;
 
-use crate::client::{self, Client};
+use crate::analysis::Move;
+use crate::client::{Client, Match};
 use crate::game::Side;
-use crate::play::Session;
-use crate::proto::{self, pb};
+use crate::play::{Session, Setup};
 
 pub(super) enum Opponent {
     Here(Box<Session>),
-    Remote(Box<client::Match>),
+    Remote(Box<Match>),
 }
 
 impl Opponent {
+    /// Starts or resumes a match, and returns the engine's move too if the turn was its own.
     pub(super) async fn start(
         client: Option<&Client>,
-        start: pb::StartMatch,
-    ) -> Result<(Self, pb::PlayMatchResponse)> {
+        setup: Setup,
+    ) -> Result<(Self, Option<Move>)> {
         if let Some(client) = client {
-            let (remote, first) = client.start_match(start).await?;
-            return Ok((Self::Remote(Box::new(remote)), first));
+            let (remote, opening) = client.start(setup).await?;
+            return Ok((Self::Remote(Box::new(remote)), opening));
         }
-        let seed = start.seed();
-        let (session, opening) = Session::start(proto::read_start(start, seed)?)?;
-        let first = pb::PlayMatchResponse::new(&session, opening, false);
-        Ok((Self::Here(Box::new(session)), first))
+        let (session, opening) = Session::start(setup)?;
+        Ok((Self::Here(Box::new(session)), opening))
     }
 
-    pub(super) async fn play(&mut self, side: Side) -> Result<pb::PlayMatchResponse> {
+    /// Plays the player's move, and returns it with the engine's reply.
+    pub(super) async fn take(&mut self, side: Side) -> Result<Vec<Move>> {
         Ok(match self {
-            Self::Remote(remote) => remote.play(side).await?,
-            Self::Here(session) => {
-                let moves = session.play(side, None)?;
-                pb::PlayMatchResponse::new(session, moves, false)
-            }
+            Self::Remote(remote) => remote.take(side).await?,
+            Self::Here(session) => session.play(side, None)?,
         })
     }
 }

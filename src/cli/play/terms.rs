@@ -1,12 +1,12 @@
 //! The arguments that set the terms of a match, and the command that would resume one.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
 use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
-use crate::cli::render;
-use crate::proto::pb;
+use crate::game::{Player, Row, Side, letters};
+use crate::play::Setup;
 
 /// A row from a file is spelled out in the command that resumes its match, up to this length.
 const MAX_SPELLED_OUT: usize = 200;
@@ -45,7 +45,7 @@ pub(in crate::cli) struct PlayArgs {
     moves: Option<Moves>,
     /// Show the best move at each turn
     #[arg(long)]
-    hints: bool,
+    pub(super) hints: bool,
     #[command(flatten)]
     pub(super) connection: ServerFlags,
 }
@@ -57,63 +57,69 @@ enum Seat {
 }
 
 impl PlayArgs {
-    /// The request that starts the match. It always has a seed.
-    pub(super) fn start(&self) -> Result<pb::StartMatch> {
-        let seat = match self.seat {
-            Seat::First => pb::Player::First,
-            Seat::Second => pb::Player::Second,
-        };
-        let mut start = pb::StartMatch {
-            seed: Some(self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000))),
-            client_seat: seat.into(),
-            strategy: self.strategy.into(),
-            mistake_rate: self.mistake_rate,
-            hints: self.hints,
-            ..Default::default()
-        };
-        if self.input.is_given() {
-            ensure!(
-                !self.range.is_given(),
-                "--min and --max are for a dealt row, not a given one"
-            );
-            ensure!(
-                self.input.format.is_none() || self.input.file.is_some(),
-                "--format needs --file"
-            );
-            let mut games = self.input.games()?;
-            let game = games.next().context("the input has no rows")??;
-            if let Some(problem) = game.problem {
-                bail!(self.input.locate(game.line, problem));
-            }
-            if let Some(next) = games.next().transpose()? {
-                bail!(
-                    "line {}: this is a second row, and a match is played on one",
-                    next.line
-                );
-            }
-            (start.nums, start.moves) = (game.request.nums, game.request.moves);
+    pub(super) fn setup(&self) -> Result<Setup> {
+        let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
+        let (row, mut moves) = if self.input.is_given() {
+            self.given_game()?
         } else {
-            start.deal = Some(self.range.deal(self.length));
+            (self.range.deal(self.length)?.row(seed), Vec::new())
+        };
+        // A JSON object's own moves come first, so the flag can only carry on from them.
+        if let Some(Moves(flagged)) = &self.moves
+            && flagged.starts_with(&moves)
+        {
+            moves.clone_from(flagged);
         }
-        if let Some(Moves(moves)) = &self.moves {
-            // A JSON object's own moves come first, so the flag can only carry on from them.
-            if moves.starts_with(&start.moves) {
-                start.moves.clone_from(moves);
-            }
-        }
-        Ok(start)
+        Ok(Setup {
+            row,
+            client_seat: match self.seat {
+                Seat::First => Player::First,
+                Seat::Second => Player::Second,
+            },
+            strategy: self
+                .strategy
+                .with_rate(self.mistake_rate, "--mistake-rate")?,
+            seed,
+            moves,
+        })
     }
 
-    /// The whole command that goes on from `start`.
-    pub(super) fn command_to_resume(&self, start: &pb::StartMatch) -> String {
+    /// The row on the command line or in the file, and any moves that came with it.
+    fn given_game(&self) -> Result<(Row, Vec<Side>)> {
+        ensure!(
+            !self.range.is_given(),
+            "--min and --max are for a dealt row, not a given one"
+        );
+        ensure!(
+            self.input.format.is_none() || self.input.file.is_some(),
+            "--format needs --file"
+        );
+        let mut games = self.input.games()?;
+        let game = games.next().context("the input has no rows")??;
+        let row = game
+            .row
+            .map_err(|problem| anyhow!(self.input.locate(game.line, problem)))?;
+        if let Some(next) = games.next().transpose()? {
+            bail!(
+                "line {}: this is a second row, and a match is played on one",
+                next.line
+            );
+        }
+        Ok((row, game.extras.moves))
+    }
+
+    /// The whole command that goes on from `setup`.
+    pub(super) fn command_to_resume(&self, setup: &Setup) -> String {
+        let numbers = setup.row.numbers();
+        let is_dealt = !self.input.is_given();
         let mut words: Vec<String> = vec!["coinrow".into(), "play".into()];
         let file = self
             .input
             .file
             .as_ref()
-            .filter(|&path| path != "-" && start.nums.len() > MAX_SPELLED_OUT);
-        if file.is_none() {
-            words.extend(start.nums.iter().map(i64::to_string));
+            .filter(|&path| path != "-" && numbers.len() > MAX_SPELLED_OUT);
+        if file.is_none() && !is_dealt {
+            words.extend(numbers.iter().map(i64::to_string));
         }
         let strategy = name_of(&self.strategy);
         let flags = [
@@ -122,10 +128,10 @@ impl PlayArgs {
                 "--format",
                 file.and(self.input.format.as_ref()).map(name_of),
             ),
-            ("--length", start.deal.map(|deal| deal.length.to_string())),
+            ("--length", is_dealt.then(|| self.length.to_string())),
             ("--min", self.range.min.map(|min| min.to_string())),
             ("--max", self.range.max.map(|max| max.to_string())),
-            ("--seed", Some(start.seed().to_string())),
+            ("--seed", Some(setup.seed.to_string())),
             (
                 "--seat",
                 matches!(self.seat, Seat::Second).then(|| name_of(&self.seat)),
@@ -137,7 +143,7 @@ impl PlayArgs {
             ),
             (
                 "--moves",
-                (!start.moves.is_empty()).then(|| render::letters(start.moves())),
+                (!setup.moves.is_empty()).then(|| letters::write(&setup.moves)),
             ),
         ];
         for (flag, value) in flags.into_iter().chain(self.connection.flags()) {

@@ -1,6 +1,7 @@
 //! `coinrow predict`.
 
 mod output;
+mod query;
 mod remote;
 
 use std::iter;
@@ -11,12 +12,14 @@ use clap::ValueEnum;
 
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
-use super::render::prediction::Question;
 use super::text;
+use crate::analysis::{Method, PredictOptions, predict};
 use crate::client;
-use crate::proto::{self, pb};
-use crate::rows::{self, Record};
-use output::{Echo, Job, Output};
+use crate::game::History;
+use crate::proto::BadField;
+use crate::rows::{self, Entries, Entry};
+use output::Printer;
+use query::{Echo, Query};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,7 +46,7 @@ struct Options {
     moves: Option<Moves>,
     /// How to solve each row; all methods give the same answers [default: linear]
     #[arg(long)]
-    method: Option<Method>,
+    method: Option<MethodName>,
     /// Show the best moves to the end, and who takes which number
     #[arg(long)]
     line: bool,
@@ -53,7 +56,7 @@ struct Options {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Method {
+enum MethodName {
     /// Exponential time, up to 24 numbers
     Recursion,
     /// Quadratic time, up to 10,000 numbers
@@ -62,67 +65,84 @@ enum Method {
     Linear,
 }
 
-pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
-    let client = args.connection.open(client::Settings::default()).await?;
-    let (mut output, records): (Output, Box<dyn Iterator<Item = Result<Record>> + Send>);
-    if let Some(typed) = args.input.typed() {
-        let record = typed.unwrap_or_else(|error| Record::failed(1, error.to_string()));
-        output = Output::for_arguments(args.json);
-        records = Box::new(iter::once(Ok(record)));
-    } else {
-        let (input, size) = args.input.open()?;
-        output = Output::for_file(args.json, size);
-        records = rows::read(output.watch(input), args.input.format, false, |note| {
-            text::report_note(note)
-        })?;
+impl From<MethodName> for Method {
+    fn from(name: MethodName) -> Self {
+        match name {
+            MethodName::Recursion => Self::Recursion,
+            MethodName::Table => Self::Table,
+            MethodName::Linear => Self::Linear,
+        }
     }
-
-    let jobs = records.map(move |record| Ok(args.options.job(record?, args.json)));
-    match client {
-        Some(client) => remote::solve(&client, jobs, &mut output).await?,
-        None => solve_here(jobs, &mut output)?,
-    }
-    Ok(output.finish())
 }
 
-fn solve_here(jobs: impl Iterator<Item = Result<Job>>, output: &mut Output) -> Result<()> {
-    for job in jobs {
-        let Job { echo, request } = job?;
-        let answer =
-            request.and_then(|request| proto::predict(request).map_err(|error| error.to_string()));
-        output.write(&echo, answer)?;
+pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
+    let client = args.connection.open(client::Settings::default()).await?;
+    let (entries, mut printer) = open(&args)?;
+    let queries = entries.map(move |entry| Ok(args.options.query(entry?, args.json)));
+    match client {
+        Some(client) => remote::solve(&client, queries, &mut printer).await?,
+        None => solve_here(queries, &mut printer)?,
+    }
+    Ok(printer.finish())
+}
+
+/// The rows to solve, and a printer that suits where they come from.
+fn open(args: &PredictArgs) -> Result<(Entries, Printer)> {
+    if let Some(typed) = args.input.typed() {
+        let entry = typed.unwrap_or_else(|error| Entry::new(1, Err(error.to_string())));
+        return Ok((
+            Box::new(iter::once(Ok(entry))),
+            Printer::for_arguments(args.json),
+        ));
+    }
+    let (bytes, size) = args.input.open()?;
+    let printer = Printer::for_file(args.json, size);
+    let note = |note: &str| text::report_note(note);
+    let entries = rows::read(printer.watch(bytes), args.input.format, false, note)?;
+    Ok((entries, printer))
+}
+
+fn solve_here(queries: impl Iterator<Item = Result<Query>>, printer: &mut Printer) -> Result<()> {
+    for query in queries {
+        let query = query?;
+        match &query.game {
+            Ok(game) => match predict(game.position(), query.options) {
+                Ok(prediction) => printer.answer(&query.echo, game.position(), prediction)?,
+                Err(error) => printer.error(&query.echo, &BadField::from(error).to_string())?,
+            },
+            Err(problem) => printer.error(&query.echo, problem)?,
+        }
     }
     Ok(())
 }
 
 impl Options {
-    fn job(&self, record: Record, is_json: bool) -> Job {
-        let mut request = record.request;
+    fn query(&self, entry: Entry, is_json: bool) -> Query {
+        let mut extras = entry.extras;
         if let Some(moves) = &self.moves {
-            moves.fill_in(&mut request.moves);
+            moves.fill_in(&mut extras.moves);
         }
-        if request.method == 0 {
-            request.set_method(match self.method {
-                Some(Method::Recursion) => pb::Method::Recursion,
-                Some(Method::Table) => pb::Method::Table,
-                Some(Method::Linear) | None => pb::Method::Linear,
-            });
-        }
-        request.include_line |= self.line;
-        request.include_table |= self.table;
-        let echo = Echo {
-            line: record.line,
-            id: record.id,
-            nums: (is_json && record.include_nums).then(|| request.nums.clone()),
-            question: if is_json {
-                Question::default()
-            } else {
-                Question::note(&mut request)
+        let tells_line = extras.include_line || self.line;
+        let include_table = extras.include_table || self.table;
+        Query {
+            game: entry.row.and_then(|row| {
+                History::new(row, extras.moves).map_err(|error| BadField::from(error).to_string())
+            }),
+            options: PredictOptions {
+                method: extras
+                    .method
+                    .or(self.method.map(Method::from))
+                    .unwrap_or_default(),
+                // A table that is drawn has the best line marked in it.
+                include_line: tells_line || include_table && !is_json,
+                include_table,
             },
-        };
-        Job {
-            echo,
-            request: record.problem.map_or(Ok(request), Err),
+            echo: Echo {
+                id: extras.id,
+                nums: extras.echoed_numbers,
+                line: entry.line,
+                tells_line,
+            },
         }
     }
 }

@@ -5,31 +5,15 @@ use std::process::ExitCode;
 
 use anstream::AutoStream;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::query::Echo;
+use crate::analysis::Prediction;
 use crate::cli::progress::Progress;
-use crate::cli::render::prediction::{self, Question};
+use crate::cli::render::prediction::{self, Layout};
 use crate::cli::{render, text};
-use crate::proto::pb;
-
-/// A row to solve, or one that could not be read.
-pub(super) struct Job {
-    pub(super) echo: Echo,
-    pub(super) request: Result<pb::PredictRequest, String>,
-}
-
-/// What is printed of a row beside its answer. In JSON, that is the fields that are not skipped.
-#[derive(Serialize)]
-pub(super) struct Echo {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) id: Option<Box<Value>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) nums: Option<Vec<i64>>,
-    #[serde(skip)]
-    pub(super) line: u64,
-    #[serde(skip)]
-    pub(super) question: Question,
-}
+use crate::game::Position;
+use crate::proto;
 
 /// The keys of two JSON objects, as one object.
 #[derive(Serialize)]
@@ -41,7 +25,7 @@ struct Merged<'a, T> {
 }
 
 /// Where answers go.
-pub(super) struct Output {
+pub(super) struct Printer {
     out: AutoStream<Stdout>,
     is_terminal: bool,
     is_json: bool,
@@ -51,7 +35,7 @@ pub(super) struct Output {
     failures: u64,
 }
 
-impl Output {
+impl Printer {
     pub(super) fn for_arguments(is_json: bool) -> Self {
         Self {
             out: anstream::stdout(),
@@ -78,34 +62,50 @@ impl Output {
         }
     }
 
-    pub(super) fn write(
+    pub(super) fn answer(
         &mut self,
         echo: &Echo,
-        answer: Result<pb::PredictResponse, String>,
+        position: &Position,
+        prediction: Prediction,
     ) -> io::Result<()> {
+        self.start_row();
+        if self.is_json {
+            let answer = proto::json::prediction(position, prediction);
+            return render::json(&mut self.out, &Merged { echo, answer });
+        }
+        let layout = Layout {
+            is_one_line: self.progress.is_some(),
+            tells_line: echo.tells_line,
+        };
+        let place = self.place(echo);
+        write!(self.out, "{place}")?;
+        prediction::write(&mut self.out, position, &prediction, layout)
+    }
+
+    pub(super) fn error(&mut self, echo: &Echo, problem: &str) -> io::Result<()> {
+        self.start_row();
+        self.failures += 1;
+        if self.is_json {
+            let answer = json!({"error": {"line": echo.line, "message": text::printable(problem)}});
+            return render::json(&mut self.out, &Merged { echo, answer });
+        }
+        text::report_error(self.place(echo) + problem)
+    }
+
+    fn start_row(&mut self) {
         self.rows += 1;
-        self.failures += u64::from(answer.is_err());
         // On a terminal, the answers show the progress from here on.
         if let Some(progress) = self.progress.as_ref().filter(|_| self.is_terminal) {
             progress.stop();
         }
-        let (out, line) = (&mut self.out, echo.line);
-        let place = match (&self.progress, echo.id.as_deref()) {
+    }
+
+    /// Such as "line 3: ", if the row came from a file.
+    fn place(&self, echo: &Echo) -> String {
+        match (&self.progress, &echo.id) {
             (None, _) => String::new(),
-            (Some(_), None) => format!("line {line}: "),
-            (Some(_), Some(id)) => format!("line {line} (id {}): ", text::printable(id)),
-        };
-        match answer {
-            Ok(answer) if self.is_json => render::json(out, &Merged { echo, answer }),
-            Err(message) if self.is_json => {
-                let answer = json!({"error": {"line": line, "message": text::printable(message)}});
-                render::json(out, &Merged { echo, answer })
-            }
-            Ok(answer) => {
-                write!(out, "{place}")?;
-                prediction::write(out, &echo.question, &answer, self.progress.is_some())
-            }
-            Err(message) => text::report_error(place + &message),
+            (Some(_), None) => format!("line {}: ", echo.line),
+            (Some(_), Some(id)) => format!("line {} (id {}): ", echo.line, text::printable(id)),
         }
     }
 

@@ -5,97 +5,80 @@ use std::thread;
 
 use anyhow::Result;
 use tokio::runtime::Handle;
-use tokio::sync::{Semaphore, mpsc};
-use tonic::{Code, Status, Streaming};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use super::output::{Job, Output};
-use crate::client::{self, Client};
-use crate::proto::pb;
-use crate::proto::pb::predict_batch_response::Result as Outcome;
+use super::output::Printer;
+use super::query::Query;
+use crate::client::{Batch, Client};
 
 /// How many numbers may be read ahead of their answers. A row counts for at least `ROW_WEIGHT`.
 const READ_AHEAD: usize = 1 << 20;
 const ROW_WEIGHT: usize = 256;
 
+/// The most rows in a batch. It leaves room to read the next batch meanwhile.
+const BATCH_ROWS: usize = READ_AHEAD / ROW_WEIGHT / 2;
+
+/// A row that has been read, and its part of the room for reading ahead.
+struct ReadAhead {
+    query: Query,
+    _room: OwnedSemaphorePermit,
+}
+
 pub(super) async fn solve(
     client: &Client,
-    jobs: impl Iterator<Item = Result<Job>> + Send + 'static,
-    output: &mut Output,
+    queries: impl Iterator<Item = Result<Query>> + Send + 'static,
+    printer: &mut Printer,
 ) -> Result<()> {
     let (sender, mut queue) = mpsc::unbounded_channel();
-    let (room, runtime) = (Arc::new(Semaphore::new(READ_AHEAD)), Handle::current());
-    thread::spawn(move || {
-        for job in jobs {
-            let request = job.as_ref().ok().and_then(|job| job.request.as_ref().ok());
-            let weight = request
-                .map_or(0, |request| request.nums.len())
-                .clamp(ROW_WEIGHT, READ_AHEAD);
-            let held = runtime.block_on(Arc::clone(&room).acquire_many_owned(weight as u32));
-            if sender.send((job, held)).is_err() {
-                break;
-            }
-        }
-    });
+    let runtime = Handle::current();
+    let reader = thread::spawn(move || runtime.block_on(read_ahead(queries, sender)));
+    let mut rows = Vec::new();
+    while queue.recv_many(&mut rows, BATCH_ROWS).await > 0 {
+        solve_batch(client, &rows, printer).await?;
+        rows.clear();
+    }
+    // An error that ends the input comes after the answers to the rows before it.
+    reader
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
 
-    let mut ready = Vec::new();
-    while queue
-        .recv_many(&mut ready, READ_AHEAD / ROW_WEIGHT / 2)
-        .await
-        > 0
-    {
-        let mut batch = None;
-        for (index, (job, _)) in ready.iter().enumerate() {
-            let job = job.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
-            let answer = match &job.request {
-                Ok(_) => {
-                    let rest = ready[index..]
-                        .iter()
-                        .filter_map(|(job, _)| job.as_ref().ok());
-                    next_answer(client, &mut batch, rest)
-                        .await
-                        .map_err(client::Error::from)?
-                }
-                Err(problem) => Err(problem.clone()),
-            };
-            output.write(&job.echo, answer)?;
+/// Passes rows on as fast as there is room for them. Reading blocks, so this needs its own thread.
+async fn read_ahead(
+    queries: impl Iterator<Item = Result<Query>>,
+    sender: mpsc::UnboundedSender<ReadAhead>,
+) -> Result<()> {
+    let room = Arc::new(Semaphore::new(READ_AHEAD));
+    for query in queries {
+        let query = query?;
+        let length = query
+            .game
+            .as_ref()
+            .map_or(0, |game| game.position().row().numbers().len());
+        let weight = length.clamp(ROW_WEIGHT, READ_AHEAD) as u32;
+        let _room = Arc::clone(&room).acquire_many_owned(weight).await?;
+        if sender.send(ReadAhead { query, _room }).is_err() {
+            break;
         }
-        // Leaving before the final status would cancel the call.
-        if let Some(mut batch) = batch {
-            batch.message().await.ok();
-        }
-        ready.clear();
     }
     Ok(())
 }
 
-/// The batch's next answer. If no batch is open, it first sends one with the `rest` of the rows.
-async fn next_answer(
-    client: &Client,
-    batch: &mut Option<Streaming<pb::PredictBatchResponse>>,
-    rest: impl Iterator<Item = &Job>,
-) -> Result<Result<pb::PredictResponse, String>, Status> {
-    let answers = match batch {
-        Some(answers) => answers,
-        None => {
-            let requests = rest
-                .filter_map(|job| job.request.clone().ok())
-                .map(|request| pb::PredictBatchRequest {
-                    id: String::new(),
-                    request: Some(request),
-                });
-            let requests = tokio_stream::iter(requests.collect::<Vec<_>>());
-            batch.insert(client.rpcs().predict_batch(requests).await?.into_inner())
+async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer) -> Result<()> {
+    let queries = || rows.iter().map(|row| &row.query);
+    let questions: Vec<_> = queries()
+        .filter_map(|query| Some((query.game.as_ref().ok()?, query.options)))
+        .collect();
+    let mut batch = Batch::new(client, &questions);
+    for query in queries() {
+        match &query.game {
+            Ok(game) => match batch.next().await? {
+                Ok(prediction) => printer.answer(&query.echo, game.position(), prediction)?,
+                Err(refusal) => printer.error(&query.echo, &refusal)?,
+            },
+            Err(problem) => printer.error(&query.echo, problem)?,
         }
-    };
-    match answers.message().await.map(|response| response?.result) {
-        Ok(Some(Outcome::Prediction(prediction))) => Ok(Ok(prediction)),
-        Ok(Some(Outcome::Error(error))) => Ok(Err(error.message)),
-        Ok(None) => Err(Status::unknown("the server left a row unanswered")),
-        // A row too large to be received ends its batch, but the rows after it are sound.
-        Err(status) if matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted) => {
-            *batch = None;
-            Ok(Err(status.message().into()))
-        }
-        Err(status) => Err(status),
     }
+    batch.close().await;
+    Ok(())
 }

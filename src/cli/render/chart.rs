@@ -15,10 +15,8 @@ pub(super) fn write(out: &mut impl Write, margins: &[i64]) -> io::Result<()> {
     let thickness = (MAX_COLUMNS / columns).min(3);
     let shown = (0..columns)
         .map(|column| i128::from(margins[column * (margins.len() - 1) / (columns - 1).max(1)]));
-    let (top, bottom) = (
-        shown.clone().fold(0, i128::max),
-        shown.clone().fold(0, i128::min),
-    );
+    let top = shown.clone().fold(0, i128::max);
+    let bottom = shown.clone().fold(0, i128::min);
     let largest = top.max(-bottom).max(1);
     // Rounded away from zero, so that the smallest lead still shows.
     let halves =

@@ -1,17 +1,17 @@
-//! Responses as text for people. Colour is dropped on the way out where it is not wanted.
+//! The engine's answers as text for people. Colour is dropped on the way out where it is not wanted.
 
 mod chart;
 pub(super) mod prediction;
 pub(super) mod review;
 pub(super) mod row;
+mod steps;
 mod table;
 
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::game::{Side, letters};
-use crate::proto::pb;
+use crate::game::{ByPlayer, Outcome};
 
 /// The width of terminal that text is laid out for.
 pub(super) const WIDTH: usize = 80;
@@ -21,72 +21,46 @@ pub(super) const FAINT: Style = Style::new().dimmed();
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// Writes a message on one line, in protobuf's JSON mapping.
-pub(super) fn json(out: &mut impl Write, message: &impl serde::Serialize) -> io::Result<()> {
-    writeln!(out, "{}", serde_json::to_string(message)?)
+/// Writes a value as one line of JSON, in a single write.
+pub(super) fn json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    // Most lines fit this without growing it.
+    let mut line = Vec::with_capacity(512);
+    serde_json::to_writer(&mut line, value)?;
+    line.push(b'\n');
+    out.write_all(&line)
 }
 
 /// Such as "First player wins, 234 to 12."
-fn verdict(outcome: pb::Outcome, scores: pb::Scores) -> String {
-    let (first, second) = (scores.first(), scores.second());
+fn verdict(outcome: Option<Outcome>, scores: ByPlayer<i64>) -> String {
+    let ByPlayer { first, second } = scores;
     match outcome {
-        pb::Outcome::FirstWins => {
+        Some(Outcome::FirstWins) => {
             format!("{STRONG}First player wins{STRONG:#}, {first} to {second}.")
         }
-        pb::Outcome::SecondWins => {
+        Some(Outcome::SecondWins) => {
             format!("{STRONG}Second player wins{STRONG:#}, {second} to {first}.")
         }
-        pb::Outcome::Draw => format!("{STRONG}A draw{STRONG:#}, {first} to {second}."),
-        pb::Outcome::Unspecified => {
-            format!("{STRONG}Unfinished{STRONG:#}: first has {first}, second has {second}.")
-        }
+        Some(Outcome::Draw) => format!("{STRONG}A draw{STRONG:#}, {first} to {second}."),
+        None => format!("{STRONG}Unfinished{STRONG:#}: first has {first}, second has {second}."),
     }
-}
-
-pub(super) fn side(side: pb::Side) -> &'static str {
-    if side == pb::Side::Right {
-        "right"
-    } else {
-        "left"
-    }
-}
-
-fn player(player: pb::Player) -> &'static str {
-    if player == pb::Player::Second {
-        "second"
-    } else {
-        "first"
-    }
-}
-
-/// Moves as letters, such as "LRL".
-pub(super) fn letters(moves: impl Iterator<Item = pb::Side>) -> String {
-    letters::write(&sides(moves))
-}
-
-fn sides(moves: impl Iterator<Item = pb::Side>) -> Vec<Side> {
-    moves
-        .map(|side| {
-            if side == pb::Side::Right {
-                Side::Right
-            } else {
-                Side::Left
-            }
-        })
-        .collect()
 }
 
 /// Breaks plain text into lines that fit the terminal, each after `indent`.
 pub(super) fn wrap(text: &str, indent: &str) -> String {
-    let (mut lines, mut column) = (indent.to_owned(), indent.len());
+    let mut lines = indent.to_owned();
+    let mut column = indent.len();
     for (index, word) in text.split(' ').enumerate() {
         let length = word.chars().count();
         if index > 0 && column + 1 + length > WIDTH {
-            (lines, column) = (lines + "\n" + indent, indent.len());
+            lines.push('\n');
+            lines.push_str(indent);
+            column = indent.len();
         } else if index > 0 {
-            (lines, column) = (lines + " ", column + 1);
+            lines.push(' ');
+            column += 1;
         }
-        (lines, column) = (lines + word, column + length);
+        lines.push_str(word);
+        column += length;
     }
     lines
 }

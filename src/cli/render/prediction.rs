@@ -2,101 +2,69 @@
 
 use std::io::{self, Write};
 
-use super::{GOOD, count, letters, player, row, side, sides, table, verdict, wrap};
-use crate::game::BySide;
-use crate::proto::pb;
+use super::{GOOD, count, row, table, verdict, wrap};
+use crate::analysis::{Advice, Prediction};
+use crate::game::{ByPlayer, BySide, Position, letters};
 
-/// What is shown of a request beside its answer.
-#[derive(Clone, Default)]
-pub(in crate::cli) struct Question {
-    ends: BySide<i64>,
-    /// The numbers that remain, if the best line was asked for.
-    remaining: Option<Vec<i64>>,
+/// Which sentences are written, and how.
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct Layout {
+    /// Whether the sentences share one line, or have a line each.
+    pub(in crate::cli) is_one_line: bool,
+    /// Whether to spell out the best line, which may have been found only to mark the table.
+    pub(in crate::cli) tells_line: bool,
 }
 
-impl Question {
-    /// Notes what remains of the row after its moves, and asks for the line if a table needs it.
-    pub(in crate::cli) fn note(request: &mut pb::PredictRequest) -> Self {
-        let left = request
-            .moves()
-            .filter(|&side| side == pb::Side::Left)
-            .count();
-        let end = request
-            .nums
-            .len()
-            .saturating_sub(request.moves.len() - left);
-        let remaining = request.nums.get(left..end).unwrap_or_default();
-        let question = Self {
-            ends: BySide {
-                left: remaining.first().copied().unwrap_or_default(),
-                right: remaining.last().copied().unwrap_or_default(),
-            },
-            remaining: request.include_line.then(|| remaining.to_vec()),
-        };
-        request.include_line |= request.include_table;
-        question
-    }
-}
-
-/// Writes the answer's sentences, on one line or on a line each, and then its table.
+/// Writes the prediction for `position` in sentences, and then its table if it has one.
 pub(in crate::cli) fn write(
     out: &mut impl Write,
-    question: &Question,
-    answer: &pb::PredictResponse,
-    is_one_line: bool,
+    position: &Position,
+    prediction: &Prediction,
+    layout: Layout,
 ) -> io::Result<()> {
-    let plain = |text: String| if is_one_line { text } else { wrap(&text, "") };
-    let mut sentences = vec![verdict(
-        answer.outcome(),
-        answer.final_scores.unwrap_or_default(),
-    )];
-    let (mover, line) = (player(answer.to_move()), sides(answer.line()));
-    if let Some(both) = answer.advice {
-        sentences.push(format!(
-            "Best move for {mover}: {}",
-            advice(both, question.ends)
-        ));
+    let fit = |text: String| {
+        if layout.is_one_line {
+            text
+        } else {
+            wrap(&text, "")
+        }
+    };
+    let mut sentences = vec![verdict(Some(prediction.outcome), prediction.final_scores)];
+    if let (Some(mover), Some(ends), Some(both)) =
+        (position.to_move(), position.ends(), prediction.advice)
+    {
+        sentences.push(format!("Best move for {mover}: {}", advice(both, ends)));
     }
-    if let Some(plan) = answer.parity {
-        let (start, lead) = (side(plan.first_move()), plan.guaranteed_lead());
-        sentences.push(plain(format!(
-            "Parity plan: taking every other number from the {start} leads by at least {lead}."
+    if let Some(plan) = prediction.parity {
+        sentences.push(fit(format!(
+            "Parity plan: taking every other number from the {} leads by at least {}.",
+            plan.first_move, plan.guaranteed_lead
         )));
     }
-    if let Some(remaining) = question.remaining.as_ref().filter(|it| !it.is_empty()) {
-        let other = if mover == "first" { "second" } else { "first" };
-        let takers = row::takers(remaining, &line, [mover, other]);
-        sentences.push(plain(format!(
-            "Best line: {}, in which {takers}",
-            letters(answer.line())
-        )));
+    if layout.tells_line && !prediction.line.is_empty() {
+        let names = ByPlayer {
+            first: "first",
+            second: "second",
+        };
+        let takers = row::takers(position, &prediction.line, names);
+        let line = letters::write(&prediction.line);
+        sentences.push(fit(format!("Best line: {line}, in which {takers}")));
     }
-    writeln!(
-        out,
-        "{}",
-        sentences.join(if is_one_line { " " } else { "\n" })
-    )?;
-    table::write(out, &answer.table, &line)
+    let separator = if layout.is_one_line { " " } else { "\n" };
+    writeln!(out, "{}", sentences.join(separator))?;
+    table::write(out, position, prediction)
 }
 
 /// Such as "left (1); right (7) loses 222 points."
-pub(in crate::cli) fn advice(advice: pb::Advice, ends: BySide<i64>) -> String {
-    let left = (pb::Side::Left, ends.left, advice.left);
-    let right = (pb::Side::Right, ends.right, advice.right);
-    let (best, other) = if advice.best_move() == pb::Side::Right {
-        (right, left)
-    } else {
-        (left, right)
-    };
-    let cost = match other.2.unwrap_or_default().points_lost() {
+pub(in crate::cli) fn advice(advice: Advice, ends: BySide<i64>) -> String {
+    let best = advice.best_move;
+    let other = best.other();
+    let cost = match advice.values[other].points_lost {
         0 => "is as good".into(),
         lost => format!("loses {}", count(lost, "point")),
     };
     format!(
-        "{GOOD}{}{GOOD:#} ({}); {} ({}) {cost}.",
-        side(best.0),
-        best.1,
-        side(other.0),
-        other.1
+        "{GOOD}{best}{GOOD:#} ({}); {other} ({}) {cost}.",
+        ends[best], ends[other]
     )
 }

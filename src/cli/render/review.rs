@@ -1,30 +1,19 @@
 //! A graded game as a list of moves, a chart and a summary.
 
 use std::io::{self, Write};
+use std::iter;
 
-use super::{BAD, FAINT, chart, count, player, side, verdict, wrap};
-use crate::proto::pb;
-use crate::proto::pb::review_response::Item;
+use super::steps::steps;
+use super::{BAD, FAINT, chart, count, verdict, wrap};
+use crate::analysis::{Accuracy, Move, Review};
+use crate::game::{Position, Row};
 
-/// Writes the review of a game on the row `nums`.
-pub(in crate::cli) fn write(
-    out: &mut impl Write,
-    nums: &[i64],
-    review: impl IntoIterator<Item = pb::ReviewResponse>,
-) -> io::Result<()> {
-    let (mut moves, mut summary) = (Vec::new(), pb::Summary::default());
-    for item in review.into_iter().filter_map(|response| response.item) {
-        match item {
-            Item::Move(played) => moves.push(played),
-            Item::Summary(last) => summary = last,
-        }
-    }
-    if let Some(opening) = moves.first() {
-        write_moves(out, nums, &moves)?;
-        let margins: Vec<i64> = [margin_before(opening)]
-            .into_iter()
-            .chain(moves.iter().map(pb::Move::margin))
-            .collect();
+/// Writes the review of a game on `row`.
+pub(in crate::cli) fn write(out: &mut impl Write, row: &Row, review: &Review) -> io::Result<()> {
+    if let Some(opening) = review.moves.first() {
+        write_moves(out, row, &review.moves)?;
+        let later = review.moves.iter().map(|played| played.margin);
+        let margins: Vec<i64> = iter::once(margin_before(opening)).chain(later).collect();
         writeln!(
             out,
             "\nThe margin with perfect play, move by move. Above 0, first is ahead."
@@ -32,83 +21,70 @@ pub(in crate::cli) fn write(
         chart::write(out, &margins)?;
         writeln!(out)?;
     }
+    let summary = review.summary;
+    writeln!(out, "{}", verdict(summary.outcome, summary.scores))?;
+    writeln!(out, "First:  {}", accuracy(summary.accuracy.first))?;
+    writeln!(out, "Second: {}", accuracy(summary.accuracy.second))
+}
+
+/// Such as "1 mistake in 2 moves, 228 points lost."
+fn accuracy(accuracy: Accuracy) -> String {
+    let mistakes = count(accuracy.mistakes, "mistake");
+    let moves = count(accuracy.moves, "move");
+    let points = count(accuracy.points_lost, "point");
+    format!("{mistakes} in {moves}, {points} lost.")
+}
+
+fn write_moves(out: &mut impl Write, row: &Row, moves: &[Move]) -> io::Result<()> {
+    let width = |heading: &str, value: fn(&Move) -> i64| {
+        let widths = moves
+            .iter()
+            .map(|played| format!("{:+}", value(played)).len());
+        widths.fold(heading.len(), usize::max)
+    };
+    let ply_width = width("ply", |played| played.ply.into());
+    let number_width = width("number", |played| played.number);
+    let margin_width = width("margin", |played| played.margin);
     writeln!(
         out,
-        "{}",
-        verdict(summary.outcome(), summary.scores.unwrap_or_default())
+        "{FAINT}{:>ply_width$}  player  side   {:>number_width$}  {:>margin_width$}{FAINT:#}",
+        "ply", "number", "margin"
     )?;
-    for (name, accuracy) in [("First: ", summary.first), ("Second:", summary.second)] {
-        let accuracy = accuracy.unwrap_or_default();
-        let (mistakes, moves) = (
-            count(accuracy.mistakes(), "mistake"),
-            count(accuracy.moves(), "move"),
+    let sides = moves.iter().map(|played| played.side);
+    for (played, step) in moves.iter().zip(steps(&Position::new(row.clone()), sides)) {
+        write!(
+            out,
+            "{:ply_width$}  {:6}  {:5}  {:number_width$}  {:+margin_width$}",
+            played.ply, played.player, played.side, played.number, played.margin
+        )?;
+        if played.points_lost == 0 {
+            writeln!(out)?;
+            continue;
+        }
+        writeln!(
+            out,
+            "  {BAD}mistake: loses {}{BAD:#}",
+            count(played.points_lost, "point")
+        )?;
+        let better = played.side.other();
+        let why = format!(
+            "The ends were {} and {}; {better} ({}) would have kept the margin at {:+}.",
+            step.ends.left,
+            step.ends.right,
+            step.ends[better],
+            margin_before(played)
         );
         writeln!(
             out,
-            "{name} {mistakes} in {moves}, {} lost.",
-            count(accuracy.points_lost(), "point")
+            "{FAINT}{}{FAINT:#}",
+            wrap(&why, &" ".repeat(ply_width + 2))
         )?;
-    }
-    Ok(())
-}
-
-fn write_moves(out: &mut impl Write, mut remaining: &[i64], moves: &[pb::Move]) -> io::Result<()> {
-    let width = |heading: &str, value: fn(&pb::Move) -> i64| {
-        moves
-            .iter()
-            .map(|played| format!("{:+}", value(played)).len())
-            .fold(heading.len(), usize::max)
-    };
-    let ply = width("ply", |played| played.ply().into());
-    let (number, margin) = (
-        width("number", pb::Move::number),
-        width("margin", pb::Move::margin),
-    );
-    writeln!(
-        out,
-        "{FAINT}{:>ply$}  player  side   {:>number$}  {:>margin$}{FAINT:#}",
-        "ply", "number", "margin"
-    )?;
-    for played in moves {
-        let mark = match played.points_lost() {
-            0 => String::new(),
-            lost => format!("  {BAD}mistake: loses {}{BAD:#}", count(lost, "point")),
-        };
-        let (who, end) = (player(played.player()), side(played.side()));
-        writeln!(
-            out,
-            "{:ply$}  {who:6}  {end:5}  {:number$}  {:+margin$}{mark}",
-            played.ply(),
-            played.number(),
-            played.margin()
-        )?;
-        if let (1.., [left, .., right]) = (played.points_lost(), remaining) {
-            let better = match played.side() {
-                pb::Side::Left => format!("right ({right})"),
-                _ => format!("left ({left})"),
-            };
-            let why = format!(
-                "The ends were {left} and {right}; {better} would have kept the margin at {:+}.",
-                margin_before(played)
-            );
-            writeln!(out, "{FAINT}{}{FAINT:#}", wrap(&why, &" ".repeat(ply + 2)))?;
-        }
-        _ = match played.side() {
-            pb::Side::Left => remaining.split_off_first(),
-            _ => remaining.split_off_last(),
-        };
     }
     Ok(())
 }
 
 /// A mistake moves the margin against its player by twice the points that it loses.
-fn margin_before(played: &pb::Move) -> i64 {
-    let sign = if played.player() == pb::Player::Second {
-        -2
-    } else {
-        2
-    };
-    played
-        .margin()
-        .saturating_add(played.points_lost().saturating_mul(sign))
+fn margin_before(played: &Move) -> i64 {
+    let swing = played.points_lost.saturating_mul(played.player.view(2));
+    played.margin.saturating_add(swing)
 }

@@ -1,7 +1,8 @@
 //! Rows of numbers as text.
 
+use super::steps::steps;
 use super::{FAINT, STRONG};
-use crate::game::Side;
+use crate::game::{ByPlayer, Player, Position, Side};
 
 /// Every number, with a space between each two.
 pub(in crate::cli) fn whole(row: &[i64]) -> String {
@@ -37,26 +38,16 @@ pub(in crate::cli) fn elided(row: &[i64], width: usize) -> String {
     )
 }
 
-/// Who takes what along `line`, such as "first takes 1, 233 and second takes 5, 7." The first of
-/// `names` moves first.
-pub(in crate::cli) fn takers(mut row: &[i64], line: &[Side], names: [&str; 2]) -> String {
-    let mut taken = [Vec::new(), Vec::new()];
-    for (ply, side) in line.iter().enumerate() {
-        let number = match side {
-            Side::Left => row.split_off_first(),
-            Side::Right => row.split_off_last(),
-        };
-        taken[ply % 2].extend(number.map(i64::to_string));
+/// Who takes what along `line`, such as "first takes 1, 233, and second takes 5, 7."
+pub(in crate::cli) fn takers(start: &Position, line: &[Side], names: ByPlayer<&str>) -> String {
+    let mut taken = ByPlayer::<Vec<String>>::default();
+    for step in steps(start, line.iter().copied()) {
+        taken[step.player].push(step.ends[step.side].to_string());
     }
-    let [mover, other] = taken.map(|numbers| {
-        if numbers.is_empty() {
-            "nothing".into()
-        } else {
-            numbers.join(", ")
-        }
-    });
-    format!(
-        "{} takes {mover}, and {} takes {other}.",
-        names[0], names[1]
-    )
+    let share = |player: Player| match &taken[player][..] {
+        [] => format!("{} takes nothing", names[player]),
+        numbers => format!("{} takes {}", names[player], numbers.join(", ")),
+    };
+    let mover = start.to_move().unwrap_or(Player::First);
+    format!("{}, and {}.", share(mover), share(mover.other()))
 }

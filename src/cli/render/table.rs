@@ -1,11 +1,14 @@
 //! The DP table as a grid.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::Range;
 
+use super::steps::steps;
 use super::{FAINT, GOOD, WIDTH};
-use crate::game::Side;
-use crate::proto::pb;
+use crate::analysis::Prediction;
+use crate::game::Position;
 
 const KEY: &str = "
 Cell (i, j) is how far ahead the player to move finishes on the remaining
@@ -14,71 +17,97 @@ numbers i to j, which are a[i] to a[j]. Brackets mark the best line.
   dp[i][i] = a[i]
   dp[i][j] = max(a[i] - dp[i+1][j], a[j] - dp[i][j-1])";
 
-/// Draws the table, if there is one, with the cells along `line` in brackets. A wide table is drawn
-/// in blocks of columns, one below another.
-pub(super) fn write(out: &mut impl Write, table: &[pb::TableRow], line: &[Side]) -> io::Result<()> {
-    let leads = table.iter().flat_map(|row| &row.leads);
+/// Draws the prediction's table, if it has one, with the cells along its line in brackets. A wide
+/// table is drawn in blocks of columns, one below another.
+pub(super) fn write(
+    out: &mut impl Write,
+    position: &Position,
+    prediction: &Prediction,
+) -> io::Result<()> {
+    let leads = prediction.table.iter().flatten();
     let Some(widest) = leads.map(|lead| lead.to_string().len()).max() else {
         return Ok(());
     };
-    let (mut window, mut on_line) = (0..table.len(), HashSet::new());
-    for side in line {
-        on_line.insert((window.start, window.end.saturating_sub(1)));
-        _ = if *side == Side::Left {
-            window.next()
-        } else {
-            window.next_back()
-        };
+    let numbers = position.remaining();
+    let index_width = numbers.len().saturating_sub(1).to_string().len();
+    let line = steps(position, prediction.line.iter().copied());
+    let grid = Grid {
+        numbers,
+        table: &prediction.table,
+        on_line: line
+            .map(|step| (step.places.start, step.places.end - 1))
+            .collect(),
+        index_width,
+        number_width: widest.max("a[i]".len()),
+        cell_width: widest.max(index_width) + 2,
+    };
+    let columns_per_block = (WIDTH - grid.heading_width() - 2) / grid.cell_width;
+    writeln!(out, "{KEY}")?;
+    for first in (0..numbers.len()).step_by(columns_per_block) {
+        grid.write_block(out, first..numbers.len().min(first + columns_per_block))?;
+    }
+    Ok(())
+}
+
+struct Grid<'a> {
+    numbers: &'a [i64],
+    table: &'a [Vec<i64>],
+    /// The cells that the best line passes through, as (i, j).
+    on_line: HashSet<(usize, usize)>,
+    index_width: usize,
+    number_width: usize,
+    /// It includes room for the brackets.
+    cell_width: usize,
+}
+
+impl Grid<'_> {
+    /// The width of the index and the number at the start of each line.
+    fn heading_width(&self) -> usize {
+        self.index_width + 1 + self.number_width
     }
 
-    let number = |index: usize| table[index].leads.first().copied().unwrap_or_default();
-    let index_width = (table.len() - 1).to_string().len();
-    let (width, number_width) = (widest.max(index_width), widest.max("a[i]".len()));
-    let margin = index_width + 1 + number_width;
-    let indexes: Vec<usize> = (0..table.len()).collect();
-    writeln!(out, "{KEY}")?;
-    for columns in indexes.chunks(((WIDTH - margin - 2) / (width + 2)).max(1)) {
+    fn write_block(&self, out: &mut impl Write, columns: Range<usize>) -> io::Result<()> {
+        let Self {
+            index_width,
+            number_width,
+            ..
+        } = *self;
+        let heading_width = self.heading_width();
         let across = |cell: &dyn Fn(usize) -> String| {
-            columns
-                .iter()
-                .map(|&j| cell(j))
-                .collect::<String>()
-                .trim_end()
-                .to_owned()
+            let cells: String = columns.clone().map(cell).collect();
+            cells.trim_end().to_owned()
         };
-        writeln!(
-            out,
-            "\n{FAINT}{:>margin$} │{}",
-            "j",
-            across(&|j| format!(" {j:width$} "))
-        )?;
-        writeln!(
-            out,
-            "{:>margin$} │{}",
-            "a[j]",
-            across(&|j| format!(" {:width$} ", number(j)))
-        )?;
-        let rule = "─".repeat(columns.len() * (width + 2));
+        let indexes = across(&|j| self.pad(j));
+        let numbers = across(&|j| self.pad(self.numbers[j]));
+        let rule = "─".repeat(columns.len() * self.cell_width);
+        writeln!(out, "\n{FAINT}{:>heading_width$} │{indexes}", "j")?;
+        writeln!(out, "{:>heading_width$} │{numbers}", "a[j]")?;
         writeln!(
             out,
             "{:>index_width$} {:>number_width$} ┼{rule}{FAINT:#}",
             "i", "a[i]"
         )?;
-        for (i, row) in table.iter().enumerate().take(columns[0] + columns.len()) {
-            let cell = |j: usize| match j.checked_sub(i).and_then(|k| row.leads.get(k)) {
-                Some(lead) if on_line.contains(&(i, j)) => {
-                    format!("{GOOD}{:>1$}{GOOD:#}", format!("[{lead}]"), width + 2)
-                }
-                Some(lead) => format!(" {lead:width$} "),
-                None => " ".repeat(width + 2),
-            };
+        for (i, number) in self.numbers[..columns.end].iter().enumerate() {
+            let cells = across(&|j| self.cell(i, j));
             writeln!(
                 out,
-                "{FAINT}{i:index_width$} {:number_width$} │{FAINT:#}{}",
-                number(i),
-                across(&cell)
+                "{FAINT}{i:index_width$} {number:number_width$} │{FAINT:#}{cells}"
             )?;
         }
+        Ok(())
     }
-    Ok(())
+
+    fn cell(&self, i: usize, j: usize) -> String {
+        match j.checked_sub(i).and_then(|k| self.table.get(i)?.get(k)) {
+            Some(lead) if self.on_line.contains(&(i, j)) => {
+                format!("{GOOD}{:>1$}{GOOD:#}", format!("[{lead}]"), self.cell_width)
+            }
+            Some(lead) => self.pad(lead),
+            None => self.pad(""),
+        }
+    }
+
+    fn pad(&self, value: impl Display) -> String {
+        format!("{value:>0$} ", self.cell_width - 1)
+    }
 }

@@ -6,6 +6,8 @@ use prost::Message;
 use tonic::Status;
 
 use super::decode::decode;
+use crate::analysis::{PredictOptions, predict};
+use crate::game::Position;
 use crate::proto::{self, BadField, pb};
 use crate::server::codec::{Encoded, RequestCounts};
 use crate::server::limits::{Call, Cost};
@@ -30,6 +32,15 @@ pub(super) async fn answer<T: Default + Message + 'static>(
     let remaining = counts.numbers.saturating_sub(counts.moves);
     options.check(remaining).map_err(BadField::from)?;
     let cost = Cost::of_request(counts) + Cost::of_predict(remaining, options);
-    call.run(cost, || Ok(Encoded::new(&wrap(proto::predict(request)?))))
-        .await?
+    let job = move || Ok(Encoded::new(&wrap(solve(request, options)?)));
+    call.run(cost, job).await?
+}
+
+fn solve(
+    request: pb::PredictRequest,
+    options: PredictOptions,
+) -> Result<pb::PredictResponse, BadField> {
+    let row = proto::read_row(request.nums)?;
+    let position = Position::after(row, &proto::read_moves(&request.moves)?)?;
+    Ok(proto::prediction(&position, predict(&position, options)?))
 }

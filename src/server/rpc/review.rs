@@ -6,7 +6,8 @@ use tonic::Status;
 
 use super::Responses;
 use super::decode::decode;
-use crate::proto::{self, pb};
+use crate::analysis::{Review, review};
+use crate::proto::{self, BadField, pb};
 use crate::server::codec::Encoded;
 use crate::server::limits::{Call, Cost};
 
@@ -17,9 +18,14 @@ pub(super) async fn serve(
     let (request, counts) = decode(&call, request).await?;
     call.reserve_grouped_replies()?;
     let cost = Cost::of_request(counts) + Cost::of_review(counts);
-    let items = call.run(cost, || proto::review(request)).await??;
+    let items = proto::review(call.run(cost, || grade(request)).await??);
     // This stream gives way to other tasks as it goes.
     Ok(Box::pin(tokio_stream::iter(
         items.map(|item| Ok(Encoded::new(&item))),
     )))
+}
+
+fn grade(request: pb::ReviewRequest) -> Result<Review, BadField> {
+    let row = proto::read_row(request.nums)?;
+    Ok(review(row, &proto::read_moves(&request.moves)?)?)
 }

@@ -1,0 +1,80 @@
+//! Many predictions on one call.
+
+use tonic::{Code, Streaming};
+
+use super::connect::Client;
+use super::error::Error;
+use crate::analysis::{PredictOptions, Prediction};
+use crate::game::History;
+use crate::proto::pb::predict_batch_response::Result as Outcome;
+use crate::proto::{self, pb};
+
+/// The answers to some questions, in order.
+pub(crate) struct Batch<'a> {
+    client: &'a Client,
+    /// The questions that have not been answered.
+    questions: &'a [(&'a History, PredictOptions)],
+    answers: Option<Streaming<pb::PredictBatchResponse>>,
+}
+
+impl<'a> Batch<'a> {
+    /// Nothing is sent until the first answer is asked for.
+    pub(crate) fn new(client: &'a Client, questions: &'a [(&'a History, PredictOptions)]) -> Self {
+        Self {
+            client,
+            questions,
+            answers: None,
+        }
+    }
+
+    /// The next prediction, or why the server refused that row. The outer error ends the batch.
+    pub(crate) async fn next(&mut self) -> Result<Result<Prediction, String>, Error> {
+        let answers = match &mut self.answers {
+            Some(answers) => answers,
+            None => self
+                .answers
+                .insert(send(self.client, self.questions).await?),
+        };
+        self.questions.split_off_first();
+        match answers.message().await.map(|response| response?.result) {
+            Ok(Some(Outcome::Prediction(prediction))) => Ok(Ok(
+                proto::read_prediction(prediction).map_err(Error::misreported)?
+            )),
+            Ok(Some(Outcome::Error(error))) => Ok(Err(error.message)),
+            Ok(None) => Err(Error::misreported("a row was left unanswered")),
+            // A row too large to be received ends its call, but the rows after it are sound.
+            Err(status) if matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted) => {
+                self.answers = None;
+                Ok(Err(status.message().into()))
+            }
+            Err(status) => Err(status.into()),
+        }
+    }
+
+    /// Waits for the call's status, since leaving sooner would cancel it.
+    pub(crate) async fn close(self) {
+        if let Some(mut answers) = self.answers {
+            answers.message().await.ok();
+        }
+    }
+}
+
+async fn send(
+    client: &Client,
+    questions: &[(&History, PredictOptions)],
+) -> Result<Streaming<pb::PredictBatchResponse>, Error> {
+    let request = |&(game, options): &(&History, PredictOptions)| pb::PredictBatchRequest {
+        id: String::new(),
+        request: Some(proto::predict_request(
+            game.position().row(),
+            game.moves(),
+            options,
+        )),
+    };
+    let requests: Vec<pb::PredictBatchRequest> = questions.iter().map(request).collect();
+    let response = client
+        .rpcs()
+        .predict_batch(tokio_stream::iter(requests))
+        .await?;
+    Ok(response.into_inner())
+}
