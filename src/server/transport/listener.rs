@@ -26,6 +26,11 @@ const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
 #[cfg(any(target_os = "linux", target_os = "android"))]
 const UNACKNOWLEDGED_TIMEOUT: Duration = Duration::from_mins(1);
 
+/// How much output the kernel may hold that it has not begun to send. Left alone it takes megabytes,
+/// and on a slow link every short reply and window update would wait behind them.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+const MAX_UNSENT_BYTES: u32 = 32 << 10;
+
 /// A listening socket.
 #[derive(Debug)]
 pub(crate) struct Listener {
@@ -89,7 +94,10 @@ fn set_options(socket: &TcpStream) -> io::Result<()> {
     socket.set_nodelay(true)?;
     let options = SockRef::from(socket);
     #[cfg(any(target_os = "linux", target_os = "android"))]
-    options.set_tcp_user_timeout(Some(UNACKNOWLEDGED_TIMEOUT))?;
+    {
+        options.set_tcp_user_timeout(Some(UNACKNOWLEDGED_TIMEOUT))?;
+        options.set_tcp_notsent_lowat(MAX_UNSENT_BYTES)?;
+    }
     options.set_tcp_keepalive(&KEEPALIVE)
 }
 
