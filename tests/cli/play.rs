@@ -118,7 +118,10 @@ fn a_match_here_may_be_longer_than_a_server_allows() {
 #[test]
 fn contradictory_terms_are_refused() {
     for (flags, words) in [
-        ("--strategy greedy --mistake-rate 0.5", "--mistake-rate needs"),
+        (
+            "--strategy greedy --mistake-rate 0.5",
+            "--mistake-rate needs",
+        ),
         ("--min 5 --max -5", "min 5 is above max -5"),
         ("1 2 --max 5", "--min and --max"),
         ("1 2 --length 5", "--length"),

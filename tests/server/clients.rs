@@ -3,6 +3,7 @@
 use std::fs;
 
 use coinrow::Side;
+use coinrow::pb::play_match_request::Action;
 use coinrow::server::NamedTokens;
 use futures_util::future::join_all;
 use tonic::Code;
@@ -10,10 +11,10 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
 use crate::support::certificates;
 use crate::support::client::{
-    Client, Match, channel, check_health, connect, move_request, predict_request,
+    Client, Match, channel, check_health, connect, match_request, move_request, predict_request,
     recursion_request, start_request,
 };
-use crate::support::process::{CONNECTION_BYTES, Server, eventually, serve};
+use crate::support::process::{CONNECTION_BYTES, PATIENCE, Server, eventually, serve};
 use crate::support::raw::{self, Connection};
 
 /// Checks health, and plays a whole match on 1,000 numbers, as a new client.
@@ -139,6 +140,35 @@ async fn connections_are_charged_and_unused_ones_make_room() {
     let _unused = join_all((0..400).map(|_| Connection::open(&server))).await;
     check_health(channel(&server).await).await.unwrap();
     assert!(server.budget_used() < 10 << 20);
+}
+
+#[tokio::test]
+async fn connections_that_grow_under_their_matches_leave_room_for_health_checks() {
+    let server = Server::start(&["--memory-budget=32MiB"]);
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 4]))));
+    let mut open = Vec::new();
+    for _ in 0..480 {
+        let connection = Connection::open(&server).await;
+        open.push((
+            connection.call("PlayMatch", start.clone()).await,
+            connection,
+        ));
+    }
+    eventually(|| server.metric("live_matches") == 480).await;
+    // A large frame makes h2's buffers grow, and that cannot be refused.
+    let request = raw::framed(&predict_request(vec![1; 3000]));
+    for (_, connection) in &open {
+        let call = connection.call("Predict", request.clone()).await;
+        call.half_close().finish().await.ok();
+    }
+    assert!(server.budget_used() > 40 << 20, "{}", server.budget_used());
+    for _ in 0..3 {
+        let check = async { check_health(channel(&server).await).await };
+        tokio::time::timeout(PATIENCE, check)
+            .await
+            .unwrap()
+            .unwrap();
+    }
 }
 
 #[tokio::test]

@@ -28,6 +28,9 @@ pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The pause after each new connection while there are too many.
 const CROWDED_PAUSE: Duration = Duration::from_millis(10);
 
+/// How many more connections are let in once the budget is overdrawn, so that health can be checked.
+const SPARE_CONNECTIONS: i64 = 16;
+
 /// A connection to a client, such as a TCP socket.
 pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
 
@@ -52,6 +55,13 @@ struct Entrance {
     tls: Option<Tls>,
     /// Cancelled when the connections that came in this way are to be sent GOAWAY.
     retired: CancellationToken,
+}
+
+/// What accepting remembers from one connection to the next.
+struct Crowd {
+    last_shed: Instant,
+    /// How many connections were open before the budget was overdrawn, or the fewest since then.
+    before_overdraft: i64,
 }
 
 impl Transport {
@@ -89,11 +99,15 @@ impl Transport {
         routes: &Routes,
         tasks: &mut JoinSet<()>,
     ) {
-        let mut last_shed = Instant::now();
+        let mut crowd = Crowd {
+            last_shed: Instant::now(),
+            before_overdraft: 0,
+        };
         let mut sockets = pin!(sockets);
         while let Some((socket, address)) = sockets.next().await {
             while tasks.try_join_next().is_some() {}
-            let (this, routes) = (Arc::clone(self), routes.clone());
+            let this = Arc::clone(self);
+            let routes = routes.clone();
             let peer = self.peer(address);
             let entrance = self.entrance.lock().clone();
             let tls_bytes = entrance.tls.as_ref().map_or(0, |_| TLS_BYTES);
@@ -106,23 +120,30 @@ impl Transport {
                     tracing::debug!(peer = %address, error, "connection failed");
                 }
             }));
-            self.make_room(tasks.len(), &mut last_shed).await;
+            self.make_room(&mut crowd).await;
         }
     }
 
     /// If connections are much of what has spent the budget, has the unused ones close, and slows
-    /// new ones so that they do not use up the reserve. If it is overdrawn, waits until it is not.
-    async fn make_room(&self, connections: usize, last_shed: &mut Instant) {
+    /// new ones so that they do not use up the reserve. If it is overdrawn and the spare
+    /// connections are taken too, waits until one has closed.
+    async fn make_room(&self, crowd: &mut Crowd) {
         let budget = &self.clients.resources.budget;
-        let are_many = connections * CONNECTION_BYTES > MAX_OVERDRAFT.max(budget.total() / 4);
+        let connections = || self.metrics.open_connections.get();
+        if !budget.is_overdrawn() || connections() < crowd.before_overdraft {
+            crowd.before_overdraft = connections();
+        }
+        let bytes = connections() as usize * CONNECTION_BYTES;
+        let are_many = bytes > MAX_OVERDRAFT.max(budget.total() / 4);
         let mut must_wait = are_many && budget.is_short() || budget.is_overdrawn();
         while must_wait {
-            if last_shed.elapsed() >= SHED_AFTER / 2 {
+            if crowd.last_shed.elapsed() >= SHED_AFTER / 2 {
                 self.crowded.notify_waiters();
-                *last_shed = Instant::now();
+                crowd.last_shed = Instant::now();
             }
             sleep(CROWDED_PAUSE).await;
-            must_wait = budget.is_overdrawn();
+            let has_spare = connections() < crowd.before_overdraft + SPARE_CONNECTIONS;
+            must_wait = budget.is_overdrawn() && !has_spare;
         }
     }
 

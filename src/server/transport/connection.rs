@@ -170,7 +170,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Reads and writes the socket, and starts each new call. It is ready when the socket closes.
     fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
         let budget = &self.peer.client.resources.budget;
-        self.pace.start_turn(budget.is_overdrawn());
+        self.pace.start_turn(budget.is_short());
         // A call that finishes here makes h2 wake the waker that it was last polled with. If that
         // were this task's, tokio would rouse another thread for it. So the first pass has none.
         if let Poll::Ready(closed) = self.start_new_calls(&mut Context::from_waker(Waker::noop())) {

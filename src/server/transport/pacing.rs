@@ -21,7 +21,7 @@ const FRAME_WEIGHT: usize = 1 << 10;
 /// How far a read may go past the end of the current frame. It bounds the frames in one read.
 const READ_AHEAD: usize = 4 << 10;
 
-/// While the budget is overdrawn, both limits are divided by this, so that h2's tables stop growing.
+/// While the budget is short, both limits are divided by this, so that h2's tables stop growing.
 const THRIFT_DIVISOR: usize = 32;
 
 /// A frame with a longer payload than this may not fit the buffers that h2 starts with.

@@ -17,8 +17,8 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use super::uplink::{CREDIT_BYTES, Uplink};
 use crate::server::limits::Reservation;
 
-/// This much output may wait even if the budget has no room for it. It is more than the streams'
-/// credit allows, so only a client that piles up statuses which it does not read can pass it.
+/// This much output may wait even if the budget has no room for it, unless it is overdrawn. It is
+/// more than the streams' credit allows, so only a client that piles up unread statuses can pass it.
 const ALLOWED_BYTES: usize = 3 * CREDIT_BYTES;
 
 pub(super) struct Spool<S> {
