@@ -16,7 +16,7 @@ impl Credentials {
     /// Uses `tls` for every new connection.
     ///
     /// If the authority for client certificates has changed, the open connections are sent GOAWAY.
-    /// Their clients then have to pass the new check before they can make another call.
+    /// Ten seconds later they can make no new call, so their clients have to pass the new check.
     pub fn set_tls(&self, tls: Tls) {
         tls.warn_of_expiry();
         self.0.set_tls(tls);

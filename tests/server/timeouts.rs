@@ -203,6 +203,28 @@ async fn a_client_that_sends_and_never_reads_is_told_why_its_match_ended() {
     );
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_client_that_ignores_goaway_can_make_calls_for_only_a_moment() {
+    let (server, socket) = embedded(Settings::default());
+    // The client is given the server's output at first, and then no more of it.
+    let (mut from_server, mut to_server) = tokio::io::split(socket);
+    let (ours, relay) = duplex(1 << 20);
+    let (mut from_client, mut to_client) = tokio::io::split(relay);
+    tokio::spawn(async move { tokio::io::copy(&mut from_client, &mut to_server).await });
+    let connection = Connection::over(ours, 1 << 16).await;
+    let check = connection.call_with(raw::CHECK, &[], raw::header(0).into());
+    let _check = check.await.half_close();
+    let output = tokio::io::copy(&mut from_server, &mut to_client);
+    timeout(Duration::from_secs(1), output).await.unwrap_err();
+
+    sleep(Duration::from_secs(IDLE_SECONDS + 1)).await;
+    let _in_time = connection.call("PlayMatch", start_of_a_match(2)).await;
+    sleep(Duration::from_secs(30)).await;
+    let _too_late = connection.call("PlayMatch", start_of_a_match(2)).await;
+    sleep(Duration::from_secs(1)).await;
+    assert_eq!(server.gauges().live_matches, 1);
+}
+
 async fn seconds_until_closed(socket: &mut (impl AsyncRead + Unpin)) -> u64 {
     let start = Instant::now();
     socket.read_to_end(&mut Vec::new()).await.ok();

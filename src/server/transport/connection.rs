@@ -34,6 +34,10 @@ pub(super) const SHED_AFTER: Duration = Duration::from_millis(500);
 /// How long a connection may go unused once h2's tables have grown large. Closing it frees them.
 const OVERSIZED_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// How long after GOAWAY new calls are still taken. h2 takes them until the client answers a ping,
+/// so without this a client whose certificate is no longer trusted could stay for ever.
+const GOAWAY_ALLOWANCE: Duration = Duration::from_secs(10);
+
 /// The most that a call's headers may take, as HTTP/2 counts them.
 const MAX_METADATA_BYTES: u32 = 16 << 10;
 
@@ -47,8 +51,8 @@ pub(super) struct Connection<S> {
     calls: TaskTracker,
     last_used: Instant,
     has_had_call: bool,
-    /// Whether GOAWAY has been sent.
-    is_closing: bool,
+    /// When GOAWAY was sent, if it has been.
+    closing_since: Option<Instant>,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
@@ -73,7 +77,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             calls: TaskTracker::new(),
             last_used: Instant::now(),
             has_had_call: false,
-            is_closing: false,
+            closing_since: None,
         };
         // h2's own handshake does not wait for the settings that end the client's preface.
         let preface = poll_fn(|cx| match connection.poll_calls(cx) {
@@ -95,7 +99,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         }
         self.http2.graceful_shutdown();
         self.last_used = Instant::now();
-        self.is_closing = true;
+        self.closing_since = Some(self.last_used);
         self.serve_until_unused(crowded).await.unwrap_or(Ok(()))
     }
 
@@ -127,9 +131,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     /// How long the connection may go without a call.
     fn unused_limit(&self) -> Duration {
-        if !self.is_closing && self.tables.are_oversized() {
+        let is_closing = self.closing_since.is_some();
+        if !is_closing && self.tables.are_oversized() {
             self.idle_timeout().min(OVERSIZED_TIMEOUT)
-        } else if !self.is_closing {
+        } else if !is_closing {
             self.idle_timeout()
         } else if self.has_had_call {
             // Only the client knows when its last answer has arrived, and it then closes its side.
@@ -198,6 +203,14 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         );
         // h2 has already taken this memory. Counting it leaves less room for the next call.
         self.peer.tables.force_to(self.tables.extra_bytes());
+        if self
+            .closing_since
+            .is_some_and(|at| at.elapsed() > GOAWAY_ALLOWANCE)
+        {
+            for (_, mut headers) in arrivals.drain(..) {
+                headers.send_reset(h2::Reason::REFUSED_STREAM);
+            }
+        }
         if !arrivals.is_empty() {
             self.last_used = Instant::now();
             self.has_had_call = true;
