@@ -47,10 +47,12 @@ async fn dial(address: Uri, backoff: Arc<Mutex<Backoff>>) -> Result<WatchedSocke
     connector.set_nodelay(true);
     let connected = connector.oneshot(address).await;
     let socket = connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?;
-    // A port that accepts and hangs up does not count as a server. Only its first bytes do.
+    // A port that hangs up, or answers in HTTP/1, does not count as the server.
     let mut until_heard = Some(backoff);
     let on_read = move |bytes: &[u8]| {
-        if let Some(backoff) = until_heard.take_if(|_| !bytes.is_empty()) {
+        if let Some(backoff) = until_heard.take_if(|_| !bytes.is_empty())
+            && !bytes.starts_with(b"HTTP/")
+        {
             *backoff.lock() = Backoff::default();
         }
     };

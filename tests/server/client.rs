@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use coinrow::client::{Client, Error, Settings};
 use coinrow::{Deal, Method, Player, Position, PredictOptions, Session, Setup, Side, Strategy};
 use futures_util::future::{join_all, try_join_all};
+use tokio::io::AsyncWriteExt;
 use tokio::net::TcpListener;
 
 use crate::support::certificates;
@@ -167,13 +168,17 @@ async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
     let starts = (0..300).map(|_| client.start_match(setup.clone()));
     let mut games = try_join_all(starts).await.unwrap();
 
-    // In the server's place is a port that accepts and hangs up.
+    // In the server's place is a port that accepts, says that it is unavailable and hangs up.
     let address = server.address.clone();
     drop(server);
     let (port, start) = (TcpListener::bind(address).await.unwrap(), Instant::now());
     let mut attempts = 0;
     let counting = async {
-        while port.accept().await.is_ok() {
+        while let Ok((mut socket, _)) = port.accept().await {
+            socket
+                .write_all(b"HTTP/1.1 503 Unavailable\r\n\r\n")
+                .await
+                .ok();
             attempts += 1;
         }
     };
