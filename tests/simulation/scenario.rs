@@ -170,11 +170,34 @@ impl Scenario {
             let client = dice.client(&scenario);
             scenario.clients.push(client);
         }
+        // Independent draws seldom line up into these two, which press hardest on the queues.
+        if dice.one_in(8) {
+            scenario.clients.push(dice.paused_batches(&scenario));
+        }
+        if scenario.bystanders_lapse.is_some() && dice.one_in(6) {
+            scenario.clients.push(long_backlog(scenario.cores));
+        }
         scenario
     }
 
     pub fn connections(&self) -> u32 {
         self.clients.iter().map(|client| client.copies).sum()
+    }
+}
+
+impl ClientPlan {
+    /// One connection on a sound link, which makes only these calls.
+    fn making(calls: CallPlan, stream_window: usize) -> Self {
+        Self {
+            copies: 1,
+            link: LinkPlan {
+                buffer: 64 << 10,
+                ..LinkPlan::default()
+            },
+            stream_window,
+            calls: vec![calls],
+            ..Self::default()
+        }
     }
 }
 
@@ -247,6 +270,15 @@ impl Rpc {
     }
 }
 
+/// A client that keeps every core busy for longer than the bystander will wait.
+fn long_backlog(cores: usize) -> ClientPlan {
+    let jobs = CallPlan {
+        copies: 60 * cores,
+        ..CallPlan::polite(Rpc::Predict(Question::plain(19, Method::Recursion)))
+    };
+    ClientPlan::making(jobs, 64 << 10)
+}
+
 /// The most that one line of a scenario may weigh.
 const MAX_WEIGHT: usize = 60_000;
 
@@ -313,6 +345,21 @@ impl Dice {
                 .map(|_| self.call(scenario, MAX_WEIGHT / copies))
                 .collect(),
         }
+    }
+
+    /// Batches that send queued jobs ahead, and stop reading while the next one is under way.
+    fn paused_batches(&mut self, scenario: &Scenario) -> ClientPlan {
+        let question = Question::plain(self.pick([12, 16]), Method::Recursion);
+        let batches = CallPlan {
+            copies: scenario.cores,
+            sends_ahead: true,
+            mishap: Some(Mishap::StopsReading {
+                after: self.share() / 2.0,
+                lasts: 3 * scenario.idle_timeout,
+            }),
+            ..CallPlan::polite(Rpc::Batch { question, rows: 60 })
+        };
+        ClientPlan::making(batches, self.pick([100, 1 << 10]))
     }
 
     fn call(&mut self, scenario: &Scenario, max_weight: usize) -> CallPlan {
