@@ -144,24 +144,24 @@ async fn connections_are_charged_and_unused_ones_make_room() {
 
 #[tokio::test]
 async fn connections_that_grow_under_their_matches_leave_room_for_health_checks() {
-    let server = Server::start(&["--memory-budget=32MiB"]);
+    let server = Server::start(&["--memory-budget=24MiB"]);
     let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 4]))));
     let mut open = Vec::new();
-    for _ in 0..480 {
+    for _ in 0..420 {
         let connection = Connection::open(&server).await;
         open.push((
             connection.call("PlayMatch", start.clone()).await,
             connection,
         ));
     }
-    eventually(|| server.metric("live_matches") == 480).await;
+    eventually(|| server.metric("live_matches") == 420).await;
     // A large frame makes h2's buffers grow, and that cannot be refused.
     let request = raw::framed(&predict_request(vec![1; 3000]));
     for (_, connection) in &open {
         let call = connection.call("Predict", request.clone()).await;
         call.half_close().finish().await.ok();
     }
-    assert!(server.budget_used() > 40 << 20, "{}", server.budget_used());
+    assert!(server.budget_used() > 32 << 20, "{}", server.budget_used());
     for _ in 0..3 {
         let check = async { check_health(channel(&server).await).await };
         tokio::time::timeout(PATIENCE, check)
