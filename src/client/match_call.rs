@@ -1,6 +1,10 @@
 //! The stream that carries a match, until it is lost.
 
+use std::pin::pin;
+use std::time::Duration;
+
 use tokio::sync::mpsc;
+use tokio::time::timeout;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Status, Streaming};
 
@@ -9,11 +13,16 @@ use super::error::Error;
 use crate::proto::pb;
 use crate::proto::pb::play_match_request::Action;
 
+/// How long to wait for an answer before closing our side, which still lets the answer come.
+///
+/// Some proxies hold an error back until our side has closed. If the server was only slow, the
+/// match resumes on a new call at its next move.
+const PATIENCE: Duration = Duration::from_secs(3);
+
 /// One PlayMatch call.
 #[derive(Debug)]
 pub(super) struct MatchCall {
-    /// It is absent once our side has been closed.
-    requests: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
+    requests: Requests,
     responses: Box<Streaming<pb::PlayMatchResponse>>,
 }
 
@@ -22,16 +31,15 @@ impl MatchCall {
         client: &Client,
         start: pb::StartMatch,
     ) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        let (requests, queue) = mpsc::unbounded_channel();
+        let (sender, queue) = mpsc::unbounded_channel();
+        let mut requests = Requests(Some(sender));
         // A proxy may hold the response's headers back until it has seen a request.
-        requests.send(request(Action::Start(start))).ok();
-        let call = client
-            .rpcs()
-            .play_match(UnboundedReceiverStream::new(queue))
-            .await?;
-        let responses = Box::new(call.into_inner());
+        requests.send(Action::Start(start));
+        let mut rpcs = client.rpcs();
+        let call = rpcs.play_match(UnboundedReceiverStream::new(queue));
+        let responses = Box::new(requests.wait_for(call).await?.into_inner());
         Self {
-            requests: Some(requests),
+            requests,
             responses,
         }
         .receive()
@@ -42,15 +50,12 @@ impl MatchCall {
         self,
         action: Action,
     ) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        // If the stream has ended, reading it says why.
-        if let Some(requests) = &self.requests {
-            requests.send(request(action)).ok();
-        }
+        self.requests.send(action);
         self.receive().await
     }
 
     async fn receive(mut self) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        let response = self.responses.message().await?;
+        let response = self.requests.wait_for(self.responses.message()).await?;
         let response =
             response.ok_or_else(|| Status::unavailable("the match ended without a result"))?;
         if let Some(rejection) = response.rejection {
@@ -59,17 +64,38 @@ impl MatchCall {
             )));
         }
         if response.result.is_some() {
-            // Some proxies hold the final status back until our side has closed.
-            self.requests = None;
-            // Leaving before the final status would cancel the call.
+            // The same proxies hold the final status back, and leaving before it would cancel the
+            // call.
+            self.requests.close();
             self.responses.message().await.ok();
         }
         Ok((self, response))
     }
 }
 
-fn request(action: Action) -> pb::PlayMatchRequest {
-    pb::PlayMatchRequest {
-        action: Some(action),
+/// Our side of the call. The sender is absent once that has been closed.
+#[derive(Debug)]
+struct Requests(Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>);
+
+impl Requests {
+    /// If the call has ended, this does nothing, and reading the call says why.
+    fn send(&self, action: Action) {
+        if let Some(sender) = &self.0 {
+            let action = Some(action);
+            sender.send(pb::PlayMatchRequest { action }).ok();
+        }
+    }
+
+    fn close(&mut self) {
+        self.0 = None;
+    }
+
+    async fn wait_for<T>(&mut self, answer: impl Future<Output = T>) -> T {
+        let mut answer = pin!(answer);
+        if let Ok(answer) = timeout(PATIENCE, &mut answer).await {
+            return answer;
+        }
+        self.close();
+        answer.await
     }
 }

@@ -139,24 +139,41 @@ def test_no_match_is_lost_to_the_goaways_of_a_default_nginx(nginx):
 
 @pytest.fixture
 def traefik(serve, spawn, tmp_path):
-    replicas, frontend = [serve(), serve()], free_address()
+    flags = ["--shutdown-grace=0s", "--max-row-length=20000"]
+    replicas, frontend = [serve(*flags), serve(*flags)], free_address()
     config = (ROOT / "examples/deploy/traefik.yml").read_text()
     for port, address in enumerate([frontend, *(it.address for it in replicas)], 50051):
         config = config.replace(f"127.0.0.1:{port}", address)
     (tmp_path / "traefik.yml").write_text(config)
     spawn("traefik", "--configFile=traefik.yml", cwd=tmp_path)
     eventually(lambda: run("coinrow", "health", "--server", frontend).returncode == 0)
-    return frontend
+    return frontend, replicas
 
 
 def test_traefik_passes_one_match_after_another(traefik, bot):
     """It holds a stream's status back until the client has closed its own side."""
-    played = run(*bot, "--server", traefik, "--deadline=20")
+    frontend, _ = traefik
+    played = run(*bot, "--server", frontend, "--deadline=20")
     assert played.stdout.endswith("in 10 matches\n") and not played.stderr
 
 
 def test_traefik_passes_the_arena_and_a_batch(traefik):
-    arena = run("coinrow", "arena", "-n", "200", "--server", traefik)
+    frontend, _ = traefik
+    arena = run("coinrow", "arena", "-n", "200", "--server", frontend)
     assert "200 finished, 0 failed" in arena.stdout
-    batch = run("coinrow", "predict", "--server", traefik, input="1 1 1 1\n" * 3000)
+    batch = run("coinrow", "predict", "--server", frontend, input="1 1 1 1\n" * 3000)
     assert (batch.stdout.count("A draw"), batch.stderr) == (3000, "")
+
+
+def test_a_refusal_comes_through_traefik(traefik):
+    frontend, _ = traefik
+    ran = run("coinrow", "play", "--length=20001", "--server", frontend, input="")
+    assert ran.returncode == 1 and "20001 numbers are too many" in ran.stderr
+
+
+def test_matches_outlast_a_replica_behind_traefik(traefik, spawn):
+    frontend, replicas = traefik
+    flags = ["-n", "20", "-c", "20", "--length=4000", "--server", frontend]
+    arena = spawn("coinrow", "arena", *flags)
+    eventually(lambda: busy(replicas)).process.terminate()
+    assert "20 finished, 0 failed" in arena.communicate(timeout=120)[0]
