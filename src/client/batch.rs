@@ -1,6 +1,6 @@
 //! Many predictions on one call.
 
-use tonic::{Code, Streaming};
+use tonic::{Code, Status, Streaming};
 
 use super::connect::Client;
 use super::error::Error;
@@ -29,6 +29,9 @@ impl<'a> Batch<'a> {
 
     /// The next prediction, or why the server refused that row. The outer error ends the batch.
     pub(crate) async fn next(&mut self) -> Result<Result<Prediction, String>, Error> {
+        if let (None, [(game, options)]) = (&self.answers, self.questions) {
+            return predict_alone(self.client, game, *options).await;
+        }
         let answers = match &mut self.answers {
             Some(answers) => answers,
             None => self
@@ -43,7 +46,7 @@ impl<'a> Batch<'a> {
             Ok(Some(Outcome::Error(error))) => Ok(Err(error.message)),
             Ok(None) => Err(Error::misreported("a row was left unanswered")),
             // A row too large to be received ends its call, but the rows after it are sound.
-            Err(status) if matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted) => {
+            Err(status) if is_too_large(&status) => {
                 self.answers = None;
                 Ok(Err(status.message().into()))
             }
@@ -56,6 +59,29 @@ impl<'a> Batch<'a> {
         if let Some(mut answers) = self.answers {
             answers.message().await.ok();
         }
+    }
+}
+
+fn is_too_large(status: &Status) -> bool {
+    matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted)
+}
+
+/// A crowded server may have room for one prediction, though not for a batch's buffers.
+async fn predict_alone(
+    client: &Client,
+    game: &History,
+    options: PredictOptions,
+) -> Result<Result<Prediction, String>, Error> {
+    match client
+        .predict(game.position().row(), game.moves(), options)
+        .await
+    {
+        Err(Error::Refused(status))
+            if status.code() == Code::InvalidArgument || is_too_large(&status) =>
+        {
+            Ok(Err(status.message().into()))
+        }
+        result => result.map(Ok),
     }
 }
 
