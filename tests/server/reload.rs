@@ -111,6 +111,12 @@ async fn a_broken_file_is_logged_and_changes_nothing() {
             Ok(())
         );
     }
+
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    let authority = read("ca.pem");
+    let damaged = authority.replace(authority.lines().nth(3).unwrap(), "");
+    fs::write(folder.join("server.pem"), read("server.pem") + &damaged).unwrap();
+    reload(&server, "has lost or gained some bytes").await;
 }
 
 #[tokio::test]

@@ -19,7 +19,7 @@ use tokio_rustls::rustls::server::danger::ClientCertVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
 use x509_cert::Certificate;
-use x509_cert::der::Decode;
+use x509_cert::der::{AnyRef, Decode};
 
 use super::spool::poll_until_closed;
 use crate::net::diagnosis::{diagnose_key, explain};
@@ -169,10 +169,15 @@ fn verifier(authority: &str) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Erro
 
 fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {
     let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(text.as_bytes()).collect();
-    match found.map_err(describe)? {
-        none if none.is_empty() => Err(describe(pem::Error::NoItemsFound)),
-        some => Ok(some),
+    let found = found.map_err(describe)?;
+    if found.is_empty() {
+        return Err(describe(pem::Error::NoItemsFound));
     }
+    // rustls looks only at the first certificate, but clients refuse a chain with any broken one.
+    if found.iter().any(|der| AnyRef::from_der(der).is_err()) {
+        return Err("one of the certificates in the PEM text has lost or gained some bytes");
+    }
+    Ok(found)
 }
 
 /// The PEM reader's own messages can quote the text, which may be a key.
