@@ -5,7 +5,7 @@ use std::mem;
 
 use anyhow::{Result, bail, ensure};
 
-use super::record::{Record, Records};
+use super::item::{Record, Records};
 
 /// Regroups records into rows.
 pub(super) struct Counted {

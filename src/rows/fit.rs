@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::record::{Format, Note, Record, Shape};
+use super::item::{Format, Note, Record, Shape};
 use super::scanner::Scanner;
 
 /// How many lines or rows must follow a pattern to show it, whatever comes after them.

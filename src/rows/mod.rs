@@ -2,16 +2,16 @@
 //!
 //! The scanner turns text into [`Record`]s, and the format then groups records into rows.
 
-mod cell;
 mod counted;
 mod entry;
 mod fit;
-mod grammar;
-mod json;
-mod list;
-mod record;
+mod item;
+mod lexer;
+mod number;
+mod object;
+mod row_start;
 mod scanner;
-mod source;
+mod separators;
 
 use std::io::Read;
 use std::iter;
@@ -20,10 +20,10 @@ use anyhow::{Result, bail};
 
 use counted::Counted;
 pub(crate) use entry::Entry;
-pub(crate) use record::{Format, Note};
-use record::{Record, Records, Shape};
+pub(crate) use item::{Format, Note};
+use item::{Record, Records, Shape};
+pub(crate) use lexer::decoded;
 use scanner::Scanner;
-pub(crate) use source::decoded;
 
 pub(crate) type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
 

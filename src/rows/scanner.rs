@@ -4,13 +4,13 @@ use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
 
-use super::cell::excerpt;
-use super::grammar::{
+use super::item::{Note, Record, Shape};
+use super::lexer::Source;
+use super::number::excerpt;
+use super::row_start::{
     self, COMMENT, EXAMPLE, FIELD, LATE_LABEL, ONLY_NUMBERS, ONLY_TRAILER, PROSE, REPEAT, WORD,
 };
-use super::record::{Note, Record, Shape};
-use super::source::Source;
-use super::{json, list};
+use super::{object, separators};
 
 /// How many lines in a row may be skipped as text.
 const MAX_SKIPPED_LINES: u64 = 10_000;
@@ -84,11 +84,11 @@ impl Scanner {
     /// Passes over the line if it is a comment, a title, a header or a statement's prose.
     fn skip_text(&mut self) -> Result<bool> {
         let (number, line) = (self.source.line, self.source.rest()?);
-        let may_be_text = self.place == Place::Prose || !grammar::is_plain(line);
+        let may_be_text = self.place == Place::Prose || !row_start::is_plain(line);
         let Some(note) = self.note.filter(|_| may_be_text && line != b"\n") else {
             return Ok(false);
         };
-        let (start, mut remark) = (grammar::row_start(line), "");
+        let (start, mut remark) = (row_start::row_start(line), "");
         let holds_row = || {
             let is_named = start.is_some_and(|at| line[..at].contains(&b'=') || at == 0);
             is_named || ONLY_NUMBERS.is_match(line) || line.starts_with(b"Input")
@@ -98,8 +98,8 @@ impl Scanner {
             Place::Data | Place::Prose if PROSE.is_match(line) => self.place = Place::Prose,
             Place::Prose if !holds_row() => {}
             Place::Titles if start.is_none() => {
-                let labels = grammar::labels(line);
-                if labels.is_none() && !grammar::is_title(line) {
+                let labels = row_start::labels(line);
+                if labels.is_none() && !row_start::is_title(line) {
                     return Ok(false);
                 }
                 self.labels = labels.unwrap_or_default();
@@ -138,7 +138,7 @@ impl Scanner {
             self.source.advance(length);
         }
         let line = self.source.rest()?;
-        let start = grammar::row_start(line);
+        let start = row_start::row_start(line);
         let is_array = matches!(line[start.unwrap_or(0)..], [b'[' | b'{', ..])
             || start.is_some_and(|at| line[at] == b'(');
         if start.is_some() && REPEAT.is_match(line) {
@@ -152,7 +152,7 @@ impl Scanner {
         if is_array {
             return self.read_array(record);
         }
-        list::read(&mut self.source, record, None, false)?;
+        separators::read(&mut self.source, record, None, false)?;
         if record.shape == Shape::Empty || has_label && record.nums.is_empty() {
             record.fail(record.line, "the cell is empty; write 0, or remove it");
         } else if is_wordy
@@ -182,8 +182,8 @@ impl Scanner {
         };
         let is_object = close == b'}' && next == Some(b'"');
         let is_closed = match is_object {
-            true => json::read(&mut self.source, record, wraps)?,
-            false => list::read(&mut self.source, record, Some(close), wraps)?,
+            true => object::read(&mut self.source, record, wraps)?,
+            false => separators::read(&mut self.source, record, Some(close), wraps)?,
         };
         record.shape = Shape::Bracketed;
         let (line, close) = (record.line, char::from(close));

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
-use super::cell;
-use super::record::Record;
-use super::source::Source;
+use super::item::Record;
+use super::lexer::Source;
+use super::number;
 use crate::analysis::Method;
 use crate::game::letters;
 use crate::proto::json;
@@ -47,12 +47,12 @@ impl TryFrom<Value> for Number {
     fn try_from(value: Value) -> Result<Self, String> {
         match (value.as_i64(), value.as_str()) {
             (Some(number), _) => Ok(Self(number)),
-            (_, Some(text)) => cell::number(text).map(Self),
+            (_, Some(text)) => number::number(text).map(Self),
             // Past 2^53, a number with a point may already have lost digits.
             _ if value.as_f64().map(f64::abs) >= Some(2_f64.powi(53)) => {
                 Err(format!("{value} is too large to be exact"))
             }
-            _ => cell::number(&value.to_string()).map(Self),
+            _ => number::number(&value.to_string()).map(Self),
         }
     }
 }

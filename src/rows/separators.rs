@@ -2,9 +2,9 @@
 
 use std::{io, mem};
 
-use super::cell::{self, excerpt};
-use super::record::{Record, Shape};
-use super::source::Source;
+use super::item::{Record, Shape};
+use super::lexer::Source;
+use super::number::{self, excerpt};
 
 /// No number is this long, so the rest of such a cell need not be kept.
 const MAX_CELL_BYTES: usize = 1 << 10;
@@ -110,9 +110,9 @@ impl List {
             return;
         }
         let number = if is_array {
-            cell::literal(cell)
+            number::literal(cell)
         } else {
-            cell::number(cell)
+            number::number(cell)
         };
         let gap = self.close_gap(&record.nums, cell);
         record.nums.push(*number.as_ref().unwrap_or(&0));
