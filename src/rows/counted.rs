@@ -1,37 +1,39 @@
-//! The formats of online judges, where a count comes before each row, however the lines break.
+//! Reading the formats in which a count comes before each row, however the lines break.
 
 use std::collections::VecDeque;
 use std::mem;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
-use super::item::{Record, Records};
+use super::counts::{Count, Counts};
+use super::item::{Item, Items};
 
-/// Regroups records into rows.
+/// Regroups items into rows.
 pub(super) struct Counted {
-    records: Records,
-    /// Whether the number of cases comes first, and has not been read yet.
-    expects_cases: bool,
-    cases_left: Option<usize>,
-    /// The numbers that have been read and are not yet in a row, and the last one's line.
+    items: Items,
+    counts: Counts,
+    /// The numbers that have been read and are not yet in a row.
     pending: VecDeque<i64>,
+    /// The line of the last of them.
     line: u64,
-    /// The first problem among them, and its line.
+    /// The first problem among them.
     problem: Option<Stop>,
     has_stopped: bool,
 }
 
-/// A problem, and its line, after which it is not clear where rows start.
+/// A problem after which it is not clear where rows start.
 #[derive(Debug, thiserror::Error)]
-#[error("{1}")]
-struct Stop(u64, String);
+#[error("{problem}")]
+struct Stop {
+    line: u64,
+    problem: String,
+}
 
 impl Counted {
-    pub(super) fn new(records: Records, expects_cases: bool) -> Self {
+    pub(super) fn new(items: Items, has_cases: bool) -> Self {
         Self {
-            records,
-            expects_cases,
-            cases_left: None,
+            items,
+            counts: Counts::new(has_cases),
             pending: VecDeque::new(),
             line: 0,
             problem: None,
@@ -39,97 +41,97 @@ impl Counted {
         }
     }
 
-    fn read(&mut self) -> Result<Option<Record>> {
-        if mem::take(&mut self.expects_cases) {
-            self.cases_left = self.count()?;
-        }
-        let (count, line) = (self.count()?, self.line);
-        let length = match (count, self.cases_left) {
-            (None, None | Some(0)) => return Ok(None),
-            (None, Some(left)) => bail!(Stop(
-                line,
-                format!("the input ends with {left} of its cases missing")
-            )),
-            (Some(0), None | Some(0)) => {
-                let problem = format!("more follows the 0 on line {line} that ends the input");
-                ensure!(self.count()?.is_none(), Stop(self.line, problem));
-                return Ok(None);
+    fn read(&mut self) -> Result<Option<Item>> {
+        while let Some(number) = self.next_count()? {
+            let line = self.line;
+            let count = self
+                .counts
+                .read(number, line)
+                .map_err(|problem| Stop { line, problem })?;
+            if let Count::OfRow(length) = count {
+                return self.read_row(length).map(Some);
             }
-            (Some(_), Some(0)) => bail!(Stop(line, "more follows the last case".into())),
-            (Some(length), _) => length,
-        };
-        self.cases_left = self.cases_left.map(|left| left - 1);
-        let found = self.fill(length)?;
-        let mut row = Record::at(line);
-        if found == length {
-            row.nums = mem::take(&mut self.pending).into();
-            self.problem
-                .take()
-                .into_iter()
-                .for_each(|Stop(line, problem)| row.fail(line, problem));
-        } else {
-            self.stop_at_problem()?;
-            let problem = || format!("the count is {length}, but only {found} numbers follow");
-            ensure!(found > length, Stop(line, problem()));
-            row.nums = self.pending.drain(..length).collect();
         }
-        Ok(Some(row))
+        let line = self.line;
+        self.counts
+            .finish()
+            .map_err(|problem| Stop { line, problem })?;
+        Ok(None)
     }
 
-    fn count(&mut self) -> Result<Option<usize>> {
+    fn next_count(&mut self) -> Result<Option<i64>> {
         self.fill(1)?;
         let count = self.pending.pop_front();
+        // A cell that is not a number is held as 0.
         if count.is_none_or(|count| count <= 0) {
             self.stop_at_problem()?;
         }
-        let negative = |count: i64| Stop(self.line, format!("the count {count} is negative"));
-        Ok(count
-            .map(|count| count.try_into().map_err(|_| negative(count)))
-            .transpose()?)
+        Ok(count)
+    }
+
+    fn read_row(&mut self, length: usize) -> Result<Item> {
+        let mut row = Item::at(self.line);
+        self.fill(length)?;
+        let found = self.pending.len();
+        if found == length {
+            row.numbers = mem::take(&mut self.pending).into();
+            if let Some(Stop { line, problem }) = self.problem.take() {
+                row.fail(line, problem);
+            }
+            return Ok(row);
+        }
+        self.stop_at_problem()?;
+        if found < length {
+            bail!(Stop {
+                line: row.line,
+                problem: format!("the count is {length}, but only {found} numbers follow"),
+            });
+        }
+        row.numbers = self.pending.drain(..length).collect();
+        Ok(row)
     }
 
     /// A bad cell that may be a count hides where every later row starts.
-    fn stop_at_problem(&mut self) -> Result<()> {
-        self.problem.take().map_or(Ok(()), |stop| Err(stop.into()))
+    fn stop_at_problem(&mut self) -> Result<(), Stop> {
+        self.problem.take().map_or(Ok(()), Err)
     }
 
-    /// Reads until `length` numbers are pending or the input ends, and returns how many are.
-    fn fill(&mut self, length: usize) -> Result<usize> {
+    /// Reads until `length` numbers are pending, or the input ends.
+    fn fill(&mut self, length: usize) -> Result<()> {
         while self.pending.len() < length
-            && let Some(mut record) = self.records.next().transpose()?
+            && let Some(mut item) = self.items.next().transpose()?
         {
-            if !record.extras.moves.is_empty() {
-                record.fail(record.line, "an object with moves needs --format rows");
+            if !item.extras.moves.is_empty() {
+                item.fail(item.line, "an object with moves needs --format rows");
             }
-            self.line = record.line;
-            self.problem = self
-                .problem
-                .take()
-                .or(record.problem.map(|it| Stop(record.line, it)));
+            let line = item.line;
+            self.line = line;
+            if let Some(problem) = item.problem {
+                self.problem.get_or_insert(Stop { line, problem });
+            }
             if self.pending.is_empty() {
-                self.pending = record.nums.into();
+                self.pending = item.numbers.into();
             } else {
-                self.pending.extend(record.nums);
+                self.pending.extend(item.numbers);
             }
         }
-        Ok(self.pending.len())
+        Ok(())
     }
 }
 
 impl Iterator for Counted {
-    type Item = Result<Record>;
+    type Item = Result<Item>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.has_stopped {
             return None;
         }
         let row = self.read().or_else(|error| {
-            let Stop(line, problem) = error.downcast()?;
+            let Stop { line, problem } = error.downcast()?;
             self.has_stopped = true;
-            Ok(Some(Record::failed(
-                line,
-                format!("{problem}; reading stops here"),
-            )))
+            let mut failure = Item::at(line);
+            failure.fail(line, format!("{problem}; reading stops here"));
+            Ok(Some(failure))
         });
         row.transpose()
     }

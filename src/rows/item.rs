@@ -1,34 +1,21 @@
-//! What is read from an input, and the ways in which it can be laid out.
+//! What the grammar finds in a text, before the format groups it into rows.
+
+use anyhow::Result;
 
 use super::entry::{Entry, Extras};
 use crate::game::Row;
 
-/// Tells the user of something that is not an error.
-pub(crate) type Note = fn(&str);
+/// An `Err` among them means that no more of the input can be read.
+pub(super) type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;
 
-pub(super) type Records = Box<dyn Iterator<Item = anyhow::Result<Record>> + Send>;
-
-/// How an input's numbers are grouped into rows.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum)]
-pub(crate) enum Format {
-    /// Each line, array or JSON object is a row
-    Rows,
-    /// A count and then that many numbers, repeated; a count of 0 may end it
-    Judge,
-    /// The number of cases, and then for each a count and that many numbers
-    Cases,
-    /// The whole input is one row
-    Single,
-}
-
-/// A line of numbers, an array or a JSON object. Once the format is applied, it is a row.
+/// A line of cells, an array or a JSON object.
 #[derive(Default)]
-pub(crate) struct Record {
+pub(super) struct Item {
     /// The line that it starts on, or that its problem is on.
-    pub(crate) line: u64,
+    pub(super) line: u64,
     /// Its numbers, with 0 for each cell that is not one.
-    pub(crate) nums: Vec<i64>,
-    pub(crate) problem: Option<String>,
+    pub(super) numbers: Vec<i64>,
+    pub(super) problem: Option<String>,
     pub(super) extras: Extras,
     pub(super) shape: Shape,
 }
@@ -44,7 +31,7 @@ pub(super) enum Shape {
     Empty,
 }
 
-impl Record {
+impl Item {
     pub(super) fn at(line: u64) -> Self {
         Self {
             line,
@@ -52,31 +39,25 @@ impl Record {
         }
     }
 
-    pub(crate) fn failed(line: u64, problem: String) -> Self {
-        Self {
-            problem: Some(problem),
-            ..Self::at(line)
-        }
-    }
-
     /// Notes a problem, unless there is an earlier one.
     pub(super) fn fail(&mut self, line: u64, problem: impl Into<String>) {
         if self.problem.is_none() {
-            (self.line, self.problem) = (line, Some(problem.into()));
+            self.line = line;
+            self.problem = Some(problem.into());
         }
     }
 }
 
-impl From<Record> for Entry {
-    fn from(record: Record) -> Self {
-        let row = match record.problem {
+impl From<Item> for Entry {
+    fn from(item: Item) -> Self {
+        let row = match item.problem {
             Some(problem) => Err(problem),
-            None => Row::new(record.nums).map_err(|error| format!("nums: {error}")),
+            None => Row::new(item.numbers).map_err(|error| format!("nums: {error}")),
         };
         Self {
-            line: record.line,
+            line: item.line,
             row,
-            extras: record.extras,
+            extras: item.extras,
         }
     }
 }

@@ -1,10 +1,21 @@
-//! Text, a piece of a line at a time. A whole line is never held, since it can be gigabytes long.
+//! From a stream of bytes to tokens. A line can be gigabytes long, so it is never held whole.
+//!
+//! This is the only file that knows where a buffer ends. The text that it shows always stops after
+//! a separator or a line break, so no token is ever cut.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::cell::Cell;
+use std::io::{ErrorKind, Read};
 
+use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-const PIECE_BYTES: usize = 64 << 10;
+use super::cursor::Cursor;
+use super::token::{Kind, MAX_SPACE_BYTES, Token, mark};
+
+const READ_BYTES: usize = 64 << 10;
+
+/// The most text that is held at once, for one word, one title, or the code before a row.
+const MAX_HELD_BYTES: usize = 128 << 20;
 
 /// Reads `bytes` as UTF-8, or as their byte order mark says.
 pub(crate) fn decoded(bytes: impl Read) -> impl Read {
@@ -14,82 +25,189 @@ pub(crate) fn decoded(bytes: impl Read) -> impl Read {
         .build(bytes)
 }
 
-/// Text in which every line, the last one too, ends with a single `\n`.
-pub(super) struct Source {
-    input: BufReader<Box<dyn Read + Send>>,
-    piece: Vec<u8>,
-    used: usize,
-    /// The last byte that was taken from the input.
-    last: u8,
-    /// The number of the line that the next byte is on.
-    pub(super) line: u64,
+/// The tokens of a text, in which every line, the last one too, ends with a single `\n`.
+pub(super) struct Lexer {
+    input: Box<dyn Read + Send>,
+    piece: Box<[u8]>,
+    buffer: Vec<u8>,
+    /// Where the next token starts in the buffer.
+    start: usize,
+    /// Where the buffer's whole tokens end.
+    end: usize,
+    /// The last byte that was read from the input.
+    last_byte: u8,
+    has_ended: bool,
+    line: u64,
 }
 
-impl Source {
+impl Lexer {
     pub(super) fn new(input: Box<dyn Read + Send>) -> Self {
-        let input: Box<dyn Read + Send> = Box::new(decoded(input));
-        let input = BufReader::with_capacity(PIECE_BYTES, input);
         Self {
-            input,
-            piece: Vec::new(),
-            used: 0,
-            last: b'\n',
+            input: Box::new(decoded(input)),
+            piece: vec![0; READ_BYTES].into(),
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            last_byte: b'\n',
+            has_ended: false,
             line: 1,
         }
     }
 
-    /// The rest of the line, or the next part of a very long one. It is empty only at the end.
+    /// The number of the line that the next token is on.
+    pub(super) fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// Some whole tokens from here on. It is empty only at the end of the input.
     #[inline]
-    pub(super) fn rest(&mut self) -> io::Result<&[u8]> {
-        if self.used == self.piece.len() {
-            self.refill()?;
+    pub(super) fn text(&mut self) -> Result<&[u8]> {
+        while self.start == self.end && !self.has_ended {
+            self.read_more()?;
         }
-        Ok(&self.piece[self.used..])
+        Ok(&self.buffer[self.start..self.end])
     }
 
-    /// Moves past `count` bytes of what [`Source::rest`] returned.
-    pub(super) fn advance(&mut self, count: usize) {
-        self.line += u64::from(self.piece[self.used..][..count].ends_with(b"\n"));
-        self.used += count;
+    /// The next token, unless the input has ended.
+    #[inline]
+    pub(super) fn peek(&mut self) -> Result<Option<Token<'_>>> {
+        let text = self.text()?;
+        Ok((!text.is_empty()).then(|| Token::first_of(text)))
     }
 
-    /// Moves past the bytes that pass `test`, and returns the next one without taking it.
-    pub(super) fn skip(&mut self, test: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
+    #[inline]
+    pub(super) fn peek_kind(&mut self) -> Result<Option<Kind>> {
+        Ok(self.peek()?.map(|token| token.kind))
+    }
+
+    /// Moves past some whole tokens that have been looked at.
+    #[inline]
+    pub(super) fn advance(&mut self, bytes: usize) {
+        let passed = &self.buffer[self.start..self.start + bytes];
+        self.line += passed.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        self.start += bytes;
+    }
+
+    /// Moves past the next token.
+    #[inline]
+    pub(super) fn bump(&mut self) -> Result<()> {
+        let length = self.peek()?.map_or(0, |token| token.bytes.len());
+        self.advance(length);
+        Ok(())
+    }
+
+    /// Moves past the tokens that pass `test`, and returns the kind of the next one.
+    pub(super) fn skip_while(&mut self, test: impl Fn(Token<'_>) -> bool) -> Result<Option<Kind>> {
+        while self.peek()?.is_some_and(&test) {
+            self.bump()?;
+        }
+        self.peek_kind()
+    }
+
+    /// Moves up to the end of the line.
+    pub(super) fn skip_rest_of_line(&mut self) -> Result<()> {
+        self.skip_while(|token| token.kind != Kind::LineEnd)
+            .map(drop)
+    }
+
+    /// Moves to the start of the next line.
+    pub(super) fn skip_line(&mut self) -> Result<()> {
+        self.skip_rest_of_line()?;
+        self.bump()
+    }
+
+    /// Asks a question about the rest of the line, without moving. If the question needs more of
+    /// the line than has been read, it is asked again with more.
+    #[inline]
+    pub(super) fn look_ahead<T>(&mut self, question: impl Fn(Cursor<'_>) -> T) -> Result<T> {
         loop {
-            match self.rest()?.first().copied() {
-                Some(byte) if test(byte) => self.advance(1),
-                next => return Ok(next),
+            let has_run_out = Cell::new(false);
+            let answer = question(Cursor::new(self.text()?, &has_run_out));
+            if !has_run_out.get() {
+                return Ok(answer);
+            }
+            self.read_much_more()?;
+        }
+    }
+
+    /// Lets `read` take what it wants of the tokens that are ready. To it, the line ends where
+    /// they do, so the caller has to look at the next token afterwards.
+    #[inline]
+    pub(super) fn take(&mut self, read: impl FnOnce(&mut Cursor<'_>)) -> Result<()> {
+        let has_run_out = Cell::new(false);
+        let mut cursor = Cursor::new(self.text()?, &has_run_out);
+        read(&mut cursor);
+        self.start += cursor.offset();
+        Ok(())
+    }
+
+    /// Reads to the end of the line, or until twice as much is ready. So asking a question again
+    /// and again takes only twice as long as asking it once.
+    fn read_much_more(&mut self) -> Result<()> {
+        let wanted = (2 * (self.end - self.start)).min(MAX_HELD_BYTES);
+        loop {
+            let ready = self.end - self.start;
+            self.read_more()?;
+            let text = &self.buffer[self.start..self.end];
+            if text.len() >= wanted || text[ready..].contains(&b'\n') {
+                return Ok(());
             }
         }
     }
 
-    pub(super) fn skip_line(&mut self) -> io::Result<()> {
-        let end = self.skip(|byte| byte != b'\n')?;
-        self.advance(end.is_some().into());
+    /// Reads once, so that it waits only if the input has nothing ready.
+    fn read_more(&mut self) -> Result<()> {
+        self.buffer.drain(..self.start);
+        self.end -= self.start;
+        self.start = 0;
+        ensure!(
+            self.buffer.len() <= MAX_HELD_BYTES,
+            "line {}: it has more than 128 MiB of text that is not a row; reading stops here",
+            self.line
+        );
+        let count = match self.input.read(&mut self.piece) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
+            count => count?,
+        };
+        let known = self.buffer.len();
+        self.append(count);
+        if count == 0 {
+            self.has_ended = true;
+            if !b"\r\n".contains(&self.last_byte) {
+                self.buffer.push(b'\n');
+            }
+        }
+        let new_places = known.saturating_sub(MAX_SPACE_BYTES).max(self.end)..self.buffer.len();
+        if let Some(end) = new_places
+            .rev()
+            .find_map(|place| self.end_of_separator(place))
+        {
+            self.end = end;
+        }
         Ok(())
     }
 
-    fn refill(&mut self) -> io::Result<()> {
-        self.piece.clear();
-        self.used = 0;
-        while self.piece.len() < PIECE_BYTES && !self.piece.ends_with(b"\n") {
-            let ahead = match self.input.fill_buf()? {
-                [] if b"\r\n".contains(&self.last) => break,
-                [] => b"\n",
-                ahead => ahead,
-            };
-            let end = ahead
-                .iter()
-                .position(|&byte| byte == b'\n' || byte == b'\r');
-            let text = &ahead[..end.unwrap_or(ahead.len())];
-            self.piece.extend(text);
-            if end.is_some() && !(self.last == b'\r' && ahead[0] == b'\n') {
-                self.piece.push(b'\n');
-            }
-            let count = text.len() + usize::from(end.is_some());
-            self.last = ahead[count - 1];
-            self.input.consume(count);
+    /// Adds the bytes that were just read to the buffer, with `\n` for every kind of line break.
+    fn append(&mut self, count: usize) {
+        let piece = &self.piece[..count];
+        if self.last_byte != b'\r' && !piece.contains(&b'\r') {
+            self.buffer.extend_from_slice(piece);
+            self.last_byte = piece.last().copied().unwrap_or(self.last_byte);
+            return;
         }
-        Ok(())
+        for &byte in piece {
+            match (self.last_byte, byte) {
+                (b'\r', b'\n') => {}
+                (_, b'\r') => self.buffer.push(b'\n'),
+                _ => self.buffer.push(byte),
+            }
+            self.last_byte = byte;
+        }
+    }
+
+    /// Where the separator or the line break at `place` ends, if there is one.
+    fn end_of_separator(&self, place: usize) -> Option<usize> {
+        let (kind, length) = mark(&self.buffer[place..])?;
+        (kind.is_separator() || kind == Kind::LineEnd).then_some(place + length)
     }
 }

@@ -1,33 +1,56 @@
 //! Reading rows as people save and type them, one at a time. `docs/input.md` has the grammar.
 //!
-//! The scanner turns text into [`Record`]s, and the format then groups records into rows.
+//! The lexer turns text into tokens. The grammar is small functions that look at those through a
+//! cursor, and the scanner uses them to find items: lines of cells, arrays and objects. The format
+//! then groups the items into rows.
 
-mod counted;
-mod entry;
-mod fit;
-mod item;
+// The lexer.
+mod cursor;
 mod lexer;
 mod number;
+mod token;
+
+// The grammar.
+mod arrays;
+mod cells;
+mod item;
+mod labels;
 mod object;
 mod row_start;
 mod scanner;
+mod section;
 mod separators;
+mod text_lines;
 
-use std::io::Read;
+// The formats.
+mod counted;
+mod counts;
+mod entry;
+mod fit;
+mod format;
+mod join;
+mod survey;
+
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Read};
 use std::iter;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use counted::Counted;
 pub(crate) use entry::Entry;
-pub(crate) use item::{Format, Note};
-use item::{Record, Records, Shape};
+pub(crate) use format::{Format, Note};
+use item::{Item, Items, Shape};
+use join::join;
 pub(crate) use lexer::decoded;
 use scanner::Scanner;
 
+/// The rows of an input. An `Err` among them means that no more of it can be read.
 pub(crate) type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
 
-/// Reads the rows of an input. An `Err` item means that no more of it can be read.
+/// Reads the rows of an input.
 ///
 /// With no format given, each line is a row, unless `joins_lines` makes plain lines one long row.
 /// Input that looks like another format is then refused.
@@ -37,56 +60,33 @@ pub(crate) fn read(
     joins_lines: bool,
     note: Note,
 ) -> Result<Entries> {
-    let mut scanner = Scanner::new(
-        input,
-        joins_lines || given == Some(Format::Single),
-        Some(note),
-    );
-    let held = fit::check(&mut scanner, given, joins_lines, note)?;
-    let is_joined = joins_lines && held[0].shape == Shape::Plain;
-    let mut records = held.into_iter().map(Ok).chain(scanner);
-    let rows: Records = match given {
-        Some(Format::Judge) => Box::new(Counted::new(Box::new(records), false)),
-        Some(Format::Cases) => Box::new(Counted::new(Box::new(records), true)),
-        Some(Format::Single) => Box::new(iter::once_with(move || join(&mut records, None))),
-        None if is_joined => Box::new(iter::once_with(move || join(&mut records, Some(note)))),
-        // Between rows, a line with only an empty cell is just a blank line.
-        _ => Box::new(records.filter(|it| !it.as_ref().is_ok_and(|it| it.shape == Shape::Empty))),
+    let wraps = joins_lines || given == Some(Format::Single);
+    let mut scanner = Scanner::new(input, wraps, Some(note));
+    let held = survey::check(&mut scanner, given, joins_lines, note)?;
+    let rows: Items = match given {
+        Some(Format::Judge) => Box::new(Counted::new(resume(held, scanner), false)),
+        Some(Format::Cases) => Box::new(Counted::new(resume(held, scanner), true)),
+        Some(Format::Single) => Box::new(iter::once_with(move || join(held, scanner, None))),
+        None if joins_lines && held[0].shape == Shape::Plain => {
+            Box::new(iter::once_with(move || join(held, scanner, Some(note))))
+        }
+        Some(Format::Rows) | None => {
+            // Between rows, a line with only an empty cell is just a blank line.
+            let is_blank =
+                |item: &Result<Item>| item.as_ref().is_ok_and(|item| item.shape == Shape::Empty);
+            Box::new(resume(held, scanner).filter(move |item| !is_blank(item)))
+        }
     };
     Ok(Box::new(rows.map(|row| row.map(Entry::from))))
 }
 
 /// Reads one row from the command line, where nothing is skipped as a title.
 pub(crate) fn typed(text: &str) -> Result<Entry> {
-    let text = Box::new(std::io::Cursor::new(text.to_owned()));
-    join(&mut Scanner::new(text, true, None), None).map(Entry::from)
+    let text = Box::new(io::Cursor::new(text.to_owned()));
+    join(Vec::new(), Scanner::new(text, true, None), None).map(Entry::from)
 }
 
-/// All the records as one row, or the first problem among them.
-fn join(
-    records: &mut dyn Iterator<Item = Result<Record>>,
-    mut note: Option<Note>,
-) -> Result<Record> {
-    let Some(mut row) = records.next().transpose()? else {
-        bail!("the row is empty");
-    };
-    while row.problem.is_none()
-        && let Some(mut next) = records.next().transpose()?
-    {
-        if row.shape != Shape::Plain || next.shape != Shape::Plain {
-            next.fail(
-                next.line,
-                "a JSON array or object must be the only row here, or pass --format rows",
-            );
-        }
-        if next.problem.is_some() {
-            return Ok(next);
-        }
-        if let Some(note) = note.take_if(|_| next.nums.len() > 1) {
-            note("the lines are joined into one row; pass --format rows if each line is a game");
-        }
-        row.nums.append(&mut next.nums);
-        row.extras.id = None;
-    }
-    Ok(row)
+/// The items that were held back, and then the rest.
+fn resume(held: Vec<Item>, scanner: Scanner) -> Items {
+    Box::new(held.into_iter().map(Ok).chain(scanner))
 }

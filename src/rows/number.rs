@@ -1,41 +1,74 @@
-//! What one cell says.
+//! What a word is worth as a number.
 
-use std::num::{IntErrorKind, ParseIntError};
+use std::num::IntErrorKind;
 
-/// A whole number, also as spreadsheets (`5.0`) and typeset pages (`−5`) write it.
-pub(super) fn number(cell: &str) -> Result<i64, String> {
-    let explain = |error: ParseIntError| {
-        let problem = match error.kind() {
-            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-                "is too large; the limit for the sum of magnitudes is 2^61"
-            }
-            _ if cell.contains(char::is_numeric) => "is not a whole number in plain digits",
-            _ => "is not a number",
-        };
-        format!("{} {problem}", excerpt(cell))
-    };
-    cell.parse().or_else(|_| {
-        // Three zeros after a point may be a group of thousands.
-        let whole = cell.strip_suffix(".0").or(cell.strip_suffix(".00"));
-        whole
-            .unwrap_or(cell)
-            .replace('−', "-")
-            .parse()
-            .map_err(explain)
-    })
+/// The suffixes that source code puts on a whole number.
+const TYPE_SUFFIXES: [&str; 7] = ["i32", "i64", "u32", "u64", "usize", "LL", "L"];
+
+/// A word that is a whole number.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Number {
+    /// In plain digits, or as spreadsheets (`5.0`) and typeset pages (`−5`) write it.
+    Plain(i64),
+    /// As only source code writes it: `1_000`, `5L` or `5i64`.
+    Literal(i64),
+    TooLarge,
 }
 
-/// A whole number, also as source code writes it: `1_000`, `5L` or `5i64`.
-pub(super) fn literal(cell: &str) -> Result<i64, String> {
-    number(cell).or_else(|problem| {
-        let suffixes = ["i32", "i64", "u32", "u64", "usize", "LL", "L", ""];
-        let digits = suffixes.iter().find_map(|suffix| cell.strip_suffix(suffix));
-        digits
-            .unwrap_or(cell)
-            .replace('_', "")
-            .parse()
-            .map_err(|_| problem)
-    })
+/// Reads the digits that `text` starts with, after any minus sign, if they are too few to overflow.
+/// It returns their value and their length.
+#[inline]
+pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
+    const MAX_DIGITS: usize = 18;
+    let start = usize::from(text.first() == Some(&b'-'));
+    let mut end = start;
+    let mut value: i64 = 0;
+    while let Some(digit @ b'0'..=b'9') = text.get(end) {
+        value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
+        end += 1;
+    }
+    if !(1..=MAX_DIGITS).contains(&(end - start)) {
+        return None;
+    }
+    Some((if start == 1 { -value } else { value }, end))
+}
+
+/// Reads a whole word.
+pub(super) fn parse(word: &str) -> Option<Number> {
+    let digits = word.strip_prefix(['-', '+', '−']).unwrap_or(word);
+    if !digits.starts_with(|first: char| first.is_ascii_digit()) {
+        return None;
+    }
+    let word = word.replace('−', "-");
+    // Three zeros after a point may be a group of thousands, so they are not taken off.
+    match without_suffix(&word, &[".0", ".00"]).parse() {
+        Ok(value) => return Some(Number::Plain(value)),
+        Err(error) if *error.kind() != IntErrorKind::InvalidDigit => return Some(Number::TooLarge),
+        Err(_) => {}
+    }
+    match without_suffix(&word, &TYPE_SUFFIXES)
+        .replace('_', "")
+        .parse()
+    {
+        Ok(value) => Some(Number::Literal(value)),
+        Err(error) if *error.kind() != IntErrorKind::InvalidDigit => Some(Number::TooLarge),
+        Err(_) => None,
+    }
+}
+
+fn without_suffix<'a>(word: &'a str, suffixes: &[&str]) -> &'a str {
+    let stripped = suffixes.iter().find_map(|suffix| word.strip_suffix(suffix));
+    stripped.unwrap_or(word)
+}
+
+/// Why a cell cannot be played.
+pub(super) fn explain(cell: &str) -> String {
+    let problem = match parse(cell) {
+        Some(Number::TooLarge) => "is too large; the limit for the sum of magnitudes is 2^61",
+        _ if cell.contains(char::is_numeric) => "is not a whole number in plain digits",
+        _ => "is not a number",
+    };
+    format!("{} {problem}", excerpt(cell))
 }
 
 /// The start of `text`, in quotes.

@@ -1,20 +1,19 @@
 //! A row as a JSON object: a PredictRequest or a game record. Other keys are left alone.
 
-use std::io::{self, Read, Write};
-
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Deserializer, Value};
 
-use super::item::Record;
-use super::lexer::Source;
-use super::number;
+use super::item::Item;
+use super::lexer::Lexer;
+use super::number::{self, Number};
 use crate::analysis::Method;
 use crate::game::letters;
 use crate::proto::json;
+use crate::record;
 
-const MAX_OBJECT_BYTES: u64 = 128 << 20;
+const MAX_OBJECT_BYTES: usize = 128 << 20;
 
 /// As in protobuf's JSON, a key that is null has its default.
 #[derive(Deserialize)]
@@ -39,105 +38,137 @@ struct Object<'a> {
 /// A number or, as protobuf's JSON has it, a string of one.
 #[derive(Deserialize)]
 #[serde(try_from = "Value")]
-struct Number(i64);
+struct JsonNumber(i64);
 
-impl TryFrom<Value> for Number {
+impl TryFrom<Value> for JsonNumber {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        match (value.as_i64(), value.as_str()) {
-            (Some(number), _) => Ok(Self(number)),
-            (_, Some(text)) => number::number(text).map(Self),
-            // Past 2^53, a number with a point may already have lost digits.
-            _ if value.as_f64().map(f64::abs) >= Some(2_f64.powi(53)) => {
-                Err(format!("{value} is too large to be exact"))
-            }
-            _ => number::number(&value.to_string()).map(Self),
+        if let Some(number) = value.as_i64() {
+            return Ok(Self(number));
+        }
+        // Past 2^53, a number with a point may already have lost digits.
+        if value.as_f64().map(f64::abs) >= Some(2_f64.powi(53)) {
+            return Err(format!("{value} is too large to be exact"));
+        }
+        let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+        match number::parse(&text) {
+            Some(Number::Plain(number)) => Ok(Self(number)),
+            _ => Err(number::explain(&text)),
         }
     }
 }
 
-/// Reads an object whose `{` has been read. It returns whether the object's end was found.
-pub(super) fn read(source: &mut Source, record: &mut Record, wraps: bool) -> Result<bool> {
-    let mut text = Text {
-        source,
-        wraps,
-        last: b'{',
-    }
-    .take(MAX_OBJECT_BYTES);
-    let object =
-        Box::<RawValue>::deserialize(&mut Deserializer::from_reader(b"{".chain(&mut text)));
-    let (line, is_whole) = (record.line, object.is_ok());
+/// Reads an object whose `{` has been read, and returns whether it was well-formed JSON.
+pub(super) fn read(lexer: &mut Lexer, item: &mut Item, wraps: bool) -> Result<bool> {
+    let line = item.line;
+    let text = take_text(lexer, line, wraps)?;
+    let (error, is_well_formed) = match serde_json::from_slice(&text) {
+        Ok(object) => match fill(item, object, &text) {
+            Ok(()) => return Ok(true),
+            Err(error) => (error, true),
+        },
+        Err(error) => match serde_json::from_slice::<&RawValue>(&text) {
+            Ok(_) => (error.into(), true),
+            Err(error) => (error.into(), false),
+        },
+    };
+    // serde_json counts lines from the object's start, which is not the file's.
+    let error = error.to_string();
+    let cause = error
+        .rsplit_once(" at line ")
+        .map_or(&*error, |(cause, _)| cause);
+    let problem = format!("bad JSON object: {cause}");
     ensure!(
-        text.limit() > 0,
-        "line {line}: a JSON object may have up to 128 MiB; give a longer row as an array or as plain numbers"
+        is_well_formed || lexer.line() == line,
+        "line {line}: {problem}; reading stops here"
     );
-    if let Err(error) = object
-        .map_err(Into::into)
-        .and_then(|it| fill(record, it.get()))
-    {
-        // serde_json counts lines from the object's start, which is not the file's.
-        let error = error.to_string();
-        let problem = format!(
-            "bad JSON object: {}",
-            error.rsplit_once(" at line ").map_or(&*error, |it| it.0)
-        );
-        let is_one_line = text.get_ref().source.line == line;
-        ensure!(
-            is_whole || is_one_line,
-            "line {line}: {problem}; reading stops here"
-        );
-        record.fail(line, problem);
-    }
-    Ok(is_whole)
+    item.fail(line, problem);
+    Ok(is_well_formed)
 }
 
-fn fill(record: &mut Record, text: &str) -> Result<()> {
-    let object: Object = serde_json::from_str(text)?;
+fn fill(item: &mut Item, object: Object<'_>, text: &[u8]) -> Result<()> {
     if object.version.is_some() {
-        crate::record::check(text.as_bytes())?;
+        record::check(text)?;
     }
-    record.extras.id = object.id;
+    let extras = &mut item.extras;
+    extras.id = object.id;
     let Some(nums) = object.nums.or(object.piles) else {
         bail!("missing field `nums`");
     };
-    let nums: Vec<Number> = serde_json::from_str(nums.get())?;
-    record.nums = nums.into_iter().map(|number| number.0).collect();
-    record.extras.moves = match object.moves {
+    let nums: Vec<JsonNumber> = serde_json::from_str(nums.get())?;
+    item.numbers = nums.into_iter().map(|number| number.0).collect();
+    extras.echoed_numbers = (object.include_nums == Some(true)).then(|| item.numbers.clone());
+    extras.moves = match object.moves {
         Some(Value::String(text)) => letters::read(&text)?,
         Some(list) => json::read_moves(list)?,
         None => Vec::new(),
     };
-    record.extras.echoed_numbers = (object.include_nums == Some(true)).then(|| record.nums.clone());
-    record.extras.method = object.method;
-    record.extras.include_line = object.include_line == Some(true);
-    record.extras.include_table = object.include_table == Some(true);
+    extras.method = object.method;
+    extras.include_line = object.include_line == Some(true);
+    extras.include_table = object.include_table == Some(true);
     Ok(())
 }
 
-/// The input, up to a line break that shows the object to have been cut short.
-struct Text<'a> {
-    source: &'a mut Source,
-    wraps: bool,
-    /// The last byte that was not white space.
-    last: u8,
+/// Takes the object's text, up to its closing brace or a line break that shows it to be cut short.
+fn take_text(lexer: &mut Lexer, line: u64, wraps: bool) -> Result<Vec<u8>> {
+    let mut text = b"{".to_vec();
+    let mut nesting = Nesting {
+        depth: 1,
+        wraps,
+        ..Nesting::default()
+    };
+    loop {
+        let ready = lexer.text()?;
+        let length = ready
+            .iter()
+            .take_while(|&&byte| nesting.takes(byte))
+            .count();
+        let has_ended = length < ready.len() || ready.is_empty();
+        text.extend(&ready[..length]);
+        lexer.advance(length);
+        ensure!(
+            text.len() <= MAX_OBJECT_BYTES,
+            "line {line}: a JSON object may have up to 128 MiB; give a longer row as an array or as plain numbers"
+        );
+        if has_ended {
+            return Ok(text);
+        }
+    }
 }
 
-impl Read for Text<'_> {
-    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
-        match self.source.rest()?.first().copied() {
-            Some(b'\n') if !self.wraps && !b"[{,:".contains(&self.last) => Ok(0),
-            Some(byte) if !buffer.is_empty() => {
-                self.wraps |= byte == b'\n';
-                self.last = if byte.is_ascii_whitespace() {
-                    self.last
-                } else {
-                    byte
-                };
-                self.source.advance(1);
-                buffer.write(&[byte])
-            }
-            _ => Ok(0),
+/// How far into an object the bytes so far have gone. serde_json checks everything else.
+#[derive(Default)]
+struct Nesting {
+    /// How many braces are open.
+    depth: usize,
+    is_in_string: bool,
+    is_escaped: bool,
+    /// Whether a line break may come now. After one has, it always may.
+    may_break: bool,
+    wraps: bool,
+}
+
+impl Nesting {
+    /// Whether the next byte is still part of the object.
+    fn takes(&mut self, byte: u8) -> bool {
+        if self.depth == 0 {
+            return false;
         }
+        match byte {
+            b'\n' => {
+                self.wraps |= self.may_break;
+                return self.wraps && !self.is_in_string;
+            }
+            _ if self.is_escaped => self.is_escaped = false,
+            b'\\' => self.is_escaped = self.is_in_string,
+            b'"' => self.is_in_string = !self.is_in_string,
+            b'{' if !self.is_in_string => self.depth += 1,
+            b'}' if !self.is_in_string => self.depth -= 1,
+            b' ' | b'\t' => return true,
+            _ => {}
+        }
+        self.may_break = matches!(byte, b'[' | b'{' | b',' | b':');
+        true
     }
 }

@@ -1,122 +1,254 @@
-//! The grammar of a line: whether it holds a row and where that starts, or what kind of text it is.
+//! Where a line's row starts, after any code or name that comes before it.
 
-use std::sync::LazyLock;
+use super::cursor::Cursor;
+use super::token::{Bracket, Kind, Token};
 
-use regex::bytes::Regex;
-
-/// Parts that the patterns below use by name.
-const PARTS: [(&str, &str); 7] = [
-    ("ROW", r#"[\s"]* NUMBER (?: GAP NUMBER )+"#),
-    (
-        "NUMBER",
-        r"[-+−]? [0-9][0-9_]* (?: \.00? | LL? | [iu](?:32|64|size) )?",
-    ),
-    ("GAP", r#"[\s,;"\u{feff}]+"#),
-    ("ASSIGNED", r#"(?: ^ | [=:!&] | Of ) [\s,;"\u{feff}]*"#),
-    (
-        "LAST",
-        r"(?: \s* | [^\[\]{}()]* [0-9] [^\[\]{}()]* ) (?: [\]})] TRAILER )? $",
-    ),
-    (
-        "TRAILER",
-        r#"(?: [\s);,."`] | to_vec\( | into\( )* (?: (?: // | \#\s ) .* )? \s*"#,
-    ),
-    ("LABEL", r#""? (?i-u: id | index | unnamed:\ 0 )"?"#),
+/// How the names of lists' constructors end, such as `listOf`, `intArrayOf` and `Arrays.asList`.
+const CONSTRUCTORS: [&str; 9] = [
+    "listof",
+    "arrayof",
+    "sequenceof",
+    "vectorof",
+    "list.of",
+    "array.of",
+    "stream.of",
+    "aslist",
+    "newarraylist",
 ];
 
-macro_rules! patterns {
-    ($($(#[$doc:meta])* $name:ident = $pattern:literal;)*) => {$(
-        $(#[$doc])*
-        pub(super) static $name: LazyLock<Regex> = LazyLock::new(|| {
-            let expand = |text: String, &(name, part): &(&str, &str)| text.replace(name, part);
-            let pattern = PARTS.iter().fold(concat!("(?x)", $pattern).into(), expand);
-            Regex::new(&pattern).expect("the tests use every pattern")
-        });
-    )*};
+/// The constructors of R, Scala, PHP, NumPy and others. With only one number in their brackets,
+/// that may be a length.
+const SHORT_CONSTRUCTORS: [&str; 9] = [
+    "c", "list", "List", "Seq", "Vector", "array", "Array", "tuple", "@",
+];
+
+/// A row that comes after something else, or that does not start as a plain one does.
+#[derive(Clone, Copy)]
+pub(super) struct RowStart<'a> {
+    /// It is at the row's opening bracket, or else at its cells.
+    pub(super) cursor: Cursor<'a>,
+    pub(super) form: Form,
+    /// Whether an `=` comes before it.
+    pub(super) is_named: bool,
 }
 
-patterns! {
-    /// The group that matches is where the row starts.
-    ROW_START = r#"
-        ASSIGNED (\{) \s* "                                          # a JSON object
-        | (?: ASSIGNED | \S ) ([\[{]) \s* (?: vec! )? [\[{]          # an array of rows
-        | (?: ASSIGNED | \S | \]\s ) ([\[{(]) ROW | (\{) ROW         # an array of several numbers
-        | ASSIGNED ([\[{]) LAST | (\{) LAST | Of (\() LAST           # any other array, if it is last
-        | ASSIGNED (\() NUMBER , LAST
-        | [=:] () ROW (?: GAP )? $                                   # plain numbers with a name"#;
-    STARTS_WITH_NUMBER = r#"^ [\s"]* NUMBER (?: GAP | $ )"#;
-    ONLY_NUMBERS = r"^ ROW (?: GAP )? $";
-    /// What may follow an array without changing it.
-    ONLY_TRAILER = r"^ TRAILER $";
-    /// In Rust, `[0; 5]` is five zeros.
-    REPEAT = r"\S \s* \[ \s* NUMBER \s* ; \s* NUMBER \s* \]";
-    COMMENT = r"^ \s* (?: // | \#\s | ``` )";
-    /// The headings of a problem statement that come before its input, and after it.
-    EXAMPLE = r"^ \W* (?: Example [\s0-9]* : | Input \W* : \W* $ )";
-    PROSE = r"^ \W* (?: Output | Explanation | Constraints ) \W* :";
-    /// What spreadsheets and people write for a number that they lack. `NaN` and `inf` are found
-    /// by parsing them as floats.
-    PLACEHOLDER = r"^ (?i-u: - | \? | \#?n/?a | null | none | \#[[:graph:]]*[!?] ) $";
-    /// The leading columns of a header that name the rows. pandas leaves their names empty.
-    LABELS = r#"^ (?: \ * (?: LABEL | "" )? \ * [,;\t] )+ | ^ (?: id | index ) \ +"#;
-    LATE_LABEL = r"[,;\t] \ * LABEL \s* (?: [,;\t] | $ )";
-    /// pandas numbers the columns from 0 when they have no names.
-    NUMBERED = r#"^ (?: "?0"? (?: [,;\t] "?1"? (?: [,;\t] "?[0-9]+"? )* )? ) \s* $"#;
-    /// One cell with its separator, in a table and in a line with spaces.
-    FIELD = r#"^ \ * (?: "([^"\n]*)" \ * [,;\t]? | ([^,;\t\n]*) [,;\t]? )"#;
-    WORD = r"^ \ * ([^\ \n]*) \ *";
-    /// One cell of any line.
-    CELL = r#"[^\s,;"\[\]{}\u{feff}]+"#;
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Form {
+    Cells,
+    /// An array, an array of rows, or a JSON object.
+    Bracketed,
+    /// Numbers that are the arguments of a call, such as `range(1, 10)`, and so are not a row.
+    Call,
 }
 
-/// Whether a line starts as most data does, with a number, a plain array or an object. It then needs
-/// no pattern, which would take longer than reading it.
-pub(super) fn is_plain(line: &[u8]) -> bool {
-    let unsigned = line.strip_prefix(b"-").unwrap_or(line);
-    let digits = unsigned
-        .iter()
-        .take_while(|byte| byte.is_ascii_digit())
-        .count();
-    let starts_with_number =
-        digits > 0 && matches!(unsigned.get(digits), Some(b' ' | b',' | b'\n'));
-    starts_with_number || matches!(line, [b'[', b'0'..=b'9' | b'-', ..] | [b'{', b'"', ..])
-}
-
-/// Where the row starts in a line that is not plain, such as `int[] a = {1, 5};` or `first: 1 5`.
-pub(super) fn row_start(line: &[u8]) -> Option<usize> {
-    if is_plain(line) || STARTS_WITH_NUMBER.is_match(line) {
-        return None;
+/// Whether a line starts as most data does: with a number, an array of numbers, or an object.
+#[inline]
+pub(super) fn is_plain(mut line: Cursor<'_>) -> bool {
+    match line.kind() {
+        Kind::Open(Bracket::Square) => {
+            line.bump();
+            line.kind().is_number()
+        }
+        Kind::Open(Bracket::Curly) => {
+            line.bump();
+            line.kind() == Kind::Quote
+        }
+        _ => {
+            line.eat_while(|kind| kind.is_blank() || kind == Kind::Quote);
+            eat_number(&mut line)
+        }
     }
-    let groups = ROW_START.captures(line)?;
-    groups.iter().skip(1).flatten().next().map(|it| it.start())
 }
 
-/// Whether a line is a title. `Rows for 2026` is, but `x 5 2`, `1x 5` and `n/a` are rows with a slip.
-pub(super) fn is_title(line: &[u8]) -> bool {
-    let cells: Vec<&[u8]> = CELL.find_iter(line).map(|cell| cell.as_bytes()).collect();
-    let is_number = |cell: &&[u8]| STARTS_WITH_NUMBER.is_match(cell);
-    let numbers = cells.iter().copied().filter(is_number).count();
-    // A sentence may have two numbers together, as a date or a range has.
-    let row_length = if cells.len() - numbers > 2 { 3 } else { 2 };
-    let holds_row = cells
-        .windows(row_length)
-        .any(|run| run.iter().all(is_number));
-    let first = String::from_utf8_lossy(cells.first().unwrap_or(&&b"0"[..]));
-    let is_word = first.contains(char::is_alphabetic) || !first.contains(char::is_numeric);
-    let may_be_slip = first.starts_with(|c: char| c.is_numeric() || c == '-') && numbers > 0;
-    let is_missing = PLACEHOLDER.is_match(first.as_bytes()) || first.parse::<f64>().is_ok();
-    is_word && !may_be_slip && !is_missing && !holds_row && 2 * numbers <= cells.len()
+/// Finds the row in a line that is not plain, such as `int[] a = {1, 5};` or `first: 1 5`.
+pub(super) fn find(mut cursor: Cursor<'_>) -> Option<RowStart<'_>> {
+    let mut prefix = Prefix::default();
+    while !cursor.is_at_line_end() {
+        let form = match cursor.kind() {
+            Kind::Open(Bracket::Round) => round_brackets(cursor, &prefix),
+            Kind::Open(bracket) => opens_row(cursor, bracket, &prefix).then_some(Form::Bracketed),
+            _ => (prefix.ends_with_name() && starts_cells(cursor)).then_some(Form::Cells),
+        };
+        if let Some(form) = form {
+            let is_named = prefix.has_equals;
+            return Some(RowStart {
+                cursor,
+                form,
+                is_named,
+            });
+        }
+        prefix.push(cursor.bump());
+    }
+    None
 }
 
-/// If a line is a header with label columns, whether each of them is headed `id`.
-pub(super) fn labels(line: &[u8]) -> Option<Vec<bool>> {
-    let (names, rest) = line.split_at(LABELS.find(line)?.end());
-    // A tab may only be indenting a row that starts with 0.
-    let is_numbered = NUMBERED.is_match(rest) && (names != b"\t" || rest.contains(&b'\t'));
-    let names = names.split_inclusive(|byte| b",;\t".contains(byte));
-    let is_id = |name: &[u8]| {
-        CELL.find(name)
-            .is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"id"))
+/// What comes before a place in a line.
+#[derive(Default)]
+struct Prefix<'a> {
+    /// The last three tokens, with the nearest first.
+    recent: [Option<Token<'a>>; 3],
+    /// The last token that was not part of a gap.
+    last_solid: Option<Token<'a>>,
+    has_equals: bool,
+}
+
+impl<'a> Prefix<'a> {
+    fn push(&mut self, token: Token<'a>) {
+        self.recent = [Some(token), self.recent[0], self.recent[1]];
+        self.has_equals |= token.is("=");
+        if !token.kind.is_gap() {
+            self.last_solid = Some(token);
+        }
+    }
+
+    fn recent_kinds(&self) -> [Option<Kind>; 3] {
+        self.recent.map(|token| token.map(|token| token.kind))
+    }
+
+    /// Whether it has just ended with `=` or `:`, other than as in a time of day.
+    fn ends_with_name(&self) -> bool {
+        let [last, before, _] = self.recent;
+        last.is_some_and(|token| token.kind == Kind::Assign)
+            && !(last.is_some_and(|token| token.is(":")) && before.is_some_and(is_hour))
+    }
+
+    /// Whether a value is due: at the start of a line, or after `=`, `:`, `vec!` or `&`.
+    fn expects_value(&self) -> bool {
+        self.last_solid.is_none_or(|token| {
+            token.kind == Kind::Assign || matches!(token.bytes.last(), Some(b'!' | b'&'))
+        })
+    }
+
+    /// Whether it runs up to the place with no space, as `np.array(` does.
+    fn touches(&self) -> bool {
+        self.recent[0].is_some_and(|token| !token.kind.is_blank())
+    }
+
+    /// The name whose call a round bracket here would open, or be the first argument of.
+    fn callee(&self) -> Option<Token<'a>> {
+        match self.recent_kinds() {
+            _ if self.expects_value() => None,
+            [Some(Kind::Word | Kind::Close(_)), ..] => self.recent[0],
+            [Some(Kind::Open(Bracket::Round)), Some(Kind::Word), _] => self.recent[1],
+            _ => None,
+        }
+    }
+}
+
+/// Whether a token could be the `10` of `10:30`.
+fn is_hour(token: Token<'_>) -> bool {
+    token.kind.is_number() && token.bytes.len() == 2
+}
+
+/// Whether the square or curly bracket at the cursor opens a row. `coin[0]` and `from [1, 100]` do
+/// not.
+fn opens_row(mut cursor: Cursor<'_>, bracket: Bracket, prefix: &Prefix<'_>) -> bool {
+    let is_curly = bracket == Bracket::Curly;
+    let is_value = prefix.expects_value();
+    let follows_type = matches!(
+        prefix.recent_kinds(),
+        [
+            Some(Kind::Space | Kind::Tab),
+            Some(Kind::Close(Bracket::Square)),
+            _
+        ]
+    );
+    cursor.bump();
+    cursor.eat_while(Kind::is_blank);
+    let is_object = is_curly && is_value && cursor.kind() == Kind::Quote;
+    let holds_rows = (is_value || prefix.touches()) && starts_inner_array(cursor);
+    let holds_numbers = (is_value || prefix.touches() || follows_type || is_curly)
+        && count_numbers(&mut { cursor }, 2) == 2;
+    is_object || holds_rows || holds_numbers || (is_value || is_curly) && is_last_array(cursor)
+}
+
+/// What the round bracket at the cursor opens. Only a list's constructor or a bare tuple holds a row.
+fn round_brackets(mut cursor: Cursor<'_>, prefix: &Prefix<'_>) -> Option<Form> {
+    cursor.bump();
+    let has_numbers = count_numbers(&mut { cursor }, 2) == 2;
+    let mut tuple = cursor;
+    let is_tuple = has_numbers
+        || tuple.bump().kind.is_number() && tuple.eat(Kind::Comma) && is_last_array(tuple);
+    let Some(callee) = prefix.callee() else {
+        let is_bare = prefix.expects_value() || prefix.touches() && has_numbers;
+        return (is_bare && is_tuple).then_some(Form::Bracketed);
     };
-    (is_numbered || is_title(line) && CELL.is_match(rest)).then(|| names.map(is_id).collect())
+    let name = callee.text();
+    let lowercase = name.to_ascii_lowercase();
+    // Java and Kotlin may put a type between the name and the bracket, as in `listOf<Int>`.
+    let untyped = lowercase.split('<').next().unwrap_or_default();
+    if CONSTRUCTORS.iter().any(|end| untyped.ends_with(end)) {
+        return (has_numbers || is_last_array(cursor)).then_some(Form::Bracketed);
+    }
+    let unqualified = name.rsplit(['.', '-']).next().unwrap_or_default();
+    let form = match SHORT_CONSTRUCTORS.contains(&unqualified) {
+        true => Form::Bracketed,
+        false => Form::Call,
+    };
+    is_tuple.then_some(form)
+}
+
+/// Whether the cursor is at an array inside an array, after its blanks.
+fn starts_inner_array(mut cursor: Cursor<'_>) -> bool {
+    if cursor.first().is("vec!") {
+        cursor.bump();
+    }
+    matches!(cursor.kind(), Kind::Open(Bracket::Square | Bracket::Curly))
+}
+
+/// Whether the array that has just opened is the last thing on its line, and is blank or has a
+/// digit. It need not close there.
+fn is_last_array(mut cursor: Cursor<'_>) -> bool {
+    let inside = cursor.cell(|kind| matches!(kind, Kind::Open(_) | Kind::Close(_)));
+    let may_be_row = inside.bytes.is_empty() || inside.bytes.iter().any(u8::is_ascii_digit);
+    may_be_row && !matches!(cursor.bump().kind, Kind::Open(_)) && is_trailer(cursor)
+}
+
+/// Whether the rest of the line may follow an array without changing it, as `.to_vec();` may.
+pub(super) fn is_trailer(mut cursor: Cursor<'_>) -> bool {
+    loop {
+        cursor.eat_while(|kind| kind.is_gap() || kind == Kind::Close(Bracket::Round));
+        if cursor.is_at_line_end() || cursor.is_at_comment() {
+            return true;
+        }
+        let is_harmless = match cursor.bump().text().trim_matches(['.', '`']) {
+            "" => true,
+            "to_vec" | "into" => cursor.eat(Kind::Open(Bracket::Round)),
+            _ => false,
+        };
+        if !is_harmless {
+            return false;
+        }
+    }
+}
+
+/// Whether plain cells start here: three numbers, or two that end the line.
+fn starts_cells(mut cursor: Cursor<'_>) -> bool {
+    match count_numbers(&mut cursor, 3) {
+        2 => cursor.is_at_line_end(),
+        count => count == 3,
+    }
+}
+
+/// Whether the rest of the line is two numbers or more, and nothing else.
+pub(super) fn is_only_numbers(mut cursor: Cursor<'_>) -> bool {
+    count_numbers(&mut cursor, usize::MAX) >= 2 && cursor.is_at_line_end()
+}
+
+/// Takes up to `most` numbers that have only gaps between them, and counts them.
+fn count_numbers(cursor: &mut Cursor<'_>, most: usize) -> usize {
+    cursor.eat_while(|kind| kind.is_blank() || kind == Kind::Quote);
+    let mut count = 0;
+    while count < most && cursor.kind().is_number() {
+        count += 1;
+        cursor.bump();
+        cursor.eat_while(Kind::is_gap);
+    }
+    count
+}
+
+/// Takes a number, and says whether it was a cell of its own.
+#[inline]
+fn eat_number(cursor: &mut Cursor<'_>) -> bool {
+    cursor.bump().kind.is_number() && (cursor.kind().is_gap() || cursor.is_at_line_end())
 }

@@ -1,91 +1,24 @@
-//! Reading a list of cells, and noticing when its separators could mean two things.
+//! The separators between a list's cells, and noticing when they could mean two things.
 
-use std::{io, mem};
+use std::mem;
 
-use super::item::{Record, Shape};
-use super::lexer::Source;
-use super::number::{self, excerpt};
+use super::number::excerpt;
+use super::token::{Kind, Token};
 
-/// No number is this long, so the rest of such a cell need not be kept.
-const MAX_CELL_BYTES: usize = 1 << 10;
-
-/// Reads cells into `record` up to `close`, or else to the end of the line. It returns whether it
-/// found `close`. An array goes on to the next line if it `wraps`, or breaks after a comma.
-pub(super) fn read(
-    source: &mut Source,
-    record: &mut Record,
-    close: Option<u8>,
-    mut wraps: bool,
-) -> io::Result<bool> {
-    let (mut list, mut word, mut is_quoted) = (List::default(), Vec::new(), false);
-    let is_closed = loop {
-        let (line, rest) = (source.line, source.rest()?);
-        if word.is_empty() && !is_quoted && matches!(rest, [b'/', b'/', ..] | [b'#', b' ', ..]) {
-            source.skip(|byte| byte != b'\n')?;
-            continue;
-        }
-        let is_mark = |&byte: &u8| match byte {
-            b'\n' | b'"' => true,
-            b' ' | b'\t' | b',' | b';' => !is_quoted,
-            _ => !is_quoted && Some(byte) == close,
-        };
-        let length = rest.iter().position(is_mark).unwrap_or(rest.len());
-        word.extend(&rest[..length.min(MAX_CELL_BYTES - word.len())]);
-        let mark = rest.get(length).copied();
-        source.advance(length + usize::from(mark.is_some()));
-        if mark.is_none() && length > 0 {
-            continue;
-        }
-        // Pasted text has no-break spaces, and joined files have byte order marks.
-        let is_space = |c: char| c.is_whitespace() || c == '\u{feff}';
-        match str::from_utf8(&word) {
-            Ok(text) if text.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                list.push(text, record, line, close.is_some())
-            }
-            _ => {
-                let text = String::from_utf8_lossy(&word);
-                for (index, part) in text.split(|c| !is_quoted && is_space(c)).enumerate() {
-                    list.gap.spaces += usize::from(index > 0);
-                    list.push(part.trim_matches(is_space), record, line, close.is_some());
-                }
-            }
-        }
-        word.clear();
-        is_quoted = mark == Some(b'"') && !is_quoted;
-        match mark {
-            Some(b'\n') if close.is_some() && (wraps || list.gap.commas > 0) => {
-                (wraps, list.gap.breaks) = (true, 1)
-            }
-            Some(b'\n') | None => break false,
-            Some(b'"') => list.gap.quotes += 1,
-            Some(b',') => list.gap.commas += 1,
-            Some(b';') => list.gap.semicolons += 1,
-            // In an array, tabs indent and do not divide cells.
-            Some(b'\t') if close.is_none() => list.gap.tabs += 1,
-            Some(b'\t' | b' ') => list.gap.spaces += 1,
-            Some(_) => break true,
-        }
-    };
-    if let Some(pair) = list.ambiguous_pair(close.is_some()) {
-        record.fail(record.line, ambiguous(pair));
-    }
-    if record.nums.is_empty() && list.gap.quotes == 2 && list.gap.commas + list.gap.semicolons == 0
-    {
-        record.shape = Shape::Empty;
-    }
-    Ok(is_closed)
-}
+/// The spaces that are made for setting thousands apart.
+const THIN_SPACES: [&str; 2] = ["\u{202f}", "\u{2009}"];
 
 /// The separators that a list has used. Some mixtures are how people write one number.
 #[derive(Default)]
-struct List {
+pub(super) struct Separators {
+    is_array: bool,
     gap: Gap,
-    /// The first two cells with only a comma between them, as in `1,5`.
-    tight_comma: Option<String>,
-    /// The first two cells that look like one number in groups, as in `1 500`.
-    spaced_group: Option<String>,
-    /// Whether a tight comma ever came before something other than three digits.
-    has_uneven_group: bool,
+    /// The places where just a comma divides two cells, as in `1,500`.
+    tight_commas: Joins,
+    /// The same for one ordinary space, and for one space of another kind.
+    single_spaces: Joins,
+    wide_spaces: Joins,
+    has_thin_space: bool,
     has_loose_comma: bool,
     has_space: bool,
     has_tab_or_semicolon: bool,
@@ -96,90 +29,163 @@ struct List {
 /// What has come since the last cell.
 #[derive(Default)]
 struct Gap {
-    spaces: usize,
-    tabs: usize,
-    commas: usize,
-    semicolons: usize,
-    quotes: usize,
-    breaks: usize,
+    /// All kinds of space, and the tabs in an array, where they only indent.
+    spaces: u64,
+    wide_spaces: u64,
+    tabs: u64,
+    commas: u64,
+    semicolons: u64,
+    quotes: u64,
+    line_breaks: u64,
 }
 
-impl List {
-    fn push(&mut self, cell: &str, record: &mut Record, line: u64, is_array: bool) {
-        if cell.is_empty() {
-            return;
-        }
-        let number = if is_array {
-            number::literal(cell)
-        } else {
-            number::number(cell)
-        };
-        let gap = self.close_gap(&record.nums, cell);
-        record.nums.push(*number.as_ref().unwrap_or(&0));
-        if let Err(problem) = number.and(gap) {
-            record.fail(line, problem);
+/// The pairs of cells that one kind of separator has divided.
+#[derive(Default)]
+struct Joins {
+    /// The first pair of all.
+    first: Option<String>,
+    /// The first pair whose second cell has three digits, as a group of thousands has.
+    first_group: Option<String>,
+    /// Whether any second cell was not such a group.
+    is_uneven: bool,
+}
+
+impl Separators {
+    pub(super) fn new(is_array: bool) -> Self {
+        Self {
+            is_array,
+            ..Self::default()
         }
     }
 
-    /// Checks what lies between the numbers `before` and `cell`.
-    fn close_gap(&mut self, before: &[i64], cell: &str) -> Result<(), String> {
-        let empty = |place: usize| {
-            Err(format!(
-                "cell {place} is empty; write 0, or remove its separator"
-            ))
+    /// Notes a separator, a quote or a line break.
+    #[inline]
+    pub(super) fn push(&mut self, token: Token<'_>) {
+        let gap = &mut self.gap;
+        let count = match token.kind {
+            Kind::Comma => &mut gap.commas,
+            Kind::Semicolon => &mut gap.semicolons,
+            Kind::Quote => &mut gap.quotes,
+            Kind::LineEnd => &mut gap.line_breaks,
+            Kind::Tab if !self.is_array => &mut gap.tabs,
+            _ => &mut gap.spaces,
         };
+        *count += 1;
+        if token.bytes.len() > 1 {
+            gap.wide_spaces = 1;
+            self.has_thin_space |= THIN_SPACES.into_iter().any(|space| token.is(space));
+        }
+    }
+
+    pub(super) fn ends_with_comma(&self) -> bool {
+        self.gap.commas > 0
+    }
+
+    /// Whether all that has come since the last cell is one pair of quotes, and blanks.
+    pub(super) fn is_one_empty_cell(&self) -> bool {
+        self.gap.quotes == 2 && self.gap.commas + self.gap.semicolons == 0
+    }
+
+    /// Checks the gap between the numbers `before` and the next `cell`.
+    #[inline]
+    pub(super) fn end_gap(&mut self, before: &[i64], cell: Token<'_>) -> Result<(), String> {
         let gap = mem::take(&mut self.gap);
-        let (punctuation, digits) = (gap.commas + gap.semicolons, cell.trim_start_matches('-'));
-        let starts_padding = !self.has_zero_padding && digits.len() > 1 && digits.starts_with('0');
-        self.has_zero_padding |= starts_padding;
-        let Some(previous) = before.last() else {
+        let punctuation = gap.commas + gap.semicolons;
+        let is_padded = matches!(cell.bytes, [b'0', _, ..] | [b'-', b'0', _, ..]);
+        let starts_padding = is_padded && !mem::replace(&mut self.has_zero_padding, true);
+        let Some(&previous) = before.last() else {
             self.has_leading_tab = gap.tabs > 0;
-            return if punctuation > 0 { empty(1) } else { Ok(()) };
+            return if punctuation > 0 {
+                Err(empty_cell(1))
+            } else {
+                Ok(())
+            };
         };
 
-        let separators = punctuation + gap.spaces + gap.tabs + gap.breaks;
+        let separators = punctuation + gap.spaces + gap.tabs + gap.line_breaks;
         let is_tight = separators + gap.quotes == 1 && gap.commas + gap.spaces == 1;
-        let is_group =
-            is_tight && cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit());
-        let pair = || format!("{previous}{}{cell}", if gap.commas > 0 { ',' } else { ' ' });
-        if is_tight && gap.commas > 0 {
-            self.tight_comma.get_or_insert_with(pair);
-            self.has_uneven_group |= !is_group;
-        } else if is_group {
-            self.spaced_group.get_or_insert_with(pair);
+        let is_group = matches!(cell.bytes, [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']);
+        let pair = || {
+            format!(
+                "{previous}{}{}",
+                if gap.commas > 0 { ',' } else { ' ' },
+                cell.text()
+            )
+        };
+        if is_tight {
+            let joins = match (gap.commas, gap.wide_spaces) {
+                (1.., _) => &mut self.tight_commas,
+                (_, 1..) => &mut self.wide_spaces,
+                _ => &mut self.single_spaces,
+            };
+            joins.add(is_group, pair);
         }
         self.has_loose_comma |= gap.commas > 0 && !is_tight;
         self.has_tab_or_semicolon |= gap.commas == 0 && gap.semicolons + gap.tabs > 0;
         self.has_space |= punctuation + gap.tabs == 0 && gap.spaces > 0;
         match (punctuation, gap.tabs) {
-            (0, 1..) if self.has_leading_tab => empty(1),
-            (2.., _) | (0, 2..) => empty(before.len() + 1),
-            _ if gap.quotes > 3 => empty(before.len() + 1),
-            _ if separators == 0 => Err(format!("a stray quote comes before {}", excerpt(cell))),
+            (0, 1..) if self.has_leading_tab => Err(empty_cell(1)),
+            (2.., _) | (0, 2..) => Err(empty_cell(before.len() + 1)),
+            _ if gap.quotes > 3 => Err(empty_cell(before.len() + 1)),
+            _ if separators == 0 => Err(format!(
+                "a stray quote comes before {}",
+                excerpt(&cell.text())
+            )),
             // This is the 000 of `12,000`.
-            _ if is_group && starts_padding => Err(ambiguous(&pair())),
+            _ if is_tight && is_group && starts_padding => Err(ambiguous(&pair())),
             _ => Ok(()),
         }
     }
 
-    /// Two cells that may be one number, since the list also has a clearer separator.
-    fn ambiguous_pair(&self, is_array: bool) -> Option<&String> {
-        let looks_grouped = !is_array && self.has_loose_comma && !self.has_uneven_group;
-        let comma = self
-            .tight_comma
-            .as_ref()
-            .filter(|_| self.has_space || self.has_tab_or_semicolon || looks_grouped);
-        comma.or(self
-            .spaced_group
-            .as_ref()
-            .filter(|_| self.has_loose_comma || self.has_tab_or_semicolon))
+    /// Whether the list was two numbers with a semicolon between them, as Rust's `[0; 5]` is.
+    pub(super) fn is_repeat(&self, numbers: &[i64]) -> bool {
+        numbers.len() == 2 && self.has_tab_or_semicolon
+    }
+
+    /// Refuses a list in which two cells may be one number, since it has a clearer separator too.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let commas_group = !self.is_array && self.has_loose_comma && !self.tight_commas.is_uneven;
+        let doubts_commas = self.has_space || self.has_tab_or_semicolon || commas_group;
+        let doubts_spaces = self.has_loose_comma || self.has_tab_or_semicolon;
+        let has_other_space = self.single_spaces.first.is_some();
+        let wide_spaces_group =
+            !self.wide_spaces.is_uneven && (has_other_space || self.has_thin_space);
+        let doubted = [
+            (doubts_commas, &self.tight_commas.first),
+            (doubts_spaces, &self.single_spaces.first_group),
+            (
+                doubts_spaces || wide_spaces_group,
+                &self.wide_spaces.first_group,
+            ),
+        ];
+        match doubted
+            .into_iter()
+            .find_map(|(is_doubted, pair)| pair.as_ref().filter(|_| is_doubted))
+        {
+            Some(pair) => Err(ambiguous(pair)),
+            None => Ok(()),
+        }
     }
 }
 
+impl Joins {
+    #[inline]
+    fn add(&mut self, is_group: bool, pair: impl Fn() -> String) {
+        self.first.get_or_insert_with(&pair);
+        self.is_uneven |= !is_group;
+        if is_group {
+            self.first_group.get_or_insert_with(pair);
+        }
+    }
+}
+
+fn empty_cell(place: usize) -> String {
+    format!("cell {place} is empty; write 0, or remove its separator")
+}
+
 fn ambiguous(pair: &str) -> String {
-    let advice = "use plain whole numbers and one kind of separator";
     format!(
-        "{} could be two numbers, or one with decimals or thousands; {advice}",
+        "{} could be two numbers, or one with decimals or thousands; use plain whole numbers and one kind of separator",
         excerpt(pair)
     )
 }

@@ -256,3 +256,66 @@ fn endless_input_that_holds_no_row_is_refused() {
         assert!(std::fs::read_to_string(errors).unwrap().contains(words));
     }
 }
+
+#[test]
+fn no_result_depends_on_the_length_of_a_line() {
+    let counting: Vec<String> = (1..=400).map(|number| number.to_string()).collect();
+    assert_eq!(scores("", &counting.join("\u{a0}")), "40200-40000");
+    for indent in 0..4 {
+        let named = format!("{}num = {}", " ".repeat(indent), "-12 ".repeat(50_000));
+        assert_eq!(scores("", &named), "-300000--300000");
+    }
+    assert_eq!(scores("", &format!("{}7 1", "0".repeat(5000))), "7-1");
+}
+
+#[test]
+fn a_label_column_stays_one_whatever_follows_its_header() {
+    for input in [
+        "id,a,b\n---,---,---\n100,5,2",
+        "id,a,b\nunit,kg,kg\n100,5,2",
+        ",a,b\n---,---,---\n100,5,2",
+        "ID a b\n100 5 2",
+        "  ID a b\n  100 5 2",
+        "\tIndex a b\n\t100 5 2",
+        "\"id\" \"a\" \"b\"\n\"100\" 5 2",
+        "Index, by year\na,b,c\n5,2",
+    ] {
+        assert_eq!(scores("", input), "5-2", "{input}");
+    }
+}
+
+#[test]
+fn round_brackets_hold_a_row_only_as_a_tuple_or_a_list() {
+    for input in [
+        "List.of(1,\n 5,\n 2)",
+        "Arrays.asList(1, 5, 2)",
+        "val a = mutableListOf<Int>(1, 5, 2)",
+        "a <- c(1, 5, 2)",
+        "a = np.array((1, 5, 2))",
+    ] {
+        assert_eq!(scores("", input), "3-5", "{input}");
+    }
+    for input in [
+        "a = list(range(1, 10))",
+        "vector<int> a(5, 0);",
+        "a = vector<int>(5, 0);",
+        "a = np.zeros((3, 4))",
+        "text.indexOf(1, 5)",
+    ] {
+        let ran = run("predict", format!("{input}\n1 5 2"));
+        assert!(
+            !ran.is_ok
+                && ran.err.contains("line 1: \"(")
+                && ran.err.contains("arguments of a call"),
+            "{input}: {ran:?}"
+        );
+        assert!(ran.out.starts_with("line 2: "), "{input}: {ran:?}");
+    }
+}
+
+#[test]
+fn the_numbers_under_an_output_heading_are_not_played() {
+    assert_eq!(scores("", "Input:\n4 5 1 3\nOutput:\n8 5"), "8-5");
+    let two = "Input:\n4\n4 5 1 3\nOutput:\n\n8 5\nInput:\n2\n1 9\nOutput:\n[9, 1]\n";
+    assert_eq!(scores("--format judge", two), "8-5 9-1");
+}

@@ -73,6 +73,12 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("1,200, 2,500", "\"1,200\" could be two numbers"),
         ("12,000", "\"12,000\" could be two numbers"),
         ("1 200;2 500", "\"1 200\" could be two numbers"),
+        (
+            "1\u{202f}200 2\u{202f}500",
+            "\"1 200\" could be two numbers",
+        ),
+        ("1\u{a0}200 2\u{a0}500", "\"1 200\" could be two numbers"),
+        ("1\u{202f}200", "\"1 200\" could be two numbers"),
         ("1,5;2,5", "\"1,5\" could be two numbers"),
         ("1.5", "\"1.5\" is not a whole number"),
         ("1.000 2", "\"1.000\" is not a whole number"),

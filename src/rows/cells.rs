@@ -1,0 +1,159 @@
+//! Reading a list of cells, up to the end of its line or its closing bracket.
+
+use anyhow::Result;
+
+use super::cursor::Cursor;
+use super::item::{Item, Shape};
+use super::lexer::Lexer;
+use super::number::{self, Number};
+use super::separators::Separators;
+use super::token::{Bracket, Kind, Token};
+
+/// An array whose opening bracket has been read.
+#[derive(Clone, Copy)]
+pub(super) struct Array {
+    pub(super) bracket: Bracket,
+    /// Whether it may break anywhere. Otherwise its first break must come after a comma.
+    pub(super) wraps: bool,
+    /// Whether it is in source code, where `[0; 5]` may be five zeros.
+    pub(super) is_code: bool,
+}
+
+/// Reads the rest of the line as cells.
+#[inline]
+pub(super) fn read_line(lexer: &mut Lexer, item: &mut Item) -> Result<()> {
+    let mut list = List::new(item, None);
+    list.read_to_line_end(lexer)?;
+    if list.item.numbers.is_empty() && list.separators.is_one_empty_cell() {
+        list.item.shape = Shape::Empty;
+    }
+    list.finish();
+    lexer.bump()
+}
+
+/// Reads an array's cells, and returns whether its closing bracket was found. If it was not, the
+/// line that it broke off on has been passed.
+pub(super) fn read_array(lexer: &mut Lexer, item: &mut Item, array: Array) -> Result<bool> {
+    let mut list = List::new(item, Some(array.bracket));
+    let mut wraps = array.wraps;
+    let is_closed = loop {
+        list.read_to_line_end(lexer)?;
+        let Some(token) = lexer.peek()? else {
+            break false;
+        };
+        let is_closed = token.kind != Kind::LineEnd;
+        wraps |= list.separators.ends_with_comma();
+        if !is_closed {
+            list.separators.push(token);
+        }
+        lexer.bump()?;
+        if is_closed || !wraps {
+            break is_closed;
+        }
+    };
+    if array.is_code
+        && array.bracket == Bracket::Square
+        && list.separators.is_repeat(&list.item.numbers)
+    {
+        let line = list.item.line;
+        list.item.fail(
+            line,
+            "this could be two numbers, or one repeated; use commas",
+        );
+    }
+    list.finish();
+    Ok(is_closed)
+}
+
+struct List<'a> {
+    item: &'a mut Item,
+    /// The bracket that closes it, if it is an array.
+    bracket: Option<Bracket>,
+    separators: Separators,
+}
+
+impl<'a> List<'a> {
+    fn new(item: &'a mut Item, bracket: Option<Bracket>) -> Self {
+        Self {
+            item,
+            bracket,
+            separators: Separators::new(bracket.is_some()),
+        }
+    }
+
+    /// Reads until the next token is a line break or the closing bracket.
+    #[inline]
+    fn read_to_line_end(&mut self, lexer: &mut Lexer) -> Result<()> {
+        let line = lexer.line();
+        loop {
+            lexer.take(|cursor| self.read_bare_cells(cursor, line))?;
+            match lexer.peek_kind()? {
+                None | Some(Kind::LineEnd) => return Ok(()),
+                Some(Kind::Close(bracket)) if Some(bracket) == self.bracket => return Ok(()),
+                Some(Kind::Comment) => lexer.skip_rest_of_line()?,
+                Some(Kind::Quote) => {
+                    // A quoted cell can hold separators, so it may not all have been read yet.
+                    lexer.look_ahead(|mut cursor| _ = quoted_cell(&mut cursor))?;
+                    lexer.take(|cursor| self.read_quoted_cell(cursor, line))?;
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Reads cells and separators up to anything else.
+    #[inline]
+    fn read_bare_cells(&mut self, cursor: &mut Cursor<'_>, line: u64) {
+        let close = self.bracket.map_or(Kind::LineEnd, Kind::Close);
+        loop {
+            match cursor.kind() {
+                kind if kind.is_separator() => self.separators.push(cursor.bump()),
+                Kind::Quote | Kind::Comment | Kind::LineEnd => return,
+                kind if kind == close => return,
+                _ => self.push(cursor.cell(|kind| kind.is_gap() || kind == close), line),
+            }
+        }
+    }
+
+    fn read_quoted_cell(&mut self, cursor: &mut Cursor<'_>, line: u64) {
+        let quote = cursor.first();
+        let (cell, is_closed) = quoted_cell(cursor);
+        self.separators.push(quote);
+        if !cell.bytes.is_empty() {
+            self.push(cell, line);
+        }
+        if is_closed {
+            self.separators.push(quote);
+        }
+    }
+
+    /// Adds a cell. One that is not a number fails the item, and 0 keeps its place.
+    #[inline]
+    fn push(&mut self, cell: Token<'_>, line: u64) {
+        let value = match cell.kind {
+            Kind::Number(Number::Plain(value)) => value,
+            Kind::Number(Number::Literal(value)) if self.bracket.is_some() => value,
+            _ => {
+                self.item.fail(line, number::explain(&cell.text()));
+                0
+            }
+        };
+        if let Err(problem) = self.separators.end_gap(&self.item.numbers, cell) {
+            self.item.fail(line, problem);
+        }
+        self.item.numbers.push(value);
+    }
+
+    fn finish(self) {
+        if let Err(problem) = self.separators.check() {
+            self.item.fail(self.item.line, problem);
+        }
+    }
+}
+
+/// Takes a cell that starts with a quote, and says whether a quote closed it on this line.
+fn quoted_cell<'a>(cursor: &mut Cursor<'a>) -> (Token<'a>, bool) {
+    cursor.bump();
+    let cell = cursor.cell(|kind| kind == Kind::Quote);
+    (cell, cursor.eat(Kind::Quote))
+}

@@ -1,0 +1,111 @@
+//! Which part of a file a line is in, and so whether it is text to pass over.
+
+use super::cursor::Cursor;
+use super::labels::{Labels, has_late_label};
+use super::row_start::{self, Form};
+use super::text_lines::{self, heading, is_comment, is_rule, is_title};
+use super::token::Kind;
+
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(super) enum Section {
+    /// Before the first row, or between an example's heading and its row.
+    #[default]
+    Titles,
+    Data,
+    /// After a line such as `Explanation: …` in a pasted problem statement.
+    Prose,
+    /// Under a heading such as `Output:` that has a line to itself. Bare numbers there belong to it.
+    Answer,
+}
+
+/// A line that holds no row.
+pub(super) enum TextLine {
+    /// A comment, or a line of prose.
+    Remark,
+    /// A problem statement's heading, and the section that it opens.
+    Heading(Section),
+    Title {
+        /// The label columns that it announces, if it is a table's header.
+        labels: Option<Labels>,
+        /// How many cells it has.
+        width: usize,
+        /// Whether it is only a rule, such as `---,---`.
+        is_rule: bool,
+    },
+    /// A header with an `id` or `index` column that is not at its start.
+    LateLabel,
+}
+
+impl Section {
+    /// What kind of text a line is, unless it is to be read as a row.
+    #[inline]
+    pub(super) fn classify(self, line: Cursor<'_>) -> Option<TextLine> {
+        let is_plain = row_start::is_plain(line);
+        if line.is_at_line_end() || is_plain && self == Self::Data {
+            return None;
+        }
+        self.classify_unusual(line, is_plain)
+    }
+
+    fn classify_unusual(self, line: Cursor<'_>, is_plain: bool) -> Option<TextLine> {
+        if is_comment(line) {
+            return Some(TextLine::Remark);
+        }
+        let start = if is_plain {
+            None
+        } else {
+            row_start::find(line)
+        };
+        match heading(line) {
+            Some(heading) if heading.leads_to_input && start.is_none() => {
+                return Some(TextLine::Heading(Self::Titles));
+            }
+            Some(heading) if !heading.leads_to_input && self != Self::Titles => {
+                let section = if heading.is_alone {
+                    Self::Answer
+                } else {
+                    Self::Prose
+                };
+                return Some(TextLine::Heading(section));
+            }
+            _ => {}
+        }
+        // Prose may quote a row, so there a row counts only if it stands out.
+        let stands_out = |may_be_bare: bool| {
+            let is_row = start.is_some_and(|start| {
+                let is_placed = start.is_named || may_be_bare && start.cursor.offset() == 0;
+                is_placed
+                    && match start.form {
+                        Form::Bracketed => true,
+                        Form::Cells => row_start::is_only_numbers(start.cursor),
+                        Form::Call => false,
+                    }
+            });
+            is_row
+                || line.first().bytes.starts_with(b"Input")
+                || may_be_bare && row_start::is_only_numbers(line)
+        };
+        match self {
+            Self::Prose => (!stands_out(true)).then_some(TextLine::Remark),
+            Self::Answer => (!stands_out(false)).then_some(TextLine::Remark),
+            Self::Titles if is_plain && matches!(line.kind(), Kind::Open(_)) => None,
+            Self::Titles if start.is_none() => title(line),
+            Self::Titles | Self::Data => None,
+        }
+    }
+}
+
+fn title(line: Cursor<'_>) -> Option<TextLine> {
+    let labels = Labels::of_header(line);
+    if labels.is_none() && !is_title(line) {
+        return None;
+    }
+    if has_late_label(line) {
+        return Some(TextLine::LateLabel);
+    }
+    Some(TextLine::Title {
+        labels,
+        width: text_lines::width(line),
+        is_rule: is_rule(line),
+    })
+}
