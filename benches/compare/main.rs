@@ -9,6 +9,7 @@ mod case;
 mod chart;
 mod echo;
 mod engine;
+mod files;
 mod matches;
 mod measure;
 mod memory;
@@ -35,8 +36,9 @@ fn main() {
         // The roles that this program takes in its own child processes.
         ["--echo", mode] => echo::serve(mode),
         ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
+        ["--plain-loop", format, path] => files::plain_loop(format, path),
         ref wanted => {
-            let parts: [(&str, fn()); 9] = [
+            let parts: [(&str, fn()); 10] = [
                 ("engine", engine::run),
                 ("matches", matches::run),
                 ("slowest", matches::slowest),
@@ -44,6 +46,7 @@ fn main() {
                 ("turns", streams::turns),
                 ("batch", streams::batch),
                 ("scaling", streams::scaling),
+                ("files", files::run),
                 ("arena", arena::run),
                 ("chart", chart::run),
             ];
