@@ -10,6 +10,7 @@ use std::{env, iter};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
+use super::stdout::FlushingInput;
 use super::text;
 use crate::game::Side;
 use crate::game::letters::{self, BadLetter};
@@ -50,7 +51,7 @@ impl Input {
                 self.file.is_some() || !io::stdin().is_terminal(),
                 "give a row, such as 1 5 233 7, or --file; --file - reads rows as you type them"
             );
-            return Ok((Box::new(io::stdin()), None));
+            return Ok((Box::new(FlushingInput(io::stdin())), None));
         };
         let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         let about = file.metadata().ok();
@@ -60,7 +61,7 @@ impl Input {
             path.display()
         );
         Ok((
-            Box::new(file),
+            Box::new(FlushingInput(file)),
             about.filter(|it| it.is_file()).map(|it| it.len()),
         ))
     }

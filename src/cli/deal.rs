@@ -1,13 +1,12 @@
 //! `coinrow deal`.
 
-use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::args::DealRange;
-use super::render;
+use super::{render, stdout};
 
 #[derive(clap::Args)]
 #[command(
@@ -30,16 +29,26 @@ pub(super) struct DealArgs {
     range: DealRange,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DealtRow<'a> {
+    id: u64,
+    /// It has `predict` print the row beside its answer.
+    include_nums: bool,
+    nums: &'a [i64],
+}
+
 pub(super) fn run(args: DealArgs) -> Result<ExitCode> {
     let deal = args.range.deal(args.length)?;
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = stdout::open(true);
     for seed in (0..args.count).map(|index| args.seed.wrapping_add(index)) {
-        // With includeNums, predict prints the row beside its answer.
-        render::json(
-            &mut out,
-            &json!({"id": seed, "includeNums": true, "nums": deal.row(seed).numbers()}),
-        )?;
+        let row = deal.row(seed);
+        let dealt = DealtRow {
+            id: seed,
+            include_nums: true,
+            nums: row.numbers(),
+        };
+        render::json(&mut out, &dealt)?;
     }
-    out.flush()?;
     Ok(ExitCode::SUCCESS)
 }

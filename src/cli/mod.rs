@@ -15,6 +15,7 @@ mod progress;
 mod render;
 mod review;
 mod serve;
+mod stdout;
 mod text;
 mod variables;
 
@@ -101,7 +102,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     });
     // A long job whose caller is gone must not hold up the exit.
     runtime.shutdown_background();
-    result
+    let exit = result?;
+    Ok(stdout::flush_at_exit(exit)?)
 }
 
 fn completions(shell: Shell) -> anyhow::Result<ExitCode> {

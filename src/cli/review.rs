@@ -1,6 +1,6 @@
 //! `coinrow review`.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::iter;
 use std::process::ExitCode;
 
@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::args::{DealRange, Input, Moves};
 use super::connect::ServerFlags;
 use super::render::{self, STRONG};
-use super::text;
+use super::{stdout, text};
 use crate::analysis::{Review, review};
 use crate::client::{self, Client};
 use crate::game::Row;
@@ -45,7 +45,7 @@ pub(super) struct ReviewArgs {
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
     let client = args.connection.open(client::Settings::default()).await?;
-    let mut out = BufWriter::new(anstream::stdout());
+    let mut out = stdout::open(args.json);
     let mut count = 0;
     let mut exit = ExitCode::SUCCESS;
     while let Some(game) = games.next().transpose()? {
@@ -70,7 +70,7 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
                 exit = ExitCode::FAILURE;
             }
         }
-        out.flush()?;
+        stdout::flush_if_overdue()?;
     }
     Ok(exit)
 }

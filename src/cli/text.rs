@@ -7,8 +7,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::progress;
 use super::render::{BAD, FAINT};
+use super::{progress, stdout};
 use crate::rows::decoded;
 
 /// The text of the PEM file that a flag names, if the flag was given.
@@ -53,6 +53,8 @@ pub(super) fn relay(line: &str) {
 }
 
 fn report(line: String) -> io::Result<()> {
+    // If this fails, so will the next answer, which is where that is dealt with.
+    stdout::flush().ok();
     progress::suspend(|| anstream::stderr().write_all(line.as_bytes()))
 }
 

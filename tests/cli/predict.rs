@@ -197,6 +197,21 @@ fn answers_stream_and_a_closed_pipe_ends_it_quietly() {
 }
 
 #[test]
+fn errors_and_notes_stay_in_order_with_the_answers() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, output) = (folder.path().join("in"), folder.path().join("out"));
+    std::fs::write(&input, "1 1\n1 x\n# a comment\n1 1\n").unwrap();
+    let both = std::fs::File::create(&output).unwrap();
+    let mut command = coinrow();
+    command.args(["predict", "--file"]).arg(input);
+    command.stdout(both.try_clone().unwrap()).stderr(both);
+    assert!(!command.status().unwrap().success());
+    let text = std::fs::read_to_string(output).unwrap();
+    let starts: Vec<&str> = text.lines().map(|line| &line[..6]).collect();
+    assert_eq!(starts, ["line 1", "error:", "note: ", "line 4", "error:"]);
+}
+
+#[test]
 fn review_marks_mistakes_and_charts_the_margin() {
     let expected = "\
 ply  player  side   number  margin

@@ -1,9 +1,8 @@
 //! Printing each row's answer as it comes, and progress until then.
 
-use std::io::{self, IsTerminal, Read, Stdout, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
-use anstream::AutoStream;
 use serde::Serialize;
 use serde_json::json;
 
@@ -11,7 +10,7 @@ use super::query::Echo;
 use crate::analysis::Prediction;
 use crate::cli::progress::Progress;
 use crate::cli::render::prediction::{self, Layout};
-use crate::cli::{render, text};
+use crate::cli::{render, stdout, text};
 use crate::game::Position;
 use crate::proto;
 
@@ -26,7 +25,7 @@ struct Merged<'a, T> {
 
 /// Where answers go.
 pub(super) struct Printer {
-    out: AutoStream<Stdout>,
+    out: Box<dyn Write>,
     is_terminal: bool,
     is_json: bool,
     /// Present when rows come from a file, so that each answer is one line with its number.
@@ -38,7 +37,7 @@ pub(super) struct Printer {
 impl Printer {
     pub(super) fn for_arguments(is_json: bool) -> Self {
         Self {
-            out: anstream::stdout(),
+            out: stdout::open(is_json),
             is_terminal: io::stdout().is_terminal(),
             is_json,
             progress: None,
@@ -71,15 +70,17 @@ impl Printer {
         self.start_row();
         if self.is_json {
             let answer = proto::json::prediction(position, prediction);
-            return render::json(&mut self.out, &Merged { echo, answer });
+            render::json(&mut self.out, &Merged { echo, answer })?;
+        } else {
+            let layout = Layout {
+                is_one_line: self.progress.is_some(),
+                tells_line: echo.tells_line,
+            };
+            let place = self.place(echo);
+            write!(self.out, "{place}")?;
+            prediction::write(&mut self.out, position, &prediction, layout)?;
         }
-        let layout = Layout {
-            is_one_line: self.progress.is_some(),
-            tells_line: echo.tells_line,
-        };
-        let place = self.place(echo);
-        write!(self.out, "{place}")?;
-        prediction::write(&mut self.out, position, &prediction, layout)
+        stdout::flush_if_overdue()
     }
 
     pub(super) fn error(&mut self, echo: &Echo, problem: &str) -> io::Result<()> {

@@ -9,6 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::output::Printer;
 use super::query::Query;
+use crate::cli::stdout;
 use crate::client::{Batch, Client};
 
 /// How many numbers may be read ahead of their answers. A row counts for at least `ROW_WEIGHT`.
@@ -35,6 +36,7 @@ pub(super) async fn solve(
     let mut rows = Vec::new();
     while queue.recv_many(&mut rows, BATCH_ROWS).await > 0 {
         solve_batch(client, &rows, printer).await?;
+        stdout::flush()?;
         rows.clear();
     }
     // An error that ends the input comes after the answers to the rows before it.

@@ -1,0 +1,84 @@
+//! Standard output, gathered into large writes unless it is a terminal.
+//!
+//! What has been gathered is written before the input is read, since that may have to wait, and
+//! before anything goes to standard error. So a pipe gets each answer as soon as there is no more
+//! to do, and errors stay in order with answers.
+
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use anstream::AutoStream;
+use parking_lot::Mutex;
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// When rows are slow to solve, their answers are not kept back for longer than this.
+const MAX_DELAY: Duration = Duration::from_millis(100);
+
+struct Gathered {
+    bytes: BufWriter<io::Stdout>,
+    last_flush: Instant,
+}
+
+static GATHERED: LazyLock<Mutex<Gathered>> = LazyLock::new(|| {
+    Mutex::new(Gathered {
+        bytes: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
+        last_flush: Instant::now(),
+    })
+});
+
+/// Standard output for JSON, or else for text whose colours are dropped where they are not wanted.
+pub(super) fn open(is_json: bool) -> Box<dyn Write> {
+    if io::stdout().is_terminal() {
+        return Box::new(anstream::stdout());
+    }
+    let gatherer: Box<dyn Write> = Box::new(Gatherer);
+    if is_json {
+        return gatherer;
+    }
+    Box::new(AutoStream::new(gatherer, AutoStream::choice(&io::stdout())))
+}
+
+pub(super) fn flush() -> io::Result<()> {
+    let mut gathered = GATHERED.lock();
+    gathered.last_flush = Instant::now();
+    gathered.bytes.flush()
+}
+
+/// To be called after each whole answer.
+pub(super) fn flush_if_overdue() -> io::Result<()> {
+    let is_overdue = GATHERED.lock().last_flush.elapsed() > MAX_DELAY;
+    if is_overdue { flush() } else { Ok(()) }
+}
+
+/// Writes the rest, and passes on the exit status even if nobody is reading.
+pub(super) fn flush_at_exit(exit: ExitCode) -> io::Result<ExitCode> {
+    match flush() {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+        _ => Ok(exit),
+    }
+}
+
+struct Gatherer;
+
+impl Write for Gatherer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        GATHERED.lock().bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        flush()
+    }
+}
+
+/// An input that flushes standard output before each read.
+pub(super) struct FlushingInput<R>(pub(super) R);
+
+impl<R: Read> Read for FlushingInput<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        flush()?;
+        self.0.read(buffer)
+    }
+}
