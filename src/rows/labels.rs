@@ -44,7 +44,7 @@ impl Labels {
         let mut columns = Vec::new();
         loop {
             let mut after = rest;
-            match column(field(&mut after, true)) {
+            match label_column(&mut after, true) {
                 Some(column) if column != Column::Unnamed && after.kind() == Kind::Space => {
                     columns.push(column)
                 }
@@ -133,13 +133,24 @@ pub(super) fn has_late_label(mut line: Cursor<'_>) -> bool {
 fn take_label_columns(line: &mut Cursor<'_>) -> Vec<Column> {
     let next = || {
         let mut after = *line;
-        let column = column(field(&mut after, false))?;
+        let column = label_column(&mut after, false)?;
         after.bump().kind.is_delimiter().then(|| {
             *line = after;
             column
         })
     };
     iter::from_fn(next).collect()
+}
+
+/// Takes the name of a label column. A line of numbers, which may be very long, is not looked through.
+fn label_column(line: &mut Cursor<'_>, is_spaced: bool) -> Option<Column> {
+    let mut start = *line;
+    start.eat_while(|kind| kind == Kind::Space || is_spaced && kind == Kind::Tab);
+    start.eat(Kind::Quote);
+    if start.kind().is_number() {
+        return None;
+    }
+    column(field(line, is_spaced))
 }
 
 fn column(name: Token<'_>) -> Option<Column> {
@@ -155,7 +166,9 @@ fn column(name: Token<'_>) -> Option<Column> {
 fn is_numbered(mut line: Cursor<'_>, needs_tab: bool) -> bool {
     let mut has_tab = false;
     for place in 0_u64.. {
-        let name = field(&mut line, false);
+        line.eat_while(|kind| matches!(kind, Kind::Space | Kind::Quote));
+        let name = line.bump();
+        line.eat(Kind::Quote);
         let is_right = match place {
             0 => name.is("0"),
             1 => name.is("1"),
@@ -166,7 +179,11 @@ fn is_numbered(mut line: Cursor<'_>, needs_tab: bool) -> bool {
         if !is_right || rest.is_at_line_end() {
             return is_right && (has_tab || !needs_tab);
         }
-        has_tab |= line.bump().kind == Kind::Tab;
+        let delimiter = line.bump().kind;
+        if !delimiter.is_delimiter() {
+            break;
+        }
+        has_tab |= delimiter == Kind::Tab;
     }
     false
 }
