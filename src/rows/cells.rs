@@ -105,13 +105,31 @@ impl<'a> List<'a> {
     #[inline]
     fn read_bare_cells(&mut self, cursor: &mut Cursor<'_>, line: u64) {
         let close = self.bracket.map_or(Kind::LineEnd, Kind::Close);
+        let mut last_gap = None;
+        let mut cell_end = None;
         loop {
-            match cursor.kind() {
-                kind if kind.is_separator() => self.separators.push(cursor.bump()),
-                Kind::Quote | Kind::Comment | Kind::LineEnd => return,
-                kind if kind == close => return,
-                _ => self.push(cursor.cell(|kind| kind.is_gap() || kind == close), line),
+            while cursor.kind().is_separator() {
+                self.separators.push(cursor.bump());
             }
+            let gap = cell_end.map(|end| cursor.since(end));
+            // A gap that is just like the last says nothing new, so those cells are read quickly.
+            if let Some(gap) = gap.filter(|_| gap == last_gap && cursor.kind().is_number()) {
+                let accepts = self.separators.dull_numbers();
+                let numbers = &mut self.item.numbers;
+                cursor.take_bytes(|text| number::read_run(text, gap, accepts, numbers));
+                if cursor.kind().is_separator() {
+                    cell_end = None;
+                    continue;
+                }
+            }
+            if matches!(cursor.kind(), Kind::Quote | Kind::Comment | Kind::LineEnd)
+                || cursor.kind() == close
+            {
+                return;
+            }
+            self.push(cursor.cell(|kind| kind.is_gap() || kind == close), line);
+            cell_end = Some(cursor.offset());
+            last_gap = gap;
         }
     }
 
@@ -138,7 +156,7 @@ impl<'a> List<'a> {
                 0
             }
         };
-        if let Err(problem) = self.separators.end_gap(&self.item.numbers, cell) {
+        if let Err(problem) = self.separators.end_gap(&self.item.numbers, cell, value) {
             self.item.fail(line, problem);
         }
         self.item.numbers.push(value);

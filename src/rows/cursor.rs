@@ -58,6 +58,18 @@ impl<'a> Cursor<'a> {
         token
     }
 
+    /// The text from an earlier offset up to here.
+    pub(super) fn since(&self, offset: usize) -> &'a [u8] {
+        &self.text[offset..self.offset]
+    }
+
+    /// Lets `read` take whole tokens straight from the text. It returns how many bytes they had.
+    #[inline]
+    pub(super) fn take_bytes(&mut self, read: impl FnOnce(&[u8]) -> usize) {
+        self.offset += read(&self.text[self.offset..]);
+        self.first = Token::first_of(&self.text[self.offset..]);
+    }
+
     /// Takes the next token if it is of this kind.
     pub(super) fn eat(&mut self, kind: Kind) -> bool {
         let is_next = self.kind() == kind;

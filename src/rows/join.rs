@@ -9,13 +9,17 @@ use super::scanner::Scanner;
 /// The items that are `held` and all those after them as one row, or the first problem among them.
 /// If there is a `note`, it is told when lines of several numbers are joined.
 pub(super) fn join(held: Vec<Item>, mut scanner: Scanner, mut note: Option<Note>) -> Result<Item> {
-    let mut items = held.into_iter().map(Ok).chain(&mut scanner);
-    let Some(mut row) = items.next().transpose()? else {
+    let mut held = held.into_iter();
+    let Some(mut row) = held.next().map(Ok).or_else(|| scanner.next()).transpose()? else {
         bail!("the row is empty");
     };
-    while row.problem.is_none()
-        && let Some(mut next) = items.next().transpose()?
-    {
+    while row.problem.is_none() {
+        if held.as_slice().is_empty() && row.shape == Shape::Plain {
+            scanner.read_column(&mut row.numbers)?;
+        }
+        let Some(mut next) = held.next().map(Ok).or_else(|| scanner.next()).transpose()? else {
+            break;
+        };
         if row.shape != Shape::Plain || next.shape != Shape::Plain {
             next.fail(
                 next.line,

@@ -33,6 +33,35 @@ pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
     Some((if start == 1 { -value } else { value }, end))
 }
 
+/// Appends numbers from `text` for as long as each is followed by `gap`, has no 0 in front, and is
+/// one that `accepts` passes. It returns how many bytes it has read.
+///
+/// This is what the tokens would give, for the text that most files are made of.
+#[inline]
+pub(super) fn read_run(
+    text: &[u8],
+    gap: &[u8],
+    accepts: impl Fn(i64) -> bool,
+    numbers: &mut Vec<i64>,
+) -> usize {
+    let mut rest = text;
+    while let Some((value, length)) = leading(rest)
+        && !is_padded(&rest[..length])
+        && accepts(value)
+        && rest[length..].iter().take(gap.len()).eq(gap)
+    {
+        numbers.push(value);
+        rest = &rest[length + gap.len()..];
+    }
+    text.len() - rest.len()
+}
+
+/// Whether a number has a 0 in front of its other digits.
+#[inline]
+pub(super) fn is_padded(number: &[u8]) -> bool {
+    matches!(number, [b'0', _, ..] | [b'-', b'0', _, ..])
+}
+
 /// Reads a whole word.
 pub(super) fn parse(word: &str) -> Option<Number> {
     let digits = word.strip_prefix(['-', '+', '−']).unwrap_or(word);

@@ -11,6 +11,7 @@ use super::format::Note;
 use super::item::{Item, Shape};
 use super::labels::Labels;
 use super::lexer::Lexer;
+use super::number;
 use super::row_start::{self, Form};
 use super::section::{Section, TextLine};
 use super::token::{Bracket, Kind};
@@ -50,6 +51,15 @@ impl Scanner {
             header_width: 0,
             arrays: Arrays::new(wraps),
         }
+    }
+
+    /// Appends the numbers of the next lines, for as long as each is just one plain number.
+    pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) -> Result<()> {
+        if self.section == Section::Data && self.labels.is_empty() && !self.arrays.is_inside() {
+            let length = number::read_run(self.lexer.text()?, b"\n", |_| true, numbers);
+            self.lexer.advance(length);
+        }
+        Ok(())
     }
 
     fn read(&mut self) -> Result<Option<Item>> {

@@ -2,11 +2,14 @@
 
 use std::mem;
 
-use super::number::excerpt;
+use super::number::{excerpt, is_padded};
 use super::token::{Kind, Token};
 
 /// The spaces that are made for setting thousands apart.
 const THIN_SPACES: [&str; 2] = ["\u{202f}", "\u{2009}"];
+
+/// How many characters of a cell a message shows.
+const MAX_PAIR_WIDTH: usize = 30;
 
 /// The separators that a list has used. Some mixtures are how people write one number.
 #[derive(Default)]
@@ -27,7 +30,7 @@ pub(super) struct Separators {
 }
 
 /// What has come since the last cell.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Gap {
     /// All kinds of space, and the tabs in an array, where they only indent.
     spaces: u64,
@@ -43,11 +46,21 @@ struct Gap {
 #[derive(Default)]
 struct Joins {
     /// The first pair of all.
-    first: Option<String>,
+    first: Option<Pair>,
     /// The first pair whose second cell has three digits, as a group of thousands has.
-    first_group: Option<String>,
+    first_group: Option<Pair>,
     /// Whether any second cell was not such a group.
     is_uneven: bool,
+}
+
+/// Two cells that may be one number.
+#[derive(Clone, Copy)]
+struct Pair {
+    left: i64,
+    separator: char,
+    right: i64,
+    /// How many characters the right one had, with any zeros in front.
+    width: usize,
 }
 
 impl Separators {
@@ -86,13 +99,18 @@ impl Separators {
         self.gap.quotes == 2 && self.gap.commas + self.gap.semicolons == 0
     }
 
-    /// Checks the gap between the numbers `before` and the next `cell`.
+    /// Checks the gap between the numbers `before` and the next `cell`, which is worth `value`.
     #[inline]
-    pub(super) fn end_gap(&mut self, before: &[i64], cell: Token<'_>) -> Result<(), String> {
+    pub(super) fn end_gap(
+        &mut self,
+        before: &[i64],
+        cell: Token<'_>,
+        value: i64,
+    ) -> Result<(), String> {
         let gap = mem::take(&mut self.gap);
         let punctuation = gap.commas + gap.semicolons;
-        let is_padded = matches!(cell.bytes, [b'0', _, ..] | [b'-', b'0', _, ..]);
-        let starts_padding = is_padded && !mem::replace(&mut self.has_zero_padding, true);
+        let starts_padding =
+            is_padded(cell.bytes) && !mem::replace(&mut self.has_zero_padding, true);
         let Some(&previous) = before.last() else {
             self.has_leading_tab = gap.tabs > 0;
             return if punctuation > 0 {
@@ -102,23 +120,16 @@ impl Separators {
             };
         };
 
-        let separators = punctuation + gap.spaces + gap.tabs + gap.line_breaks;
-        let is_tight = separators + gap.quotes == 1 && gap.commas + gap.spaces == 1;
+        let is_tight = gap.is_tight();
         let is_group = matches!(cell.bytes, [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']);
-        let pair = || {
-            format!(
-                "{previous}{}{}",
-                if gap.commas > 0 { ',' } else { ' ' },
-                cell.text()
-            )
+        let pair = Pair {
+            left: previous,
+            separator: if gap.commas > 0 { ',' } else { ' ' },
+            right: value,
+            width: cell.bytes.len().min(MAX_PAIR_WIDTH),
         };
-        if is_tight {
-            let joins = match (gap.commas, gap.wide_spaces) {
-                (1.., _) => &mut self.tight_commas,
-                (_, 1..) => &mut self.wide_spaces,
-                _ => &mut self.single_spaces,
-            };
-            joins.add(is_group, pair);
+        if let Some(joins) = self.joins(gap) {
+            joins.add(pair, is_group);
         }
         self.has_loose_comma |= gap.commas > 0 && !is_tight;
         self.has_tab_or_semicolon |= gap.commas == 0 && gap.semicolons + gap.tabs > 0;
@@ -127,13 +138,40 @@ impl Separators {
             (0, 1..) if self.has_leading_tab => Err(empty_cell(1)),
             (2.., _) | (0, 2..) => Err(empty_cell(before.len() + 1)),
             _ if gap.quotes > 3 => Err(empty_cell(before.len() + 1)),
-            _ if separators == 0 => Err(format!(
+            _ if gap.separators() == 0 => Err(format!(
                 "a stray quote comes before {}",
                 excerpt(&cell.text())
             )),
             // This is the 000 of `12,000`.
-            _ if is_tight && is_group && starts_padding => Err(ambiguous(&pair())),
+            _ if is_tight && is_group && starts_padding => Err(ambiguous(pair)),
             _ => Ok(()),
+        }
+    }
+
+    /// The record of the pairs that `gap` has divided, if it is a single comma or space.
+    #[inline]
+    fn joins(&mut self, gap: Gap) -> Option<&mut Joins> {
+        gap.is_tight()
+            .then_some(match (gap.commas, gap.wide_spaces) {
+                (1.., _) => &mut self.tight_commas,
+                (_, 1..) => &mut self.wide_spaces,
+                _ => &mut self.single_spaces,
+            })
+    }
+
+    /// Which numbers would show nothing new, after a gap like the last one.
+    #[inline]
+    pub(super) fn dull_numbers(&mut self) -> impl Fn(i64) -> bool + use<> {
+        let (has_group, has_other) = match self.joins(self.gap) {
+            Some(joins) => (joins.first_group.is_some(), joins.is_uneven),
+            None => (true, true),
+        };
+        move |number: i64| {
+            if (100..=999).contains(&number) {
+                has_group
+            } else {
+                has_other
+            }
         }
     }
 
@@ -151,16 +189,16 @@ impl Separators {
         let wide_spaces_group =
             !self.wide_spaces.is_uneven && (has_other_space || self.has_thin_space);
         let doubted = [
-            (doubts_commas, &self.tight_commas.first),
-            (doubts_spaces, &self.single_spaces.first_group),
+            (doubts_commas, self.tight_commas.first),
+            (doubts_spaces, self.single_spaces.first_group),
             (
                 doubts_spaces || wide_spaces_group,
-                &self.wide_spaces.first_group,
+                self.wide_spaces.first_group,
             ),
         ];
         match doubted
             .into_iter()
-            .find_map(|(is_doubted, pair)| pair.as_ref().filter(|_| is_doubted))
+            .find_map(|(is_doubted, pair)| pair.filter(|_| is_doubted))
         {
             Some(pair) => Err(ambiguous(pair)),
             None => Ok(()),
@@ -168,13 +206,24 @@ impl Separators {
     }
 }
 
+impl Gap {
+    fn separators(self) -> u64 {
+        self.spaces + self.tabs + self.commas + self.semicolons + self.line_breaks
+    }
+
+    /// Whether it is just one comma or one space.
+    fn is_tight(self) -> bool {
+        self.separators() + self.quotes == 1 && self.commas + self.spaces == 1
+    }
+}
+
 impl Joins {
-    #[inline]
-    fn add(&mut self, is_group: bool, pair: impl Fn() -> String) {
-        self.first.get_or_insert_with(&pair);
-        self.is_uneven |= !is_group;
+    fn add(&mut self, pair: Pair, is_group: bool) {
+        self.first.get_or_insert(pair);
         if is_group {
-            self.first_group.get_or_insert_with(pair);
+            self.first_group.get_or_insert(pair);
+        } else {
+            self.is_uneven = true;
         }
     }
 }
@@ -183,9 +232,15 @@ fn empty_cell(place: usize) -> String {
     format!("cell {place} is empty; write 0, or remove its separator")
 }
 
-fn ambiguous(pair: &str) -> String {
+fn ambiguous(
+    Pair {
+        left,
+        separator,
+        right,
+        width,
+    }: Pair,
+) -> String {
     format!(
-        "{} could be two numbers, or one with decimals or thousands; use plain whole numbers and one kind of separator",
-        excerpt(pair)
+        "\"{left}{separator}{right:0width$}\" could be two numbers, or one with decimals or thousands; use plain whole numbers and one kind of separator"
     )
 }
