@@ -4,9 +4,10 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+pub(crate) use super::prediction_json::write_prediction;
 use super::{pb, read_request, values, write_response};
-use crate::analysis::{Method, Prediction, Review};
-use crate::game::{Position, Side};
+use crate::analysis::{Method, Review};
+use crate::game::Side;
 
 /// Reads the `method` of a `PredictRequest`, unless it is null or unspecified.
 pub(crate) fn read_method<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Method>, D::Error> {
@@ -18,11 +19,6 @@ pub(crate) fn read_moves(list: Value) -> serde_json::Result<Vec<Side>> {
     let sides: Vec<pb::Side> = serde_json::from_value(list)?;
     let codes: Vec<i32> = sides.into_iter().map(Into::into).collect();
     values::read_moves(&codes).map_err(serde_json::Error::custom)
-}
-
-/// A prediction as a `PredictResponse`.
-pub(crate) fn prediction(position: &Position, prediction: Prediction) -> impl Serialize + use<> {
-    write_response::prediction(position, prediction)
 }
 
 /// A review as one `ReviewResponse` for each move, and one for its summary.

@@ -19,6 +19,9 @@ use super::token::{Bracket, Kind};
 /// How many lines in a row may be skipped as text.
 const MAX_SKIPPED_LINES: u64 = 10_000;
 
+/// The most numbers that room is made for before they are seen.
+const MAX_GUESSED_LENGTH: usize = 64;
+
 /// The items of an input.
 pub(super) struct Scanner {
     lexer: Lexer,
@@ -29,6 +32,8 @@ pub(super) struct Scanner {
     /// How many columns the header has that announced the labels.
     header_width: usize,
     arrays: Arrays,
+    /// How many numbers the last item had, which is the best guess for the next.
+    last_length: usize,
 }
 
 /// How a line's row begins.
@@ -50,6 +55,7 @@ impl Scanner {
             labels: Labels::default(),
             header_width: 0,
             arrays: Arrays::new(wraps),
+            last_length: 0,
         }
     }
 
@@ -66,6 +72,8 @@ impl Scanner {
         let mut skipped = 0;
         while skipped < MAX_SKIPPED_LINES {
             let mut item = Item::at(self.lexer.line());
+            item.numbers
+                .reserve(self.last_length.min(MAX_GUESSED_LENGTH));
             if self.arrays.is_inside() {
                 self.arrays.read_member(&mut self.lexer, &mut item)?;
             } else if self.lexer.text()?.is_empty() {
@@ -84,6 +92,7 @@ impl Scanner {
                 Shape::Empty => return Ok(Some(item)),
                 Shape::Plain | Shape::Bracketed => {
                     self.section = Section::Data;
+                    self.last_length = item.numbers.len();
                     return Ok(Some(item));
                 }
             }

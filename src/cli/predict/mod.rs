@@ -107,7 +107,7 @@ fn solve_here(queries: impl Iterator<Item = Result<Query>>, printer: &mut Printe
         let query = query?;
         match &query.game {
             Ok(game) => match predict(game.position(), query.options) {
-                Ok(prediction) => printer.answer(&query.echo, game.position(), prediction)?,
+                Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
                 Err(error) => printer.error(&query.echo, &BadField::from(error).to_string())?,
             },
             Err(problem) => printer.error(&query.echo, problem)?,

@@ -3,31 +3,23 @@
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
-use serde::Serialize;
 use serde_json::json;
 
 use super::query::Echo;
 use crate::analysis::Prediction;
 use crate::cli::progress::Progress;
 use crate::cli::render::prediction::{self, Layout};
-use crate::cli::{render, stdout, text};
+use crate::cli::{stdout, text};
 use crate::game::Position;
 use crate::proto;
-
-/// The keys of two JSON objects, as one object.
-#[derive(Serialize)]
-struct Merged<'a, T> {
-    #[serde(flatten)]
-    echo: &'a Echo,
-    #[serde(flatten)]
-    answer: T,
-}
 
 /// Where answers go.
 pub(super) struct Printer {
     out: Box<dyn Write>,
     is_terminal: bool,
     is_json: bool,
+    /// The line of JSON that is being put together.
+    line: Vec<u8>,
     /// Present when rows come from a file, so that each answer is one line with its number.
     progress: Option<Progress>,
     rows: u64,
@@ -40,6 +32,7 @@ impl Printer {
             out: stdout::open(is_json),
             is_terminal: io::stdout().is_terminal(),
             is_json,
+            line: Vec::new(),
             progress: None,
             rows: 0,
             failures: 0,
@@ -65,12 +58,13 @@ impl Printer {
         &mut self,
         echo: &Echo,
         position: &Position,
-        prediction: Prediction,
+        prediction: &Prediction,
     ) -> io::Result<()> {
         self.start_row();
         if self.is_json {
-            let answer = proto::json::prediction(position, prediction);
-            render::json(&mut self.out, &Merged { echo, answer })?;
+            self.start_json(echo)?;
+            proto::json::write_prediction(&mut self.line, position, prediction);
+            self.end_json()?;
         } else {
             let layout = Layout {
                 is_one_line: self.progress.is_some(),
@@ -78,7 +72,7 @@ impl Printer {
             };
             let place = self.place(echo);
             write!(self.out, "{place}")?;
-            prediction::write(&mut self.out, position, &prediction, layout)?;
+            prediction::write(&mut self.out, position, prediction, layout)?;
         }
         stdout::flush_if_overdue()
     }
@@ -87,10 +81,32 @@ impl Printer {
         self.start_row();
         self.failures += 1;
         if self.is_json {
-            let answer = json!({"error": {"line": echo.line, "message": text::printable(problem)}});
-            return render::json(&mut self.out, &Merged { echo, answer });
+            self.start_json(echo)?;
+            let error = json!({"line": echo.line, "message": text::printable(problem)});
+            write!(self.line, r#""error":{error}"#)?;
+            return self.end_json();
         }
         text::report_error(self.place(echo) + problem)
+    }
+
+    /// Opens a row's object with the keys that echo the row.
+    fn start_json(&mut self, echo: &Echo) -> io::Result<()> {
+        self.line.clear();
+        self.line.push(b'{');
+        if let Some(id) = &echo.id {
+            write!(self.line, r#""id":{id},"#)?;
+        }
+        if let Some(nums) = &echo.nums {
+            self.line.extend(br#""nums":"#);
+            serde_json::to_writer(&mut self.line, nums)?;
+            self.line.push(b',');
+        }
+        Ok(())
+    }
+
+    fn end_json(&mut self) -> io::Result<()> {
+        self.line.extend(b"}\n");
+        self.out.write_all(&self.line)
     }
 
     fn start_row(&mut self) {

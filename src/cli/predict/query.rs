@@ -1,6 +1,5 @@
 //! A row on its way from the reader to its answer.
 
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::analysis::PredictOptions;
@@ -13,16 +12,11 @@ pub(super) struct Query {
     pub(super) echo: Echo,
 }
 
-/// What is printed of a row beside its answer. In JSON, that is the fields that are not skipped.
-#[derive(Serialize)]
+/// What is printed of a row beside its answer.
 pub(super) struct Echo {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) id: Option<Box<Value>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) nums: Option<Vec<i64>>,
-    #[serde(skip)]
     pub(super) line: u64,
     /// Whether the best line was asked for.
-    #[serde(skip)]
     pub(super) tells_line: bool,
 }

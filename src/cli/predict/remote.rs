@@ -75,7 +75,7 @@ async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer)
     for query in queries() {
         match &query.game {
             Ok(game) => match batch.next().await? {
-                Ok(prediction) => printer.answer(&query.echo, game.position(), prediction)?,
+                Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
                 Err(refusal) => printer.error(&query.echo, &refusal)?,
             },
             Err(problem) => printer.error(&query.echo, problem)?,
