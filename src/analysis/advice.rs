@@ -25,7 +25,9 @@ pub struct MoveValue {
 impl Advice {
     /// Values the moves from the opponent's lead after each, unless the game is over.
     pub(super) fn new(position: &Position, replies: impl FnOnce() -> BySide<i64>) -> Option<Self> {
-        let (mover, ends, scores) = (position.to_move()?, position.ends()?, position.scores());
+        let mover = position.to_move()?;
+        let ends = position.ends()?;
+        let scores = position.scores();
         let replies = replies();
         let leads = BySide::from_fn(|side| ends[side] - replies[side]);
         let best_move = leads.best();

@@ -115,7 +115,8 @@ impl GradedGame {
 
     /// Plays and grades a move, or returns `None` if the game is over.
     pub(crate) fn play(&mut self, side: Side) -> Option<Move> {
-        let (ply, player) = (self.position.ply(), self.position.to_move()?);
+        let ply = self.position.ply();
+        let player = self.position.to_move()?;
         let value = self.advice?.values[side];
         let number = self.position.take(side)?;
         self.oracle.advance(side);

@@ -100,7 +100,8 @@ mod tests {
     async fn pauses_grow_to_their_limit_and_differ_between_clients() {
         let mut totals = Vec::new();
         for _ in 0..2 {
-            let (mut backoff, start) = (Backoff::default(), Instant::now());
+            let mut backoff = Backoff::default();
+            let start = Instant::now();
             backoff.begin_attempt().unwrap();
             for seconds in [1.0, 1.6, 2.56, 4.096, 6.5536, 10.0, 10.0] {
                 let last = Instant::now();

@@ -104,7 +104,8 @@ pub struct TooManyMoves {
 }
 
 pub(crate) fn check_move_count(row: &Row, moves: &[Side]) -> Result<(), TooManyMoves> {
-    let (moves, numbers) = (moves.len(), row.numbers().len());
+    let moves = moves.len();
+    let numbers = row.numbers().len();
     if moves > numbers {
         return Err(TooManyMoves { moves, numbers });
     }

@@ -68,7 +68,10 @@ impl TryFrom<Vec<i64>> for Row {
 /// is small enough. The magnitudes are added in 32-bit halves, so that the compiler can use SIMD.
 #[multiversion(targets("x86_64+avx2"))]
 fn add_up(numbers: &[i64]) -> (u128, [i64; 2]) {
-    let (mut high, mut low, mut total, mut odd) = (0, 0, 0_i64, 0_i64);
+    let mut high = 0;
+    let mut low = 0;
+    let mut total = 0_i64;
+    let mut odd = 0_i64;
     for (place, &number) in numbers.iter().enumerate() {
         high += number.unsigned_abs() >> 32;
         low += number.unsigned_abs() & 0xffff_ffff;

@@ -18,7 +18,8 @@ impl Deal {
 
     /// Checks that every seed would deal a valid row of 1 to 100,000 numbers.
     pub fn new(length: u32, range: RangeInclusive<i64>) -> Result<Self, DealError> {
-        let (min, max) = (*range.start(), *range.end());
+        let min = *range.start();
+        let max = *range.end();
         if !(1..=Self::MAX_LENGTH).contains(&length) {
             return Err(DealError::Length(length));
         }

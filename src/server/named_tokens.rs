@@ -34,7 +34,8 @@ impl FromStr for NamedTokens {
     type Err = BadNamedTokens;
 
     fn from_str(text: &str) -> Result<Self, BadNamedTokens> {
-        let (mut tokens, mut lines_by_token) = (Vec::new(), HashMap::new());
+        let mut tokens = Vec::new();
+        let mut lines_by_token = HashMap::new();
         for (number, line) in (1_u64..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
             let fail = |problem: &str| BadNamedTokens(format!("line {number}: {problem}"));
             let words = line

@@ -29,7 +29,8 @@ pub(super) fn warn(log: impl FnOnce(Option<u64>)) {
         .period_start
         .is_none_or(|start| start.elapsed() >= PERIOD)
     {
-        (rate.period_start, rate.logged) = (Some(Instant::now()), 0);
+        rate.period_start = Some(Instant::now());
+        rate.logged = 0;
     }
     if rate.logged == MAX_PER_PERIOD {
         rate.suppressed += 1;

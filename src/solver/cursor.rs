@@ -80,7 +80,8 @@ impl Cursor {
     /// Removes the member at the edge, if the arm has any.
     fn pop_top(&mut self, links: &BySide<Links>, side: Side) {
         if let Some(top) = self.arms[side].top() {
-            let (other, other_links) = (&self.arms[side.other()], &links[side.other()]);
+            let other = &self.arms[side.other()];
+            let other_links = &links[side.other()];
             let worth = links[side].worth(top);
             let below = other.count_up_to(other_links, worth);
             self.merged = other.pivot(other_links, below, worth) - self.merged;
@@ -91,7 +92,8 @@ impl Cursor {
     /// Removes the innermost member if its reach has just left the window. Reaches strictly grow
     /// towards the bottom, so no other member's has.
     fn drop_bottom(&mut self, links: &BySide<Links>, side: Side) {
-        let (arm, other) = (&self.arms[side], &self.arms[side.other()]);
+        let arm = &self.arms[side];
+        let other = &self.arms[side.other()];
         let [bottom, ours_above @ ..] = arm.members() else {
             return;
         };
@@ -100,7 +102,8 @@ impl Cursor {
             return;
         }
         // Its own term goes, and the terms after it, all from the other arm, change sign.
-        let (worth, other_links) = (links[side].worth(bottom), &links[side.other()]);
+        let worth = links[side].worth(bottom);
+        let other_links = &links[side.other()];
         let (theirs_above, split) = other.split(other_links, other.count_up_to(other_links, worth));
         let after = other_links.alt(split, other.end(other_links));
         self.merged -= signed(ours_above.len() + theirs_above, worth - 2 * after);
@@ -109,13 +112,15 @@ impl Cursor {
 
     /// Adds the members from the edge down to the arm's present top.
     fn climb(&mut self, links: &BySide<Links>, side: Side) {
-        let (top, height) = (self.arms[side].top(), self.arms[side].places.len());
+        let top = self.arms[side].top();
+        let height = self.arms[side].places.len();
         let chain = links[side].chain(self.arms[side].edge, self.limit(links, side));
         let new = chain.take_while(|&place| Some(place) != top);
         self.arms[side].places.extend(new.map(|place| place as u32));
         self.arms[side].places[height..].reverse();
         // The new members rise, so one pass along the other arm places them all.
-        let (other, other_links) = (&self.arms[side.other()], &links[side.other()]);
+        let other = &self.arms[side.other()];
+        let other_links = &links[side.other()];
         let mut below = 0;
         for &place in &self.arms[side].places[height..] {
             let worth = links[side].worth(place as usize);
@@ -153,10 +158,12 @@ impl Arm {
 
     /// The same, given that it is at least `known`. The search gallops, so a near answer is cheap.
     fn count_up_to_from(&self, links: &Links, worth: i64, mut known: usize) -> usize {
-        let (members, mut step) = (self.members(), 1);
+        let members = self.members();
+        let mut step = 1;
         let is_below = |&place: &u32| links.worth(place as usize) <= worth;
         while members.get(known + step - 1).is_some_and(is_below) {
-            (known, step) = (known + step, 2 * step);
+            known += step;
+            step *= 2;
         }
         known + members[known..members.len().min(known + step - 1)].partition_point(is_below)
     }

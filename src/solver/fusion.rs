@@ -53,7 +53,8 @@ pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
 
 /// Fuses peaks until a valley is left. It returns that after one spare place, which never fuses.
 fn reduce(numbers: &[i64]) -> Vec<i64> {
-    let (mut stack, mut buffer) = (Vec::with_capacity(numbers.len() + 2), Vec::new());
+    let mut stack = Vec::with_capacity(numbers.len() + 2);
+    let mut buffer = Vec::new();
     stack.push(i64::MAX);
     for mut stretch in numbers.chunks(STRETCH) {
         while let Some((block, rest)) = stretch.split_first_chunk() {
@@ -118,7 +119,8 @@ fn absorb<'a>(mut x: i64, mut valley: impl Iterator<Item = &'a i64>) -> (usize, 
         && x <= m
         && m >= y
     {
-        (fused, x) = (fused + 2, x - m + y);
+        fused += 2;
+        x += y - m;
     }
     (fused, x)
 }

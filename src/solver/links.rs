@@ -64,7 +64,8 @@ impl Links {
     /// A place jumped over here lies under the new link, where no later scan lands, so all the
     /// scans together take linear time.
     fn link(&mut self, place: usize) {
-        let (mut next, mut reach) = (place + 1, place + 2);
+        let mut next = place + 1;
+        let mut reach = place + 2;
         let mut worth = self.alt(place, next);
         while self.alt(place, reach) <= 0 {
             // `A` is no higher at any even step short of the reach of the link here, and is least
@@ -75,7 +76,8 @@ impl Links {
             }
             let candidate = self.alt(place, inner.next as usize);
             if candidate < worth {
-                (worth, next) = (candidate, inner.next as usize);
+                worth = candidate;
+                next = inner.next as usize;
             }
             reach = inner.reach as usize;
         }

@@ -15,7 +15,8 @@ pub struct ParityPlan {
 
 /// The plan, when an even, non-zero count of numbers remains.
 pub(crate) fn plan(position: &Position) -> Option<ParityPlan> {
-    let (count, alt) = (position.remaining().len(), position.alternating_sum());
+    let count = position.remaining().len();
+    let alt = position.alternating_sum();
     let leads = BySide {
         left: alt,
         right: -alt,

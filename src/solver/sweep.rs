@@ -18,15 +18,18 @@ const STRIDE: usize = 60;
 /// Sweeps while each sweep drops a quarter, and returns the numbers that are left, in `buffer`.
 pub(super) fn shrink<'a>(block: &[i64; BLOCK], buffer: &'a mut Vec<i64>) -> &'a [i64] {
     buffer.resize(BLOCK + 1, 0);
-    let (sums, mut sum) = (&mut buffer[..], 0);
+    let sums = &mut buffer[..];
+    let mut sum = 0;
     sums[0] = sum;
     for (&[even, odd], pair) in block.as_chunks().0.iter().zip(sums[1..].as_chunks_mut().0) {
         *pair = [sum + even, sum + (even - odd)];
         sum = pair[1];
     }
-    let (mut before, mut kept) = (usize::MAX, sums.len());
+    let mut before = usize::MAX;
+    let mut kept = sums.len();
     while kept < before - before / 4 {
-        (before, kept) = (kept, sweep(&mut sums[..kept]));
+        before = kept;
+        kept = sweep(&mut sums[..kept]);
     }
     for k in 0..kept - 1 {
         sums[k] = signed(k, sums[k + 1] - sums[k]);
@@ -39,7 +42,9 @@ pub(super) fn shrink<'a>(block: &[i64; BLOCK], buffer: &'a mut Vec<i64>) -> &'a 
 fn sweep(sums: &mut [i64]) -> usize {
     const ODD_BITS: u64 = 0xaaaa_aaaa_aaaa_aaaa;
     const STRIDE_BITS: u64 = (1 << STRIDE) - 1;
-    let (mut read, mut kept, mut dropped_ahead) = (0, 0, 0);
+    let mut read = 0;
+    let mut kept = 0;
+    let mut dropped_ahead = 0;
     while let Some(window) = sums[read..].first_chunk::<66>() {
         let greater = |k: usize| u64::from(window[k] > window[k + 2]) << k;
         // Bit k set: number k is at most number k + 1. Clear: it is at least that.

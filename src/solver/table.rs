@@ -51,7 +51,8 @@ impl Table {
 
     /// The opponent's lead after each move on `window`, which starts at `start` and is not empty.
     pub(super) fn replies(&self, start: usize, window: &[i64]) -> BySide<i64> {
-        let (kept, steps) = ((window.len() - 1) / STRIDE, (window.len() - 1) % STRIDE);
+        let kept = (window.len() - 1) / STRIDE;
+        let steps = (window.len() - 1) % STRIDE;
         let mut leads = [0; STRIDE + 1];
         let below = &self.cells[cells_before(kept, self.length) + start..][..steps + 2];
         leads[..steps + 2].copy_from_slice(below);
@@ -101,7 +102,8 @@ fn last_pair<T: Cell>(numbers: &[T]) -> BySide<i64> {
     let mut replies = BySide::default();
     for_each_diagonal(numbers, |_, diagonal| {
         if let [right, left] = *diagonal {
-            (replies.left, replies.right) = (left.into(), right.into());
+            replies.left = left.into();
+            replies.right = right.into();
         }
     });
     replies

@@ -33,7 +33,8 @@ const COMPRESSOR_BYTES: usize = 384 << 10;
 pub(super) async fn inflate(compressed: Vec<u8>, call: &Call) -> Result<Vec<u8>, Status> {
     let limit = call.limits().max_message_bytes();
     let mut inflater = MultiGzDecoder::new(&compressed[HEADER_BYTES..]);
-    let (mut message, mut step) = (vec![0; HEADER_BYTES], SMALL_BYTES);
+    let mut message = vec![0; HEADER_BYTES];
+    let mut step = SMALL_BYTES;
     loop {
         let read = (&mut inflater).take(step as u64).read_to_end(&mut message);
         let count =
@@ -61,7 +62,8 @@ pub(super) async fn compress_each(messages: Bytes, call: &Call) -> io::Result<By
     let Ok(_memory) = call.client().reserve(COMPRESSOR_BYTES + 2 * messages.len()) else {
         return Ok(messages);
     };
-    let (mut rest, mut output) = (&messages[..], Vec::new());
+    let mut rest = &messages[..];
+    let mut output = Vec::new();
     while let [_, a, b, c, d, ..] = *rest
         && let Some(message) =
             rest.split_off(..HEADER_BYTES + u32::from_be_bytes([a, b, c, d]) as usize)

@@ -10,7 +10,8 @@ use crate::proto::BadField;
 impl<T: CarriesRow> Encoded<T> {
     /// Decodes a request that has been counted. prost decodes every field but a packed row.
     pub(crate) fn decode(&self, counts: RequestCounts) -> Result<T, BadField> {
-        let (mut message, mut rest) = (T::default(), &self.bytes[..]);
+        let mut message = T::default();
+        let mut rest = &self.bytes[..];
         while !rest.is_empty() {
             let before = rest;
             let field = take_field(&mut rest)?;
@@ -37,7 +38,9 @@ fn unpack(mut bytes: &[u8], nums: &mut Vec<i64>) -> Result<(), Malformed> {
     while let Some(block) = bytes.first_chunk::<72>() {
         // A byte without its top bit is the last of its number.
         let mut ends = (0..64).fold(0, |mask: u64, k| mask | u64::from(block[k] < 0x80) << k);
-        let (mut decoded, mut count, mut start) = ([0; 64], 0, 0);
+        let mut decoded = [0; 64];
+        let mut count = 0;
+        let mut start = 0;
         while ends != 0 {
             let end = ends.trailing_zeros() as usize + 1;
             let mut rest = &block[start % 64..];
@@ -48,7 +51,9 @@ fn unpack(mut bytes: &[u8], nums: &mut Vec<i64>) -> Result<(), Malformed> {
                 _ => take_varint(&mut rest)?,
             };
             decoded[count % 64] = signed(zigzag);
-            (count, start, ends) = (count + 1, end, ends & (ends - 1));
+            count += 1;
+            start = end;
+            ends &= ends - 1;
         }
         if count == 0 {
             return Err(Malformed);

@@ -27,7 +27,9 @@ pub(crate) fn deadline(mut inner: impl Handler) -> impl Handler {
             let problem = "grpc-timeout: expected up to 8 digits and one of H, M, S, m, u and n";
             return future::err(status::malformed(problem)).boxed();
         };
-        let (start, expiry, reply) = (Instant::now(), sleep(timeout), inner.call(request));
+        let start = Instant::now();
+        let expiry = sleep(timeout);
+        let reply = inner.call(request);
         Box::pin(async move {
             let result = tokio::select! {
                 biased;

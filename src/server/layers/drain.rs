@@ -19,7 +19,8 @@ pub(crate) fn await_at_shutdown(calls: TaskTracker, mut inner: impl Handler) -> 
 /// Ends each call with UNAVAILABLE once the grace period is over.
 pub(crate) fn end_at_shutdown(mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
-        let (peer, reply) = (Arc::clone(&request.peer), inner.call(request));
+        let peer = Arc::clone(&request.peer);
+        let reply = inner.call(request);
         Box::pin(async move { unless_cancelled(&peer.stopped, reply).await })
     })
 }
@@ -31,7 +32,8 @@ pub(crate) fn end_after_game(
     mut inner: impl Handler,
 ) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
-        let (game_over, reply) = (game_over.clone(), inner.call(request));
+        let game_over = game_over.clone();
+        let reply = inner.call(request);
         Box::pin(async move { unless_cancelled(&game_over, reply).await })
     })
 }

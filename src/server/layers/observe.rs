@@ -17,7 +17,8 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
     service_fn(move |request: Request| -> Reply {
         let endpoint = Endpoint::of(request.head.uri.path());
         let method = endpoint.label();
-        let (client, peer) = (Arc::clone(&request.client), request.peer.address);
+        let client = Arc::clone(&request.client);
+        let peer = request.peer.address;
         // A span costs a fifth of a short call if it is recorded. Only a match logs at the usual
         // level, so the spans of other calls are recorded when the level is debug.
         let span = match endpoint {
@@ -25,7 +26,9 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
             _ => debug_span!("call", method, client = client.name, %peer),
         };
         metrics.call_started(&client);
-        let (metrics, start, reply) = (Arc::clone(&metrics), Instant::now(), inner.call(request));
+        let metrics = Arc::clone(&metrics);
+        let start = Instant::now();
+        let reply = inner.call(request);
         let observed = async move {
             let result = reply.await;
             let status = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
@@ -37,7 +40,8 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
                 Err(refusal),
             ) = (status, &result)
             {
-                let (client, reason) = (&client.name, refusal.message());
+                let client = &client.name;
+                let reason = refusal.message();
                 warnings::warn(
                     |suppressed| warn!(parent: None, method, client, %peer, ?status, reason, suppressed, "call refused"),
                 );

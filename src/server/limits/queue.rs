@@ -168,7 +168,8 @@ mod tests {
 
     #[test]
     fn live_turns_go_first_and_then_clients_take_turns() {
-        let (mut queue, clocks) = (FairQueue::new(), <[Clock; 3]>::default());
+        let mut queue = FairQueue::new();
+        let clocks = <[Clock; 3]>::default();
         for client in [0, 0, 0, 1, 1] {
             queue.push(&clocks[client], job(), client);
         }
@@ -181,7 +182,8 @@ mod tests {
 
     #[test]
     fn a_stream_of_newcomers_does_not_shut_out_a_client_with_a_backlog() {
-        let (mut queue, steady) = (FairQueue::new(), Clock::default());
+        let mut queue = FairQueue::new();
+        let steady = Clock::default();
         for _ in 0..100 {
             queue.push(&steady, job(), "steady");
         }

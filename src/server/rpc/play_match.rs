@@ -114,7 +114,9 @@ impl LiveMatch {
         call.reserve_input(ahead.min(STREAM_WINDOW as usize))?;
         let game = Cost::of_game(numbers, counts.moves);
         let cost = Cost::of_request(counts) + Cost::of_deal(dealt) + game;
-        let (owner, observers, span) = (Arc::clone(call), observers.clone(), Span::current());
+        let owner = Arc::clone(call);
+        let observers = observers.clone();
+        let span = Span::current();
         Ok(call
             .run(cost, || Self::open(owner, observers, span, start))
             .await??)
@@ -128,9 +130,11 @@ impl LiveMatch {
     ) -> Result<(MatchResponse, Box<Self>), BadField> {
         // Below 2^53, a seed survives clients that keep numbers as doubles.
         let seed = start.seed.unwrap_or_else(|| fastrand::u64(..1 << 53));
-        let (is_dealt, hints) = (start.deal.is_some(), start.hints);
+        let is_dealt = start.deal.is_some();
+        let hints = start.hints;
         let setup = proto::read_start(start, seed)?;
-        let (client_seat, resumed_moves) = (setup.client_seat, setup.moves.len());
+        let client_seat = setup.client_seat;
+        let resumed_moves = setup.moves.len();
         let (session, opening) = Session::start(setup)?;
 
         let id = format!("{:016x}", fastrand::u64(..));
@@ -203,7 +207,8 @@ impl Drop for LiveMatch {
             "abandoned"
         };
         self.observers.metrics.match_ended(ending);
-        let (summary, _entered) = (self.session.summary(), self.span.enter());
+        let summary = self.session.summary();
+        let _entered = self.span.enter();
         tracing::info!(
             match_id = self.id,
             ending,

@@ -86,11 +86,13 @@ impl<S: Unpin> Paced<S> {
 
     /// Follows the frame boundaries through bytes that have just been read.
     fn count_frames(&mut self, mut bytes: &[u8]) {
-        let (size, mut frames) = (bytes.len(), 0);
+        let size = bytes.len();
+        let mut frames = 0;
         while !bytes.is_empty() {
             if self.payload_left > 0 {
                 let count = self.payload_left.min(bytes.len());
-                (self.payload_left, bytes) = (self.payload_left - count, &bytes[count..]);
+                self.payload_left -= count;
+                bytes = &bytes[count..];
             } else {
                 let count = (FRAME_HEADER_BYTES - self.header.len()).min(bytes.len());
                 self.header.extend(&bytes[..count]);
