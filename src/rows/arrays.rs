@@ -8,7 +8,7 @@ use super::lexer::Lexer;
 use super::object;
 use super::row_start::is_trailer;
 use super::text_lines::is_comment;
-use super::token::{Bracket, Kind, Token};
+use super::token::{Bracket, Kind, TextToken};
 
 /// How deep in arrays of rows the reading is.
 pub(super) struct Arrays {
@@ -81,7 +81,7 @@ impl Arrays {
 
     /// Reads the next member of an array of rows, or its end.
     pub(super) fn read_member(&mut self, lexer: &mut Lexer, item: &mut Item) -> Result<()> {
-        let comes_between = |token: Token<'_>| {
+        let comes_between = |token: TextToken<'_>| {
             is_white_space(token) || token.kind == Kind::Comma || token.is("vec!")
         };
         let next = lexer.skip_while(comes_between)?;
@@ -106,7 +106,7 @@ impl Arrays {
     }
 }
 
-fn is_white_space(token: Token<'_>) -> bool {
+fn is_white_space(token: TextToken<'_>) -> bool {
     token.kind.is_blank() || token.kind == Kind::LineEnd
 }
 

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::cursor::Cursor;
+use super::cursor::LineCursor;
 use super::item::{Item, Shape};
 use super::lexer::Lexer;
 use super::number::{self, Number};
 use super::separators::Separators;
-use super::token::{Bracket, Kind, Token};
+use super::token::{Bracket, Kind, TextToken};
 
 /// An array whose opening bracket has been read.
 #[derive(Clone, Copy)]
@@ -103,7 +103,7 @@ impl<'a> List<'a> {
 
     /// Reads cells and separators up to anything else.
     #[inline]
-    fn read_bare_cells(&mut self, cursor: &mut Cursor<'_>, line: u64) {
+    fn read_bare_cells(&mut self, cursor: &mut LineCursor<'_>, line: u64) {
         let close = self.bracket.map_or(Kind::LineEnd, Kind::Close);
         let mut last_gap = None;
         let mut cell_end = None;
@@ -133,7 +133,7 @@ impl<'a> List<'a> {
         }
     }
 
-    fn read_quoted_cell(&mut self, cursor: &mut Cursor<'_>, line: u64) {
+    fn read_quoted_cell(&mut self, cursor: &mut LineCursor<'_>, line: u64) {
         let quote = cursor.first();
         let (cell, is_closed) = quoted_cell(cursor);
         self.separators.push(quote);
@@ -147,7 +147,7 @@ impl<'a> List<'a> {
 
     /// Adds a cell. One that is not a number fails the item, and 0 keeps its place.
     #[inline]
-    fn push(&mut self, cell: Token<'_>, line: u64) {
+    fn push(&mut self, cell: TextToken<'_>, line: u64) {
         let value = match cell.kind {
             Kind::Number(Number::Plain(value)) => value,
             Kind::Number(Number::Literal(value)) if self.bracket.is_some() => value,
@@ -170,7 +170,7 @@ impl<'a> List<'a> {
 }
 
 /// Takes a cell that starts with a quote, and says whether a quote closed it on this line.
-fn quoted_cell<'a>(cursor: &mut Cursor<'a>) -> (Token<'a>, bool) {
+fn quoted_cell<'a>(cursor: &mut LineCursor<'a>) -> (TextToken<'a>, bool) {
     cursor.bump();
     let cell = cursor.cell(|kind| kind == Kind::Quote);
     (cell, cursor.eat(Kind::Quote))

@@ -3,25 +3,25 @@
 use std::cell::Cell;
 
 use super::number::excerpt;
-use super::token::{Kind, Token};
+use super::token::{Kind, TextToken};
 
 /// It never moves past the end of its line.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(super) struct LineCursor<'a> {
     text: &'a [u8],
     offset: usize,
-    first: Token<'a>,
+    first: TextToken<'a>,
     /// Set once any copy reaches the end of the text before the end of the line.
     has_run_out: &'a Cell<bool>,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> LineCursor<'a> {
     #[inline]
     pub(super) fn new(text: &'a [u8], has_run_out: &'a Cell<bool>) -> Self {
         Self {
             text,
             offset: 0,
-            first: Token::first_of(text),
+            first: TextToken::first_of(text),
             has_run_out,
         }
     }
@@ -32,7 +32,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next token.
-    pub(super) fn first(&self) -> Token<'a> {
+    pub(super) fn first(&self) -> TextToken<'a> {
         self.first
     }
 
@@ -46,11 +46,11 @@ impl<'a> Cursor<'a> {
 
     /// Takes the next token.
     #[inline]
-    pub(super) fn bump(&mut self) -> Token<'a> {
+    pub(super) fn bump(&mut self) -> TextToken<'a> {
         let token = self.first;
         if !self.is_at_line_end() {
             self.offset += token.bytes.len();
-            self.first = Token::first_of(&self.text[self.offset..]);
+            self.first = TextToken::first_of(&self.text[self.offset..]);
             if self.offset == self.text.len() {
                 self.has_run_out.set(true);
             }
@@ -67,7 +67,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn take_bytes(&mut self, read: impl FnOnce(&[u8]) -> usize) {
         self.offset += read(&self.text[self.offset..]);
-        self.first = Token::first_of(&self.text[self.offset..]);
+        self.first = TextToken::first_of(&self.text[self.offset..]);
     }
 
     /// Takes the next token if it is of this kind.
@@ -89,10 +89,10 @@ impl<'a> Cursor<'a> {
     /// Takes a cell, which is all the tokens up to one that `ends` it, less any blanks around them.
     /// The cell is a word, unless it is just one token.
     #[inline]
-    pub(super) fn cell(&mut self, ends: impl Fn(Kind) -> bool) -> Token<'a> {
+    pub(super) fn cell(&mut self, ends: impl Fn(Kind) -> bool) -> TextToken<'a> {
         self.eat_while(|kind| kind.is_blank() && !ends(kind));
         let start = self.offset;
-        let mut cell = Token {
+        let mut cell = TextToken {
             kind: Kind::Word,
             bytes: &[],
         };

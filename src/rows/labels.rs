@@ -2,9 +2,9 @@
 
 use std::iter;
 
-use super::cursor::Cursor;
+use super::cursor::LineCursor;
 use super::text_lines::{is_title, next_cell};
-use super::token::{Kind, Token};
+use super::token::{Kind, TextToken};
 
 /// What a header says about the label columns.
 #[derive(Clone, Default)]
@@ -34,12 +34,12 @@ pub(super) struct RowLabels {
 
 impl Labels {
     /// The label columns that a line announces, if it is a header that has any.
-    pub(super) fn of_header(line: Cursor<'_>) -> Option<Self> {
+    pub(super) fn of_header(line: LineCursor<'_>) -> Option<Self> {
         Self::of_spaced_header(line).or_else(|| Self::of_delimited_header(line))
     }
 
     /// Such as `id a b`.
-    fn of_spaced_header(line: Cursor<'_>) -> Option<Self> {
+    fn of_spaced_header(line: LineCursor<'_>) -> Option<Self> {
         let mut rest = line;
         let mut columns = Vec::new();
         loop {
@@ -66,7 +66,7 @@ impl Labels {
     }
 
     /// Such as `id,a,b`, or pandas's `,0,1`.
-    fn of_delimited_header(line: Cursor<'_>) -> Option<Self> {
+    fn of_delimited_header(line: LineCursor<'_>) -> Option<Self> {
         let mut rest = line;
         let columns = take_label_columns(&mut rest);
         if columns.is_empty() {
@@ -92,7 +92,7 @@ impl Labels {
     }
 
     /// Reads the labels at the start of a line of data.
-    pub(super) fn read(&self, mut line: Cursor<'_>) -> RowLabels {
+    pub(super) fn read(&self, mut line: LineCursor<'_>) -> RowLabels {
         let mut labels = RowLabels::default();
         for &column in &self.columns {
             let label = field(&mut line, self.is_spaced);
@@ -112,7 +112,7 @@ impl Labels {
 }
 
 /// Whether a header has an `id` or `index` column after one that is played.
-pub(super) fn has_late_label(mut line: Cursor<'_>) -> bool {
+pub(super) fn has_late_label(mut line: LineCursor<'_>) -> bool {
     let leading = take_label_columns(&mut line);
     let mut is_first = leading.is_empty();
     while !line.is_at_line_end() {
@@ -130,7 +130,7 @@ pub(super) fn has_late_label(mut line: Cursor<'_>) -> bool {
 }
 
 /// Takes the label columns that a delimited header starts with, and the delimiter after each.
-fn take_label_columns(line: &mut Cursor<'_>) -> Vec<Column> {
+fn take_label_columns(line: &mut LineCursor<'_>) -> Vec<Column> {
     let next = || {
         let mut after = *line;
         let column = label_column(&mut after, false)?;
@@ -143,7 +143,7 @@ fn take_label_columns(line: &mut Cursor<'_>) -> Vec<Column> {
 }
 
 /// Takes the name of a label column. A line of numbers, which may be very long, is not looked through.
-fn label_column(line: &mut Cursor<'_>, is_spaced: bool) -> Option<Column> {
+fn label_column(line: &mut LineCursor<'_>, is_spaced: bool) -> Option<Column> {
     let mut start = *line;
     start.eat_while(|kind| kind == Kind::Space || is_spaced && kind == Kind::Tab);
     start.eat(Kind::Quote);
@@ -153,7 +153,7 @@ fn label_column(line: &mut Cursor<'_>, is_spaced: bool) -> Option<Column> {
     column(field(line, is_spaced))
 }
 
-fn column(name: Token<'_>) -> Option<Column> {
+fn column(name: TextToken<'_>) -> Option<Column> {
     match name.text().to_ascii_lowercase().as_str() {
         "id" => Some(Column::Id),
         "index" | "unnamed: 0" => Some(Column::Index),
@@ -163,7 +163,7 @@ fn column(name: Token<'_>) -> Option<Column> {
 }
 
 /// Whether a header's other columns are numbered from 0, as pandas numbers those with no name.
-fn is_numbered(mut line: Cursor<'_>, needs_tab: bool) -> bool {
+fn is_numbered(mut line: LineCursor<'_>, needs_tab: bool) -> bool {
     let mut has_tab = false;
     for place in 0_u64.. {
         line.eat_while(|kind| matches!(kind, Kind::Space | Kind::Quote));
@@ -189,7 +189,7 @@ fn is_numbered(mut line: Cursor<'_>, needs_tab: bool) -> bool {
 }
 
 /// Takes one cell of a table, without its quotes, and stops at the separator after it.
-fn field<'a>(line: &mut Cursor<'a>, is_spaced: bool) -> Token<'a> {
+fn field<'a>(line: &mut LineCursor<'a>, is_spaced: bool) -> TextToken<'a> {
     let ends = |kind: Kind| {
         if is_spaced {
             kind.is_blank()

@@ -9,8 +9,8 @@ use std::io::{ErrorKind, Read};
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::cursor::Cursor;
-use super::token::{Kind, MAX_SPACE_BYTES, Token, mark};
+use super::cursor::LineCursor;
+use super::token::{Kind, MAX_SPACE_BYTES, TextToken, mark};
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -72,9 +72,9 @@ impl Lexer {
 
     /// The next token, unless the input has ended.
     #[inline]
-    pub(super) fn peek(&mut self) -> Result<Option<Token<'_>>> {
+    pub(super) fn peek(&mut self) -> Result<Option<TextToken<'_>>> {
         let text = self.text()?;
-        Ok((!text.is_empty()).then(|| Token::first_of(text)))
+        Ok((!text.is_empty()).then(|| TextToken::first_of(text)))
     }
 
     #[inline]
@@ -99,7 +99,10 @@ impl Lexer {
     }
 
     /// Moves past the tokens that pass `test`, and returns the kind of the next one.
-    pub(super) fn skip_while(&mut self, test: impl Fn(Token<'_>) -> bool) -> Result<Option<Kind>> {
+    pub(super) fn skip_while(
+        &mut self,
+        test: impl Fn(TextToken<'_>) -> bool,
+    ) -> Result<Option<Kind>> {
         while self.peek()?.is_some_and(&test) {
             self.bump()?;
         }
@@ -121,10 +124,10 @@ impl Lexer {
     /// Asks a question about the rest of the line, without moving. If the question needs more of
     /// the line than has been read, it is asked again with more.
     #[inline]
-    pub(super) fn look_ahead<T>(&mut self, question: impl Fn(Cursor<'_>) -> T) -> Result<T> {
+    pub(super) fn look_ahead<T>(&mut self, question: impl Fn(LineCursor<'_>) -> T) -> Result<T> {
         loop {
             let has_run_out = Cell::new(false);
-            let answer = question(Cursor::new(self.text()?, &has_run_out));
+            let answer = question(LineCursor::new(self.text()?, &has_run_out));
             if !has_run_out.get() {
                 return Ok(answer);
             }
@@ -135,9 +138,9 @@ impl Lexer {
     /// Lets `read` take what it wants of the tokens that are ready. To it, the line ends where
     /// they do, so the caller has to look at the next token afterwards.
     #[inline]
-    pub(super) fn take(&mut self, read: impl FnOnce(&mut Cursor<'_>)) -> Result<()> {
+    pub(super) fn take(&mut self, read: impl FnOnce(&mut LineCursor<'_>)) -> Result<()> {
         let has_run_out = Cell::new(false);
-        let mut cursor = Cursor::new(self.text()?, &has_run_out);
+        let mut cursor = LineCursor::new(self.text()?, &has_run_out);
         read(&mut cursor);
         self.start += cursor.offset();
         Ok(())

@@ -1,7 +1,7 @@
 //! Where a line's row starts, after any code or name that comes before it.
 
-use super::cursor::Cursor;
-use super::token::{Bracket, Kind, Token};
+use super::cursor::LineCursor;
+use super::token::{Bracket, Kind, TextToken};
 
 /// How the names of lists' constructors end, such as `listOf`, `intArrayOf` and `Arrays.asList`.
 const CONSTRUCTORS: [&str; 9] = [
@@ -26,7 +26,7 @@ const SHORT_CONSTRUCTORS: [&str; 9] = [
 #[derive(Clone, Copy)]
 pub(super) struct RowStart<'a> {
     /// It is at the row's opening bracket, or else at its cells.
-    pub(super) cursor: Cursor<'a>,
+    pub(super) cursor: LineCursor<'a>,
     pub(super) form: Form,
     /// Whether an `=` comes before it.
     pub(super) is_named: bool,
@@ -43,7 +43,7 @@ pub(super) enum Form {
 
 /// Whether a line starts as most data does: with a number, an array of numbers, or an object.
 #[inline]
-pub(super) fn is_plain(mut line: Cursor<'_>) -> bool {
+pub(super) fn is_plain(mut line: LineCursor<'_>) -> bool {
     match line.kind() {
         Kind::Open(Bracket::Square) => {
             line.bump();
@@ -61,7 +61,7 @@ pub(super) fn is_plain(mut line: Cursor<'_>) -> bool {
 }
 
 /// Finds the row in a line that is not plain, such as `int[] a = {1, 5};` or `first: 1 5`.
-pub(super) fn find(mut cursor: Cursor<'_>) -> Option<RowStart<'_>> {
+pub(super) fn find(mut cursor: LineCursor<'_>) -> Option<RowStart<'_>> {
     let mut prefix = Prefix::default();
     while !cursor.is_at_line_end() {
         let form = match cursor.kind() {
@@ -86,14 +86,14 @@ pub(super) fn find(mut cursor: Cursor<'_>) -> Option<RowStart<'_>> {
 #[derive(Default)]
 struct Prefix<'a> {
     /// The last three tokens, with the nearest first.
-    recent: [Option<Token<'a>>; 3],
+    recent: [Option<TextToken<'a>>; 3],
     /// The last token that was not part of a gap.
-    last_solid: Option<Token<'a>>,
+    last_solid: Option<TextToken<'a>>,
     has_equals: bool,
 }
 
 impl<'a> Prefix<'a> {
-    fn push(&mut self, token: Token<'a>) {
+    fn push(&mut self, token: TextToken<'a>) {
         self.recent = [Some(token), self.recent[0], self.recent[1]];
         self.has_equals |= token.is("=");
         if !token.kind.is_gap() {
@@ -125,7 +125,7 @@ impl<'a> Prefix<'a> {
     }
 
     /// The name whose call a round bracket here would open, or be the first argument of.
-    fn callee(&self) -> Option<Token<'a>> {
+    fn callee(&self) -> Option<TextToken<'a>> {
         match self.recent_kinds() {
             _ if self.expects_value() => None,
             [Some(Kind::Word | Kind::Close(_)), ..] => self.recent[0],
@@ -136,13 +136,13 @@ impl<'a> Prefix<'a> {
 }
 
 /// Whether a token could be the `10` of `10:30`.
-fn is_hour(token: Token<'_>) -> bool {
+fn is_hour(token: TextToken<'_>) -> bool {
     token.kind.is_number() && token.bytes.len() == 2
 }
 
 /// Whether the square or curly bracket at the cursor opens a row. `coin[0]` and `from [1, 100]` do
 /// not.
-fn opens_row(mut cursor: Cursor<'_>, bracket: Bracket, prefix: &Prefix<'_>) -> bool {
+fn opens_row(mut cursor: LineCursor<'_>, bracket: Bracket, prefix: &Prefix<'_>) -> bool {
     let is_curly = bracket == Bracket::Curly;
     let is_value = prefix.expects_value();
     let follows_type = matches!(
@@ -163,7 +163,7 @@ fn opens_row(mut cursor: Cursor<'_>, bracket: Bracket, prefix: &Prefix<'_>) -> b
 }
 
 /// What the round bracket at the cursor opens. Only a list's constructor or a bare tuple holds a row.
-fn round_brackets(mut cursor: Cursor<'_>, prefix: &Prefix<'_>) -> Option<Form> {
+fn round_brackets(mut cursor: LineCursor<'_>, prefix: &Prefix<'_>) -> Option<Form> {
     cursor.bump();
     let has_numbers = count_numbers(&mut { cursor }, 2) == 2;
     let mut tuple = cursor;
@@ -189,7 +189,7 @@ fn round_brackets(mut cursor: Cursor<'_>, prefix: &Prefix<'_>) -> Option<Form> {
 }
 
 /// Whether the cursor is at an array inside an array, after its blanks.
-fn starts_inner_array(mut cursor: Cursor<'_>) -> bool {
+fn starts_inner_array(mut cursor: LineCursor<'_>) -> bool {
     if cursor.first().is("vec!") {
         cursor.bump();
     }
@@ -198,14 +198,14 @@ fn starts_inner_array(mut cursor: Cursor<'_>) -> bool {
 
 /// Whether the array that has just opened is the last thing on its line, and is blank or has a
 /// digit. It need not close there.
-fn is_last_array(mut cursor: Cursor<'_>) -> bool {
+fn is_last_array(mut cursor: LineCursor<'_>) -> bool {
     let inside = cursor.cell(|kind| matches!(kind, Kind::Open(_) | Kind::Close(_)));
     let may_be_row = inside.bytes.is_empty() || inside.bytes.iter().any(u8::is_ascii_digit);
     may_be_row && !matches!(cursor.bump().kind, Kind::Open(_)) && is_trailer(cursor)
 }
 
 /// Whether the rest of the line may follow an array without changing it, as `.to_vec();` may.
-pub(super) fn is_trailer(mut cursor: Cursor<'_>) -> bool {
+pub(super) fn is_trailer(mut cursor: LineCursor<'_>) -> bool {
     loop {
         cursor.eat_while(|kind| kind.is_gap() || kind == Kind::Close(Bracket::Round));
         if cursor.is_at_line_end() || cursor.is_at_comment() {
@@ -223,7 +223,7 @@ pub(super) fn is_trailer(mut cursor: Cursor<'_>) -> bool {
 }
 
 /// Whether plain cells start here: three numbers, or two that end the line.
-fn starts_cells(mut cursor: Cursor<'_>) -> bool {
+fn starts_cells(mut cursor: LineCursor<'_>) -> bool {
     match count_numbers(&mut cursor, 3) {
         2 => cursor.is_at_line_end(),
         count => count == 3,
@@ -231,12 +231,12 @@ fn starts_cells(mut cursor: Cursor<'_>) -> bool {
 }
 
 /// Whether the rest of the line is two numbers or more, and nothing else.
-pub(super) fn is_only_numbers(mut cursor: Cursor<'_>) -> bool {
+pub(super) fn is_only_numbers(mut cursor: LineCursor<'_>) -> bool {
     count_numbers(&mut cursor, usize::MAX) >= 2 && cursor.is_at_line_end()
 }
 
 /// Takes up to `most` numbers that have only gaps between them, and counts them.
-fn count_numbers(cursor: &mut Cursor<'_>, most: usize) -> usize {
+fn count_numbers(cursor: &mut LineCursor<'_>, most: usize) -> usize {
     cursor.eat_while(|kind| kind.is_blank() || kind == Kind::Quote);
     let mut count = 0;
     while count < most && cursor.kind().is_number() {
@@ -249,6 +249,6 @@ fn count_numbers(cursor: &mut Cursor<'_>, most: usize) -> usize {
 
 /// Takes a number, and says whether it was a cell of its own.
 #[inline]
-fn eat_number(cursor: &mut Cursor<'_>) -> bool {
+fn eat_number(cursor: &mut LineCursor<'_>) -> bool {
     cursor.bump().kind.is_number() && (cursor.kind().is_gap() || cursor.is_at_line_end())
 }

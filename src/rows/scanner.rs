@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::arrays::Arrays;
 use super::cells;
-use super::cursor::Cursor;
+use super::cursor::LineCursor;
 use super::format::Note;
 use super::item::{Item, Shape};
 use super::labels::Labels;
@@ -185,7 +185,7 @@ impl Scanner {
 }
 
 #[inline]
-fn opening(line: Cursor<'_>) -> Opening {
+fn opening(line: LineCursor<'_>) -> Opening {
     if !row_start::is_plain(line)
         && let Some(start) = row_start::find(line)
     {

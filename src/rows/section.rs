@@ -1,6 +1,6 @@
 //! Which part of a file a line is in, and so whether it is text to pass over.
 
-use super::cursor::Cursor;
+use super::cursor::LineCursor;
 use super::labels::{Labels, has_late_label};
 use super::row_start::{self, Form};
 use super::text_lines::{self, heading, is_comment, is_rule, is_title};
@@ -39,7 +39,7 @@ pub(super) enum TextLine {
 impl Section {
     /// What kind of text a line is, unless it is to be read as a row.
     #[inline]
-    pub(super) fn classify(self, line: Cursor<'_>) -> Option<TextLine> {
+    pub(super) fn classify(self, line: LineCursor<'_>) -> Option<TextLine> {
         let is_plain = row_start::is_plain(line);
         if line.is_at_line_end() || is_plain && self == Self::Data {
             return None;
@@ -47,7 +47,7 @@ impl Section {
         self.classify_unusual(line, is_plain)
     }
 
-    fn classify_unusual(self, line: Cursor<'_>, is_plain: bool) -> Option<TextLine> {
+    fn classify_unusual(self, line: LineCursor<'_>, is_plain: bool) -> Option<TextLine> {
         if is_comment(line) {
             return Some(TextLine::Remark);
         }
@@ -95,7 +95,7 @@ impl Section {
     }
 }
 
-fn title(line: Cursor<'_>) -> Option<TextLine> {
+fn title(line: LineCursor<'_>) -> Option<TextLine> {
     let labels = Labels::of_header(line);
     if labels.is_none() && !is_title(line) {
         return None;

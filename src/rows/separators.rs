@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::number::{excerpt, is_padded};
-use super::token::{Kind, Token};
+use super::token::{Kind, TextToken};
 
 /// The spaces that are made for setting thousands apart.
 const THIN_SPACES: [&str; 2] = ["\u{202f}", "\u{2009}"];
@@ -73,7 +73,7 @@ impl Separators {
 
     /// Notes a separator, a quote or a line break.
     #[inline]
-    pub(super) fn push(&mut self, token: Token<'_>) {
+    pub(super) fn push(&mut self, token: TextToken<'_>) {
         let gap = &mut self.gap;
         let count = match token.kind {
             Kind::Comma => &mut gap.commas,
@@ -104,7 +104,7 @@ impl Separators {
     pub(super) fn end_gap(
         &mut self,
         before: &[i64],
-        cell: Token<'_>,
+        cell: TextToken<'_>,
         value: i64,
     ) -> Result<(), String> {
         let gap = mem::take(&mut self.gap);

@@ -1,7 +1,7 @@
 //! The lines that hold text and no row: comments, titles, and the headings of a problem statement.
 
-use super::cursor::Cursor;
-use super::token::{Bracket, Kind, Token};
+use super::cursor::LineCursor;
+use super::token::{Bracket, Kind, TextToken};
 
 /// What spreadsheets and people write for a number that they lack, in lower case.
 const PLACEHOLDERS: [&str; 8] = ["-", "?", "na", "n/a", "#na", "#n/a", "null", "none"];
@@ -16,13 +16,13 @@ pub(super) struct Heading {
 }
 
 /// Whether a line is a comment, or the fence of a block of code in Markdown.
-pub(super) fn is_comment(mut line: Cursor<'_>) -> bool {
+pub(super) fn is_comment(mut line: LineCursor<'_>) -> bool {
     line.eat_while(Kind::is_blank);
     line.is_at_comment() || line.first().bytes.starts_with(b"```")
 }
 
 /// The heading that a line starts with, such as `Example 2:` or `**Output:**`.
-pub(super) fn heading(mut line: Cursor<'_>) -> Option<Heading> {
+pub(super) fn heading(mut line: LineCursor<'_>) -> Option<Heading> {
     skip_until(&mut line, |token| has(token, char::is_alphanumeric));
     let word = line.bump().text();
     let name = word.trim_start_matches(|first: char| !first.is_alphanumeric());
@@ -48,13 +48,13 @@ pub(super) fn heading(mut line: Cursor<'_>) -> Option<Heading> {
 }
 
 /// Whether a line has no letter and no digit, as the rule under a table's header has none.
-pub(super) fn is_rule(mut line: Cursor<'_>) -> bool {
+pub(super) fn is_rule(mut line: LineCursor<'_>) -> bool {
     skip_until(&mut line, |token| has(token, char::is_alphanumeric));
     line.is_at_line_end()
 }
 
 /// Whether a line is a title. `Rows for 2026` is, but `x 5 2`, `1x 5` and `n/a` are rows with a slip.
-pub(super) fn is_title(mut line: Cursor<'_>) -> bool {
+pub(super) fn is_title(mut line: LineCursor<'_>) -> bool {
     let Some(first) = next_cell(&mut line).filter(|&cell| is_word(cell)) else {
         return false;
     };
@@ -85,7 +85,7 @@ pub(super) fn is_title(mut line: Cursor<'_>) -> bool {
 }
 
 /// How many columns a line has, if delimiters divide them.
-pub(super) fn width(mut line: Cursor<'_>) -> usize {
+pub(super) fn width(mut line: LineCursor<'_>) -> usize {
     let mut columns = 1;
     while !line.is_at_line_end() {
         columns += usize::from(line.bump().kind.is_delimiter());
@@ -94,7 +94,7 @@ pub(super) fn width(mut line: Cursor<'_>) -> usize {
 }
 
 /// Takes the next cell, whatever divides it from the last.
-pub(super) fn next_cell<'a>(line: &mut Cursor<'a>) -> Option<Token<'a>> {
+pub(super) fn next_cell<'a>(line: &mut LineCursor<'a>) -> Option<TextToken<'a>> {
     let divides = |kind: Kind| match kind {
         Kind::Open(bracket) | Kind::Close(bracket) => bracket != Bracket::Round,
         _ => kind.is_gap(),
@@ -104,7 +104,7 @@ pub(super) fn next_cell<'a>(line: &mut Cursor<'a>) -> Option<Token<'a>> {
 }
 
 /// Whether a cell is a word, and not a number or something that stands for one.
-fn is_word(cell: Token<'_>) -> bool {
+fn is_word(cell: TextToken<'_>) -> bool {
     let text = cell.text().to_ascii_lowercase();
     // Such as `#DIV/0!` and `#NAME?`.
     let is_spreadsheet_error = text.starts_with('#') && text.ends_with(['!', '?']);
@@ -116,11 +116,11 @@ fn is_word(cell: Token<'_>) -> bool {
     !cell.kind.is_number() && !stands_for_number && !has_only_digits
 }
 
-fn has(token: Token<'_>, test: fn(char) -> bool) -> bool {
+fn has(token: TextToken<'_>, test: fn(char) -> bool) -> bool {
     token.text().contains(test)
 }
 
-fn skip_until(line: &mut Cursor<'_>, test: impl Fn(Token<'_>) -> bool) {
+fn skip_until(line: &mut LineCursor<'_>, test: impl Fn(TextToken<'_>) -> bool) {
     while !line.is_at_line_end() && !test(line.first()) {
         line.bump();
     }

@@ -6,7 +6,7 @@ use super::number::{self, Number};
 
 /// A token, and the text that it was made from.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
+pub(super) struct TextToken<'a> {
     pub(super) kind: Kind,
     pub(super) bytes: &'a [u8],
 }
@@ -39,7 +39,7 @@ pub(super) enum Bracket {
     Curly,
 }
 
-impl<'a> Token<'a> {
+impl<'a> TextToken<'a> {
     /// The token that `text` starts with. The text must not end in the middle of one.
     #[inline]
     pub(super) fn first_of(text: &'a [u8]) -> Self {
