@@ -14,9 +14,6 @@
 //! Either of the first two also adds `pb`, which has the protobuf messages, and re-exports the
 //! `tonic` and `prost` that they are built on.
 
-// Without the command, some of the crate's own helpers have no caller.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 // Each module imports only from those above it.
 mod game;
 

@@ -104,6 +104,7 @@ impl GradedGame {
         &self.position
     }
 
+    #[cfg(feature = "server")]
     pub(crate) fn oracle(&self) -> &Oracle {
         &self.oracle
     }

@@ -76,6 +76,7 @@ pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<&'static str> {
 }
 
 /// Says so if some PEM text holds an encrypted key, in PKCS #8 or in the traditional format.
+#[cfg(feature = "server")]
 pub(crate) fn diagnose_key(pem: &str) -> Option<&'static str> {
     let marks = ["BEGIN ENCRYPTED PRIVATE KEY", "Proc-Type: 4,ENCRYPTED"];
     let advice = "the key is encrypted; write it out without its passphrase, with `openssl pkey`";

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+#[cfg(feature = "server")]
 use subtle::ConstantTimeEq;
 
 /// A secret that clients send as `authorization: Bearer <token>`. It never prints.
@@ -25,11 +26,13 @@ impl Token {
     }
 
     /// The value of the header that carries it.
+    #[cfg(feature = "client")]
     pub(crate) fn header(&self) -> String {
         format!("Bearer {}", self.0)
     }
 
     /// Whether it is the token in `text`. The time that this takes reveals at most its length.
+    #[cfg(feature = "server")]
     pub(crate) fn matches(&self, text: &str) -> bool {
         text.as_bytes().ct_eq(self.0.as_bytes()).into()
     }

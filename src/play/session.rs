@@ -3,6 +3,7 @@
 use super::Strategy;
 use crate::analysis::{Advice, GradedGame, Move, Summary};
 use crate::game::{Player, Position, Row, Side, TooManyMoves, check_move_count};
+#[cfg(feature = "server")]
 use crate::solver::Oracle;
 
 /// A match between a client and the engine. Between calls it is the client's turn, or over.
@@ -116,6 +117,7 @@ impl Session {
         self.game.summary()
     }
 
+    #[cfg(feature = "server")]
     pub(crate) fn oracle(&self) -> &Oracle {
         self.game.oracle()
     }

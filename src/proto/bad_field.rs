@@ -24,6 +24,7 @@ impl BadField {
         }
     }
 
+    #[cfg(feature = "server")]
     pub(crate) fn check_length(
         field: &str,
         length: usize,

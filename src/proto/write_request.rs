@@ -2,8 +2,11 @@
 
 use super::pb;
 use super::values::side;
+#[cfg(feature = "client")]
 use crate::analysis::{Method, PredictOptions};
-use crate::game::{Row, Side};
+#[cfg(feature = "client")]
+use crate::game::Row;
+use crate::game::Side;
 use crate::play::{Setup, Strategy};
 
 impl From<Setup> for pb::StartMatch {
@@ -27,6 +30,7 @@ impl From<Setup> for pb::StartMatch {
     }
 }
 
+#[cfg(feature = "client")]
 pub(crate) fn predict_request(
     row: &Row,
     moves: &[Side],
@@ -46,6 +50,7 @@ pub(crate) fn predict_request(
     }
 }
 
+#[cfg(feature = "client")]
 pub(crate) fn review_request(row: &Row, moves: &[Side]) -> pb::ReviewRequest {
     pb::ReviewRequest {
         nums: row.numbers().to_vec(),

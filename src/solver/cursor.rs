@@ -40,6 +40,7 @@ struct Arm {
 
 impl Cursor {
     /// The most memory that each number takes: a place in either arm.
+    #[cfg(feature = "server")]
     pub(super) const BYTES_PER_NUMBER: usize = 2 * size_of::<u32>();
 
     /// A cursor on the window that leaves out `gone` numbers on each side.

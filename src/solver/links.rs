@@ -35,6 +35,7 @@ const NO_REACH: u32 = u32::MAX;
 
 impl Links {
     /// The memory that each number takes.
+    #[cfg(feature = "server")]
     pub(super) const BYTES_PER_NUMBER: usize = size_of::<Place>();
 
     /// Links every place, in linear time.

@@ -37,6 +37,7 @@ impl Oracle {
     }
 
     /// The most memory that the oracle for `length` numbers takes.
+    #[cfg(feature = "server")]
     pub(crate) fn bytes(length: usize) -> usize {
         if length <= Table::MAX_LENGTH {
             Table::kept_cells(length) * size_of::<i64>()
@@ -63,6 +64,7 @@ impl Oracle {
         Self { gone, source }
     }
 
+    #[cfg(feature = "server")]
     pub(crate) fn has_table(&self) -> bool {
         matches!(self.source, Source::Table(_))
     }
@@ -92,6 +94,7 @@ impl Oracle {
     ///
     /// A move is cheap on average, but taking the one number in front of a long slope uncovers
     /// the whole slope at once.
+    #[cfg(feature = "server")]
     pub(crate) fn may_climb(&self, moves: usize, limit: usize) -> bool {
         let Source::Links(cursors) = &self.source else {
             return false;

@@ -116,6 +116,7 @@ fn long_climbs_match_the_table_however_the_two_slopes_interleave() {
     }
 }
 
+#[cfg(feature = "server")]
 #[test]
 fn a_long_climb_is_foreseen() {
     let slope: Vec<i64> = [0, 0, 0, 0, 0].into_iter().chain((1..2000).rev()).collect();
