@@ -22,6 +22,10 @@ const SHORT_CONSTRUCTORS: [&str; 9] = [
     "c", "list", "List", "Seq", "Vector", "array", "Array", "tuple", "@",
 ];
 
+/// No code or name has this many numbers together. A line that has is a row with a label or a slip,
+/// which may be very long, so it is not looked through.
+const MAX_NUMBERS_IN_PREFIX: usize = 32;
+
 /// A row that comes after something else, or that does not start as a plain one does.
 #[derive(Clone, Copy)]
 pub(super) struct RowStart<'a> {
@@ -63,7 +67,7 @@ pub(super) fn is_plain(mut line: LineCursor<'_>) -> bool {
 /// Finds the row in a line that is not plain, such as `int[] a = {1, 5};` or `first: 1 5`.
 pub(super) fn find(mut cursor: LineCursor<'_>) -> Option<RowStart<'_>> {
     let mut prefix = Prefix::default();
-    while !cursor.is_at_line_end() {
+    while !cursor.is_at_line_end() && prefix.numbers_together < MAX_NUMBERS_IN_PREFIX {
         let form = match cursor.kind() {
             Kind::Open(Bracket::Round) => round_brackets(cursor, &prefix),
             Kind::Open(bracket) => opens_row(cursor, bracket, &prefix).then_some(Form::Bracketed),
@@ -90,6 +94,8 @@ struct Prefix<'a> {
     /// The last token that was not part of a gap.
     last_solid: Option<TextToken<'a>>,
     has_equals: bool,
+    /// How many numbers it ends with, not counting the gaps between them.
+    numbers_together: usize,
 }
 
 impl<'a> Prefix<'a> {
@@ -98,6 +104,10 @@ impl<'a> Prefix<'a> {
         self.has_equals |= token.is("=");
         if !token.kind.is_gap() {
             self.last_solid = Some(token);
+            self.numbers_together = match token.kind {
+                Kind::Number(_) => self.numbers_together + 1,
+                _ => 0,
+            };
         }
     }
 
