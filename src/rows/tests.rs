@@ -68,13 +68,23 @@ const TABLES: [(&str, &str, &str); 7] = [
     ("\t Id  a  b\n", "\t 100  ", "  "),
 ];
 
-/// A text, the format that reads it, and whether that format is the default too.
-#[derive(Debug)]
-struct Written {
-    text: String,
-    format: Format,
-    is_default: bool,
-}
+/// Pasted problem statements.
+const EXAMPLES: [Style; 2] = [
+    (
+        "Example 1:\n\nInput: nums = [",
+        ",",
+        "]\nOutput: true\nExplanation: Take 1, then\n[5, 2] is left.",
+    ),
+    ("Input:\n", " ", "\nOutput:\n8 5"),
+];
+
+/// What opens an array of rows, how each is written, and what closes it.
+const NESTED: [(&str, Style, &str); 4] = [
+    ("[", ("[", ", ", "],"), "]"),
+    ("int[][] a = {\n", ("{", ",", "},"), "};"),
+    ("vec![", ("vec![", ", ", "],"), "]"),
+    ("[", ("{\"nums\": [", ", ", "]},"), "]"),
+];
 
 fn write(row: &[i64], (before, between, after): Style) -> String {
     let cells: Vec<String> = row.iter().map(i64::to_string).collect();
@@ -96,70 +106,93 @@ fn rows() -> impl Strategy<Value = Vec<Vec<i64>>> {
     )
 }
 
-fn layout(rows: Vec<Vec<i64>>) -> impl Strategy<Value = (Vec<Vec<i64>>, Written)> {
-    let mut choices = Vec::new();
-    let mut add = |text: String, format: Format| choices.push((text, format));
-    for style in PLAIN.into_iter().chain(BRACKETED) {
-        add(write_all(&rows, style), Format::Rows);
+/// A way to write a list of rows.
+#[derive(Clone, Copy, Debug)]
+enum Layout {
+    /// One row after another, beneath a header.
+    Lines { header: &'static str, style: Style },
+    /// The rows as the members of one array.
+    Nested {
+        open: &'static str,
+        member: Style,
+        close: &'static str,
+    },
+    /// Each row after its count, as `judge` or `cases` has it.
+    Counted {
+        format: Format,
+        after_count: &'static str,
+        between: &'static str,
+    },
+    /// All the numbers as one row, over many lines.
+    Single(Style),
+}
+
+fn layouts() -> Vec<Layout> {
+    let mut layouts = Vec::new();
+    for style in PLAIN.into_iter().chain(BRACKETED).chain(EXAMPLES) {
+        layouts.push(Layout::Lines { header: "", style });
     }
     for (header, labels, between) in TABLES {
-        add(
-            header.to_owned() + &write_all(&rows, (labels, between, "")),
-            Format::Rows,
-        );
+        let style = (labels, between, "");
+        layouts.push(Layout::Lines { header, style });
     }
-    for (open, member, close) in [
-        ("[", ("[", ", ", "],"), "]"),
-        ("int[][] a = {\n", ("{", ",", "},"), "};"),
-        ("vec![", ("vec![", ", ", "],"), "]"),
-        ("[", ("{\"nums\": [", ", ", "]},"), "]"),
-    ] {
-        add(
-            format!("{open}{}{close}", write_all(&rows, member)),
-            Format::Rows,
-        );
-    }
-    for example in [
-        (
-            "Example 1:\n\nInput: nums = [",
-            ",",
-            "]\nOutput: true\nExplanation: Take 1, then\n[5, 2] is left.",
-        ),
-        ("Input:\n", " ", "\nOutput:\n8 5"),
-    ] {
-        add(write_all(&rows, example), Format::Rows);
+    for (open, member, close) in NESTED {
+        layouts.push(Layout::Nested {
+            open,
+            member,
+            close,
+        });
     }
     for (after_count, between) in [("\n", " "), (" ", " "), ("\n", "\n")] {
-        let with_count = |row: &Vec<i64>| {
-            format!(
-                "{}{after_count}{}",
-                row.len(),
-                write(row, ("", between, ""))
-            )
-        };
-        let judge: String = rows.iter().map(with_count).collect();
-        add(format!("{}\n{judge}", rows.len()), Format::Cases);
-        add(judge + "0\n", Format::Judge);
+        for format in [Format::Cases, Format::Judge] {
+            layouts.push(Layout::Counted {
+                format,
+                after_count,
+                between,
+            });
+        }
     }
-    add(write_all(&rows, ("", "\n", "")), Format::Single);
-    add(write_all(&rows, ("", ", ", ",")), Format::Single);
+    layouts.extend([("", "\n", ""), ("", ", ", ",")].map(Layout::Single));
+    layouts
+}
 
-    (0..choices.len(), select(&TITLES[..])).prop_map(move |(choice, title)| {
-        let (text, format) = choices[choice].clone();
-        let expected = if format == Format::Single {
-            vec![rows.concat()]
-        } else {
-            rows.clone()
-        };
-        // A line that starts with its own length could be a judge's, so it may be refused.
-        let may_be_counted = rows[0][0] + 1 == rows[0].len() as i64;
-        let written = Written {
-            text: title.to_owned() + &text,
-            format,
-            is_default: format == Format::Rows && !may_be_counted,
-        };
-        (expected, written)
-    })
+impl Layout {
+    fn format(self) -> Format {
+        match self {
+            Self::Lines { .. } | Self::Nested { .. } => Format::Rows,
+            Self::Counted { format, .. } => format,
+            Self::Single(_) => Format::Single,
+        }
+    }
+
+    fn write(self, rows: &[Vec<i64>]) -> String {
+        match self {
+            Self::Lines { header, style } => header.to_owned() + &write_all(rows, style),
+            Self::Nested {
+                open,
+                member,
+                close,
+            } => {
+                format!("{open}{}{close}", write_all(rows, member))
+            }
+            Self::Counted {
+                format,
+                after_count,
+                between,
+            } => {
+                let with_count = |row: &Vec<i64>| {
+                    let numbers = write(row, ("", between, ""));
+                    format!("{}{after_count}{numbers}", row.len())
+                };
+                let cases: String = rows.iter().map(with_count).collect();
+                match format {
+                    Format::Cases => format!("{}\n{cases}", rows.len()),
+                    _ => cases + "0\n",
+                }
+            }
+            Self::Single(style) => write_all(rows, style),
+        }
+    }
 }
 
 /// The text as an editor might save it.
@@ -259,28 +292,35 @@ const FRAGMENTS: [&str; 36] = [
 
 proptest! {
     #![proptest_config(Config {
-        cases: 1500,
+        cases: 6000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        max_shrink_time: 20_000,
         ..Config::default()
     })]
 
     #[test]
     fn rows_come_back_from_every_layout(
-        (rows, written) in rows().prop_flat_map(layout),
+        rows in rows(),
+        layout in select(layouts()),
+        title in select(&TITLES[..]),
         line_break in select(&["\n", "\r\n", "\r"][..]),
         (is_utf16, has_last_break) in (prop::bool::weighted(0.1), any::<bool>()),
         sizes in piece_sizes(),
     ) {
-        let bytes = save(&written.text, line_break, is_utf16, has_last_break);
-        let with_format = numbers(read_all(&bytes, &sizes, Some(written.format)));
-        prop_assert_eq!(with_format.as_ref(), Ok(&rows));
+        let text = title.to_owned() + &layout.write(&rows);
+        let bytes = save(&text, line_break, is_utf16, has_last_break);
+        let format = layout.format();
+        let expected = if format == Format::Single { vec![rows.concat()] } else { rows.clone() };
+        prop_assert_eq!(numbers(read_all(&bytes, &sizes, Some(format))), Ok(expected));
 
-        // With no format, a file is read rightly or refused with advice, and never misread.
+        // With no format, a file is read rightly or refused with advice, and never misread. A line
+        // that starts with its own length could be a judge's, so it may be refused.
+        let may_be_refused = format != Format::Rows || rows[0][0] + 1 == rows[0].len() as i64;
         match numbers(read_all(&bytes, &sizes, None)) {
-            Ok(found) if written.format == Format::Rows => prop_assert_eq!(found, rows),
-            Ok(found) => prop_assert!(written.text.contains(", "), "{found:?}"),
-            Err(refusal) => prop_assert!(!written.is_default && refusal.contains("--format"), "{refusal}"),
+            Ok(found) if format == Format::Rows => prop_assert_eq!(found, rows),
+            Ok(found) => prop_assert!(text.contains(", "), "{found:?}"),
+            Err(refusal) => prop_assert!(may_be_refused && refusal.contains("--format"), "{refusal}"),
         }
     }
 
