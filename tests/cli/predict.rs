@@ -200,7 +200,7 @@ fn answers_stream_and_a_closed_pipe_ends_it_quietly() {
 fn errors_and_notes_stay_in_order_with_the_answers() {
     let folder = tempfile::tempdir().unwrap();
     let (input, output) = (folder.path().join("in"), folder.path().join("out"));
-    std::fs::write(&input, "1 1\n1 x\n# a comment\n1 1\n").unwrap();
+    std::fs::write(&input, "7 1\n1 x\n# a comment\n1 1\n").unwrap();
     let both = std::fs::File::create(&output).unwrap();
     let mut command = coinrow();
     command.args(["predict", "--file"]).arg(input);
