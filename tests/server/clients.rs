@@ -147,14 +147,14 @@ async fn connections_that_grow_under_their_matches_leave_room_for_health_checks(
     let server = Server::start(&["--memory-budget=24MiB"]);
     let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 4]))));
     let mut open = Vec::new();
-    for _ in 0..420 {
+    for _ in 0..440 {
         let connection = Connection::open(&server).await;
         open.push((
             connection.call("PlayMatch", start.clone()).await,
             connection,
         ));
     }
-    eventually(|| server.metric("live_matches") == 420).await;
+    eventually(|| server.metric("live_matches") == 440).await;
     // A large frame makes h2's buffers grow, and that cannot be refused.
     let request = raw::framed(&predict_request(vec![1; 3000]));
     for (_, connection) in &open {
