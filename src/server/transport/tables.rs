@@ -17,7 +17,7 @@ const FRAME_BYTES: usize = 640;
 const LARGE_FRAME_BUFFER_BYTES: usize = 32 << 10;
 
 /// How much of all this is part of every connection's charge.
-const INCLUDED_BYTES: usize = 16 << 10;
+const INCLUDED_BYTES: usize = 8 << 10;
 
 /// Past this size, tables are worth closing an unused connection for.
 const OVERSIZED_BYTES: usize = 1 << 20;
