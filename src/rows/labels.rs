@@ -174,16 +174,15 @@ fn is_numbered(mut line: LineCursor<'_>, needs_tab: bool) -> bool {
             1 => name.is("1"),
             _ => name.kind.is_number() && name.bytes.iter().all(u8::is_ascii_digit),
         };
+        has_tab |= line.kind() == Kind::Tab;
         let mut rest = line;
         rest.eat_while(Kind::is_blank);
         if !is_right || rest.is_at_line_end() {
             return is_right && (has_tab || !needs_tab);
         }
-        let delimiter = line.bump().kind;
-        if !delimiter.is_delimiter() {
+        if !line.bump().kind.is_delimiter() {
             break;
         }
-        has_tab |= delimiter == Kind::Tab;
     }
     false
 }

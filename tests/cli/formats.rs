@@ -132,6 +132,7 @@ fn label_columns_are_not_played() {
         "\"ID\";\"a\";\"b\";\"c\";\"d\"\r\n\"x; y\";6;19;2;5\r\n;;;;\r\n",
         ",0,1,2,3\n0,6,19,2,5\n",
         "\t0\t1\t2\t3\n0\t6\t19\t2\t5\n",
+        "\t0\t\n0\t6\t19\t2\t5\n",
         ",id,nums\n0,7,\"[6, 19, 2, 5]\"\n",
         "id a b c d\n1 6 19 2 5\n",
         "Index of rows\n6 19 2 5\n",
