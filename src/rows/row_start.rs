@@ -115,11 +115,13 @@ impl<'a> Prefix<'a> {
         self.recent.map(|token| token.map(|token| token.kind))
     }
 
-    /// Whether it has just ended with `=` or `:`, other than as in a time of day.
+    /// Whether it has just ended with `=` or `:`, other than as in `5=3` or a time of day.
     fn ends_with_name(&self) -> bool {
-        let [last, before, _] = self.recent;
-        last.is_some_and(|token| token.kind == Kind::Assign)
-            && !(last.is_some_and(|token| token.is(":")) && before.is_some_and(is_hour))
+        match self.recent {
+            [Some(last), Some(before), _] if last.is("=") => !before.kind.is_number(),
+            [Some(last), Some(before), _] if last.is(":") => !is_hour(before),
+            [last, ..] => last.is_some_and(|token| token.kind == Kind::Assign),
+        }
     }
 
     /// Whether a value is due: at the start of a line, or after `=`, `:`, `vec!` or `&`.

@@ -89,6 +89,7 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         (",1,2", "cell 1 is empty"),
         ("\t1\t2", "cell 1 is empty"),
         ("x 5 2", "\"x\" is not a number"),
+        ("5=3 6 19 2", "\"5=3\" is not a whole number"),
         ("1x 5", "\"1x\" is not a whole number"),
         ("#N/A,5,2", "\"#N/A\" is not a number"),
         ("#DIV/0!", "\"#DIV/0!\" is not a whole number"),
