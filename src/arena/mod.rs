@@ -3,17 +3,15 @@
 mod bot;
 mod fault;
 mod game;
-mod process;
 mod recorder;
 mod run;
 mod shrink;
 mod statistics;
 mod tally;
 
-pub(crate) use bot::{Bot, MAX_ROW_LENGTH};
+pub(crate) use bot::{Bot, MAX_ROW_LENGTH, Program};
 pub(crate) use fault::FaultKind;
 pub(crate) use game::{Contestant, Mistake, Terms};
-pub(crate) use process::Program;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Arena, Ending, Report};
 pub(crate) use statistics::{Comparison, Estimate, Verdict};

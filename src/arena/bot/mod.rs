@@ -3,6 +3,8 @@
 //! The program reads a line with the numbers that remain, and writes a line with its move. Questions
 //! are sent ahead, so the answer that is awaited is always to the oldest one.
 
+mod process;
+
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::atomic::AtomicUsize;
@@ -18,8 +20,9 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::fault::{Fault, FaultKind};
-use super::process::{Process, Program};
 use crate::game::{Position, Side};
+use process::Process;
+pub(crate) use process::Program;
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
 pub(crate) const MAX_ROW_LENGTH: u32 = 10_000;
