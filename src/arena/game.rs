@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use tokio::time::timeout;
-
 use super::bot::Bot;
+use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use crate::analysis::{GradedGame, Move, PredictOptions, Summary, predict};
 use crate::client::{self, Client};
@@ -77,6 +76,7 @@ impl Terms {
     pub(super) async fn play(
         &self,
         contestant: &Contestant,
+        number: u64,
         seed: u64,
         seat: Player,
     ) -> Result<Played, Box<Failure>> {
@@ -87,6 +87,7 @@ impl Terms {
             choices: Choices::default(),
             round_trips: Vec::new(),
             contestant,
+            number,
             seed,
             seat,
         };
@@ -113,6 +114,7 @@ struct RunningMatch<'a> {
     choices: Choices,
     round_trips: Vec<Duration>,
     contestant: &'a Contestant,
+    number: u64,
     seed: u64,
     seat: Player,
 }
@@ -186,9 +188,9 @@ impl RunningMatch<'_> {
                 .choose(&self.graded, self.seed)
                 .unwrap_or(Side::Left),
             Contestant::Program(bot) => {
-                let (side, thought) = bot.ask(position.clone()).await?;
-                self.choices.thinking.extend(thought);
-                side
+                let answer = bot.ask(self.number, &self.history).await?;
+                self.choices.thinking.extend(answer.thinking);
+                answer.side
             }
         };
         let points_lost = advice.values[side].points_lost;
@@ -212,11 +214,13 @@ fn misreported(what: &str) -> Fault {
 }
 
 async fn in_time<T>(exchange: impl Future<Output = Result<T, client::Error>>) -> Result<T, Fault> {
-    let silent = |_| {
+    let silent = || {
         Fault::new(
             FaultKind::ServerLost,
             "the server did not answer for a minute",
         )
     };
-    Ok(timeout(SERVER_TIMEOUT, exchange).await.map_err(silent)??)
+    Ok(timeout(SERVER_TIMEOUT, exchange)
+        .await
+        .ok_or_else(silent)??)
 }

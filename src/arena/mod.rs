@@ -1,6 +1,7 @@
 //! Rating and comparing bots over many seeded matches.
 
 mod bot;
+mod clock;
 mod fault;
 mod game;
 mod recorder;
@@ -10,9 +11,9 @@ mod statistics;
 mod tally;
 
 pub(crate) use bot::{Bot, MAX_ROW_LENGTH, Program};
-pub(crate) use fault::FaultKind;
+pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use game::{Contestant, Mistake, Terms};
 pub(crate) use recorder::Recorder;
-pub(crate) use run::{Arena, Ending, Report};
+pub(crate) use run::{Arena, Ending, Finding, Report};
 pub(crate) use statistics::{Comparison, Estimate, Verdict};
 pub(crate) use tally::Tally;

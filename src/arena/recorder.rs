@@ -1,6 +1,6 @@
 //! The file that a run writes its game records to.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,11 +10,12 @@ use super::game::Played;
 use crate::game::Player;
 use crate::record::GameRecord;
 
-/// Writes a line of JSON for each finished match.
+/// Writes a line of JSON for each finished match. A file that is left with none is removed, so that
+/// it does not block the next run.
 pub(crate) struct Recorder {
     file: File,
     path: PathBuf,
-    /// The length of the whole lines in the file.
+    /// The length of the lines that are worth keeping.
     length: u64,
     opponent: String,
 }
@@ -57,11 +58,24 @@ impl Recorder {
         let line = record.to_line()?;
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,
         // the part that was written is cut off again.
-        let written = self
-            .file
+        self.file
             .write_all(&line)
-            .inspect_err(|_| drop(self.file.set_len(self.length)));
+            .inspect_err(|_| drop(self.file.set_len(self.length)))
+            .with_context(|| format!("cannot write {}", self.path.display()))?;
         self.length += line.len() as u64;
-        written.with_context(|| format!("cannot write {}", self.path.display()))
+        Ok(())
+    }
+
+    /// Has the file removed, because its records cannot be trusted.
+    pub(super) fn discard(&mut self) {
+        self.length = 0;
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if self.length == 0 {
+            fs::remove_file(&self.path).ok();
+        }
     }
 }

@@ -13,6 +13,7 @@ use futures_util::{StreamExt, stream};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::fault::Fault;
 use super::game::{Contestant, Mistake, Terms};
 use super::recorder::Recorder;
 use super::shrink::shrink;
@@ -56,6 +57,16 @@ pub(crate) enum Ending {
     Interrupted,
 }
 
+/// How a run turned out.
+pub(crate) enum Finding {
+    Report(Report),
+    /// A program wrote more moves than it was asked for, so none of its moves can be trusted.
+    OutOfStep {
+        name: String,
+        fault: Fault,
+    },
+}
+
 /// What a run found.
 pub(crate) struct Report {
     /// The contestant's tally, and then the baseline's.
@@ -80,7 +91,7 @@ impl Arena {
         self,
         interrupt: impl Future<Output = ()>,
         on_match: impl Fn(),
-    ) -> Result<Report> {
+    ) -> Result<Finding> {
         let concurrency = self.concurrency.min(self.max_concurrency());
         let (names, contestants): (Vec<String>, Vec<Contestant>) =
             self.contestants.into_iter().unzip();
@@ -138,7 +149,12 @@ impl Run {
                     seed,
                     seat,
                     turn,
-                    join_all(contestants.iter().map(|it| terms.play(it, seed, seat))).await,
+                    join_all(
+                        contestants
+                            .iter()
+                            .map(|it| terms.play(it, u64::from(index) + 1, seed, seat)),
+                    )
+                    .await,
                 )
             }))
         };
@@ -202,7 +218,7 @@ impl Run {
         mut self,
         ending: Result<Ending>,
         interrupt: Pin<&mut impl Future<Output = ()>>,
-    ) -> Result<Report> {
+    ) -> Result<Finding> {
         let contestants = &self.shared.1;
         if let (Contestant::Program(bot), Some(mut mistake)) =
             (&contestants[0], self.report.tallies[0].shortest.take())
@@ -215,12 +231,21 @@ impl Run {
             }
             self.report.smallest_mistake = Some(mistake);
         }
-        for contestant in contestants {
+        let mut out_of_step = None;
+        for (contestant, tally) in contestants.iter().zip(&self.report.tallies) {
             if let Contestant::Program(bot) = contestant {
-                bot.stop().await;
+                timeout(SHRINK_TIMEOUT, bot.fall_silent()).await.ok();
+                bot.dismiss().await;
+                if let Some(fault) = bot.extra_answer().cloned() {
+                    let name = tally.name.clone();
+                    out_of_step = Some(Finding::OutOfStep { name, fault });
+                }
             }
         }
         self.report.ending = ending?;
-        Ok(self.report)
+        if let (Some(_), Some(recorder)) = (&out_of_step, &mut self.recorder) {
+            recorder.discard();
+        }
+        Ok(out_of_step.unwrap_or(Finding::Report(self.report)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::bot::Bot;
+use super::bot::{Answer, Bot};
 use super::game::Mistake;
 use crate::analysis::{PredictOptions, predict};
 use crate::game::{BySide, Position, Row};
@@ -31,8 +31,8 @@ pub(super) async fn shrink(bot: &Bot, smallest: &mut Mistake) {
             {
                 continue;
             }
-            match bot.ask(position.clone()).await {
-                Ok((side, _)) if costs[side] > 0 => {
+            match bot.ask(0, &position.row().clone().into()).await {
+                Ok(Answer { side, .. }) if costs[side] > 0 => {
                     *smallest = Mistake {
                         position,
                         side,

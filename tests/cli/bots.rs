@@ -103,12 +103,14 @@ fn each_fault_fails_only_the_match_that_was_being_asked_about() {
             "endlessLine",
             "without ending",
         ),
-        ("sleep 100", "timeout", "flush"),
+        ("sleep 100", "timeout", "still busy"),
+        (":", "timeout", "printed nothing"),
+        ("sleep 100 & exit 7", "crash", "exit status: 7"),
     ] {
         let body = format!(
             r#"if [ "$# $1 $2" = "20 6 29" ]; then echo "oh no" >&2; {fault}; else {GREEDY}; fi"#
         );
-        let (found, status) = report(&mut arena(&bot(&body), "-n 40 --seed 35 --move-timeout 2s"));
+        let (found, status) = report(&mut arena(&bot(&body), "-n 40 --seed 35 --move-timeout 1s"));
         assert_eq!(
             (status, &found["finished"], &found["failed"]),
             (1, &json!(39), &json!(1))
@@ -145,7 +147,6 @@ fn a_broken_bot_stops_the_run_early() {
         "false".into(),
         bot("echo $1"),
         bot("printf \"\\033[2J\\n\""),
-        bot("echo l; echo l"),
     ] {
         let output = arena(&broken, "-n 100000 -c 1").output().unwrap();
         let text = String::from_utf8(output.stdout).unwrap();

@@ -1,138 +1,120 @@
-//! A running copy of a user's program, which cannot outlive the arena.
+//! A running copy of a user's program, and the bytes that go to and from it.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, PipeReader, Read};
 use std::process::{ExitStatus, Stdio};
-use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use parking_lot::Mutex;
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
-use tokio::sync::oneshot;
-use tokio::time::timeout;
+use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, ChildStdin, ChildStdout};
+use tokio_util::task::AbortOnDropHandle;
 
-/// How long a program has to exit by itself once its input is closed.
-const EXIT_TIMEOUT: Duration = Duration::from_millis(200);
+use super::group::Group;
+use super::program::Program;
+use super::stderr::StderrTail;
+use crate::arena::clock::timeout;
 
-/// How much of the end of a program's standard error is kept for the report.
-const KEPT_LINES: usize = 8;
-const MAX_LINE_BYTES: u64 = 1 << 10;
+const READ_BYTES: usize = 8 << 10;
 
-/// How to start a user's program.
-#[derive(Clone, Debug)]
-pub(crate) struct Program {
-    words: Vec<String>,
-    /// Shows the user a line of the program's standard error.
-    show_stderr: fn(&str),
-}
+/// How long the pipes of a killed program may stay open. A process that has left its group can hold
+/// them for ever.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub(super) struct Process {
-    pub(super) input: ChildStdin,
-    pub(super) output: ChildStdout,
+    input: ChildStdin,
+    unsent: VecDeque<u8>,
+    output: ChildStdout,
+    received: Vec<u8>,
     child: Child,
-    guard: Option<Child>,
-    stderr: Arc<Mutex<VecDeque<String>>>,
-    stderr_closed: oneshot::Receiver<()>,
+    has_exited: bool,
+    group: Group,
+    stderr: StderrTail,
 }
 
-impl Program {
-    /// Splits `command` into words as a shell would.
-    pub(crate) fn new(command: &str, show_stderr: fn(&str)) -> Result<Self> {
-        let words =
-            shlex::split(command).context("the command has a quote that is never closed")?;
-        anyhow::ensure!(!words.is_empty(), "the command is empty");
-        Ok(Self { words, show_stderr })
-    }
-
-    pub(super) fn start(&self) -> Result<Process> {
-        let (stderr_reader, stderr_writer) = io::pipe()?;
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).kill_on_drop(true);
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(stderr_writer);
-        let guard =
-            guard(&mut command).context("cannot start sh, which stops the bot at the end")?;
-        let mut child = command
-            .spawn()
-            .with_context(|| format!("cannot start {}", self.words[0]))?;
-
-        let (stderr, (on_close, stderr_closed)) = (Arc::default(), oneshot::channel());
-        let (kept, show) = (Arc::clone(&stderr), self.show_stderr);
-        thread::Builder::new().spawn(move || {
-            relay(stderr_reader, &kept, show);
-            on_close.send(())
-        })?;
-        Ok(Process {
-            input: child.stdin.take().context("the bot has no input")?,
-            output: child.stdout.take().context("the bot has no output")?,
-            child,
-            guard,
-            stderr,
-            stderr_closed,
-        })
-    }
+/// How a program ended.
+pub(super) struct Exit {
+    /// It is absent if the program had to be killed.
+    pub(super) status: Option<ExitStatus>,
+    /// Whether it had exited before its input was closed.
+    pub(super) was_early: bool,
+    /// Whether it wrote anything that had not been read by then.
+    pub(super) has_late_output: bool,
+    /// Whether it was killed for using the terminal.
+    pub(super) used_terminal: bool,
+    /// The end of its standard error.
+    pub(super) stderr: Vec<String>,
 }
 
 impl Process {
-    /// Ends the program and all that it started. Returns its exit status, if it exited by itself,
-    /// and the end of its standard error.
-    pub(super) async fn stop(mut self) -> (Option<ExitStatus>, Vec<String>) {
-        drop(self.input);
-        let status = timeout(EXIT_TIMEOUT, self.child.wait()).await;
-        if let Some(mut guard) = self.guard {
-            // Waiting closes its input, which is its signal.
-            guard.wait().await.ok();
-        }
-        self.child.kill().await.ok();
-        timeout(EXIT_TIMEOUT, self.stderr_closed).await.ok();
-        let stderr = self.stderr.lock().drain(..).collect();
-        (status.ok().and_then(Result::ok), stderr)
+    pub(super) async fn start(program: &Program) -> Result<Self> {
+        let (stderr, stderr_pipe) = StderrTail::open(program.show_stderr)?;
+        let mut command = program.command();
+        let group = Group::around(&mut command).await;
+        let group = group.context("cannot start sh, which stops the bot at the end")?;
+        let mut child = command
+            .kill_on_drop(true)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr_pipe)
+            .spawn()
+            .map_err(|error| program.cannot_start(&error))?;
+        Ok(Self {
+            input: child.stdin.take().context("the bot has no input")?,
+            unsent: VecDeque::new(),
+            output: child.stdout.take().context("the bot has no output")?,
+            received: Vec::with_capacity(READ_BYTES),
+            child,
+            has_exited: false,
+            group,
+            stderr,
+        })
     }
-}
 
-/// Puts the program in a process group with a shell that kills the group when its input closes. The
-/// system closes that however the arena ends, even by SIGKILL. Ctrl-C does not reach the group.
-#[cfg(unix)]
-fn guard(program: &mut Command) -> io::Result<Option<Child>> {
-    let mut shell = Command::new("/bin/sh");
-    shell
-        .args(["-c", "read -r _; kill -s KILL 0"])
-        .process_group(0);
-    let guard = shell
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    program.process_group(guard.id().map_or(0, u32::cast_signed));
-    Ok(Some(guard))
-}
+    /// Queues text, which is written while [`Self::receive`] waits.
+    pub(super) fn send(&mut self, text: &[u8]) {
+        self.unsent.extend(text);
+    }
 
-#[cfg(not(unix))]
-fn guard(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
-
-/// Shows each line of a program's standard error, and keeps the last few.
-fn relay(stderr: PipeReader, kept: &Mutex<VecDeque<String>>, show: fn(&str)) {
-    let (mut stderr, mut bytes) = (BufReader::new(stderr), Vec::new());
-    while let Ok(1..) = (&mut stderr)
-        .take(MAX_LINE_BYTES)
-        .read_until(b'\n', &mut bytes)
-    {
-        let line = String::from_utf8_lossy(&bytes)
-            .trim_end()
-            .replace('\t', "    ");
-        bytes.clear();
-        let mut lines = kept.lock();
-        if lines.len() == KEPT_LINES {
-            lines.pop_front();
+    /// The program's next output, unless that has ended. Nothing is lost if this is cancelled.
+    pub(super) async fn receive(&mut self) -> Option<&[u8]> {
+        self.received.clear();
+        loop {
+            tokio::select! {
+                biased;
+                read = self.output.read_buf(&mut self.received) => {
+                    return matches!(read, Ok(1..)).then_some(&self.received);
+                }
+                written = self.input.write(self.unsent.as_slices().0), if !self.unsent.is_empty() => {
+                    // If the program has gone, its output says how far it got.
+                    self.unsent.drain(..written.unwrap_or(self.unsent.len()));
+                }
+                status = self.child.wait(), if !self.has_exited => {
+                    self.has_exited = true;
+                    // A launcher may leave the work to its child. But after a crash, a child that
+                    // holds the output open would only hide it.
+                    if !status.is_ok_and(|status| status.success()) {
+                        self.group.kill();
+                    }
+                }
+            }
         }
-        lines.push_back(line.clone());
-        drop(lines);
-        show(&line);
+    }
+
+    /// Closes the program's input, waits up to `grace` for it to exit, and kills all that is left.
+    pub(super) async fn stop(mut self, grace: Duration) -> Exit {
+        drop(self.input);
+        let discard = async move { io::copy(&mut self.output, &mut io::sink()).await };
+        let discarded = AbortOnDropHandle::new(tokio::spawn(discard));
+        let status = timeout(grace, self.child.wait()).await;
+        let used_terminal = timeout(CLOSE_TIMEOUT, self.group.end()).await;
+        self.child.kill().await.ok();
+        let late_bytes = timeout(CLOSE_TIMEOUT, discarded).await;
+        Exit {
+            status: status.and_then(Result::ok),
+            was_early: self.has_exited,
+            has_late_output: matches!(late_bytes, Some(Ok(Ok(1..)))),
+            used_terminal: used_terminal == Some(true),
+            stderr: self.stderr.finish(CLOSE_TIMEOUT).await,
+        }
     }
 }

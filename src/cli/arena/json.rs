@@ -3,7 +3,7 @@
 use hdrhistogram::Histogram;
 use serde_json::{Value, json};
 
-use crate::arena::{Mistake, Report, Tally};
+use crate::arena::{Ending, Fault, Mistake, Report, Tally};
 use crate::game::letters;
 
 pub(super) fn of(report: &Report) -> Value {
@@ -20,6 +20,13 @@ pub(super) fn of(report: &Report) -> Value {
         object["verdict"] = json!(comparison.verdict());
     }
     object
+}
+
+/// The report of a run that has no figures, because a program was out of step.
+pub(super) fn of_out_of_step(name: &str, fault: &Fault) -> Value {
+    let failure =
+        json!({"kind": fault.kind, "count": 1, "message": fault.message, "stderr": fault.stderr});
+    json!({"player": name, "finished": 0, "failed": 1, "failures": [failure], "ending": Ending::Failing})
 }
 
 fn tally(tally: &Tally) -> Value {

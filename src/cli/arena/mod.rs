@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::value_parser;
 use futures_util::FutureExt;
 
@@ -17,7 +17,7 @@ use super::connect::ServerFlags;
 use super::progress::Progress;
 use super::{INTERRUPTED, render, text};
 use crate::arena::{
-    Arena, Bot, Contestant, Ending, MAX_ROW_LENGTH, Program, Recorder, Terms, Verdict,
+    Arena, Bot, Contestant, Ending, Finding, MAX_ROW_LENGTH, Program, Recorder, Terms, Verdict,
 };
 use crate::client;
 
@@ -108,8 +108,17 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     }
     let progress = Progress::of_matches(args.matches.into());
     let interrupt = tokio::signal::ctrl_c().map(drop);
-    let found = arena.run(interrupt, || progress.bar().inc(1)).await?;
+    let finding = arena.run(interrupt, || progress.bar().inc(1)).await?;
     drop(progress);
+    let found = match finding {
+        Finding::Report(report) => report,
+        Finding::OutOfStep { name, fault } => {
+            if args.json {
+                render::json(&mut io::stdout(), &json::of_out_of_step(&name, &fault)).ok();
+            }
+            bail!("{name}: {}", fault.message);
+        }
+    };
 
     let mut out = anstream::stdout();
     let written = match args.json {
@@ -148,7 +157,7 @@ impl ArenaArgs {
             server: self.connection.open(settings).await?,
         };
         let mut contestants = vec![match &self.bot {
-            Some(command) => self.program("--bot", command)?,
+            Some(command) => self.program("--bot", command).await?,
             None => {
                 let strategy = self
                     .strategy
@@ -160,7 +169,7 @@ impl ArenaArgs {
             }
         }];
         if let Some(command) = &self.baseline {
-            contestants.push(self.program("--baseline", command)?);
+            contestants.push(self.program("--baseline", command).await?);
         }
         let opponent = strategy_name(self.opponent, self.opponent_mistake_rate);
         Ok(Arena {
@@ -177,7 +186,7 @@ impl ArenaArgs {
         })
     }
 
-    fn program(&self, flag: &'static str, command: &str) -> Result<(String, Contestant)> {
+    async fn program(&self, flag: &'static str, command: &str) -> Result<(String, Contestant)> {
         ensure!(
             self.length <= MAX_ROW_LENGTH,
             "--length {} is too long for a program; the limit is {MAX_ROW_LENGTH}",
@@ -188,7 +197,9 @@ impl ArenaArgs {
             "--move-timeout must be more than 0"
         );
         let program = Program::new(command, text::relay).context(flag)?;
-        let bot = Bot::start(&program, self.jobs.into(), self.move_timeout.into()).context(flag)?;
+        let bot = Bot::start(&program, self.jobs.into(), self.move_timeout.into())
+            .await
+            .context(flag)?;
         Ok((command.into(), Contestant::Program(bot)))
     }
 }
