@@ -1,13 +1,17 @@
 //! A progress bar on standard error, for work that turns out to be long.
 
+use std::fmt;
 use std::io::{self, IsTerminal};
 use std::sync::LazyLock;
 use std::thread;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-/// Work that ends sooner shows no bar.
+/// How often the bar of a run of matches is drawn.
+const TICK: Duration = Duration::from_millis(100);
+
+/// Reading that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(300);
 
 /// The process's one bar. It draws nothing unless it is started on a terminal.
@@ -26,15 +30,33 @@ impl Progress {
         }
     }
 
+    /// A bar that starts at once and keeps moving, however slow the matches are.
     pub(super) fn of_matches(count: u64) -> Self {
-        Self::start(Some(count), "{bar:40} {pos} of {len} matches, {eta} left")
+        let template = "{spinner} {bar:24} {pos} of {len} matches{msg}{time_left}";
+        BAR.set_length(count);
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            BAR.set_style(style.with_key("time_left", write_time_left));
+        }
+        BAR.set_draw_target(ProgressDrawTarget::stderr());
+        BAR.enable_steady_tick(TICK);
+        Self(())
+    }
+
+    /// Counts one more match, given how many have failed in all.
+    pub(super) fn count_match(&self, failed: u64) {
+        BAR.inc(1);
+        if failed > 0 {
+            BAR.set_message(format!(", {failed} failed"));
+        }
     }
 
     fn start(length: Option<u64>, template: &str) -> Self {
-        length.into_iter().for_each(|length| BAR.set_length(length));
-        ProgressStyle::with_template(template)
-            .into_iter()
-            .for_each(|style| BAR.set_style(style));
+        if let Some(length) = length {
+            BAR.set_length(length);
+        }
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            BAR.set_style(style);
+        }
         thread::spawn(|| {
             thread::sleep(DELAY);
             if !BAR.is_finished() {
@@ -56,6 +78,16 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.stop();
+    }
+}
+
+/// Estimates from the mean pace so far. indicatif's own estimate follows the last few seconds, and
+/// swings wildly when matches are slow or end in bunches.
+fn write_time_left(state: &ProgressState, out: &mut dyn fmt::Write) {
+    let left = state.len().unwrap_or_default().saturating_sub(state.pos());
+    let seconds = state.elapsed().as_secs_f64() * left as f64 / state.pos() as f64;
+    if let Ok(time) = Duration::try_from_secs_f64(seconds) {
+        write!(out, ", about {} left", HumanDuration(time)).ok();
     }
 }
 
