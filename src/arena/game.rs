@@ -2,49 +2,29 @@
 
 use std::time::{Duration, Instant};
 
-use super::bot::Bot;
 use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
-use crate::analysis::{GradedGame, Move, PredictOptions, Summary, predict};
+use super::lineup::{Contestant, Lineup, Mover};
+use super::mistake::Mistake;
+use super::schedule::Fixture;
+use crate::analysis::{GradedGame, Move, Summary};
 use crate::client::{self, Client};
-use crate::game::{History, Player, Position, Side};
-use crate::play::{Deal, Setup, Strategy};
+use crate::game::{ByPlayer, History, Player, Position, Side};
+use crate::play::{Setup, Strategy};
 
 /// How long a server may take to answer. Pings notice a frozen server sooner, but a proxy in front
 /// of one answers them itself.
 const SERVER_TIMEOUT: Duration = Duration::from_mins(1);
 
-/// Who is being rated.
-pub(crate) enum Contestant {
-    BuiltIn(Strategy),
-    Program(Bot),
-}
-
-/// What all matches have in common.
-pub(crate) struct Terms {
-    pub(crate) deal: Deal,
-    pub(crate) opponent: Strategy,
-    pub(crate) server: Option<Client>,
-}
-
-/// A move that lost points.
-#[derive(Clone, Debug)]
-pub(crate) struct Mistake {
-    /// The position that it was played in.
-    pub(crate) position: Position,
-    pub(crate) side: Side,
-    pub(crate) points_lost: i64,
-}
-
 /// A finished match.
 pub(super) struct Played {
     pub(super) history: History,
     pub(super) summary: Summary,
-    pub(super) choices: Choices,
+    pub(super) choices: ByPlayer<Choices>,
     pub(super) round_trips: Vec<Duration>,
 }
 
-/// How the contestant played.
+/// How one player played.
 #[derive(Default)]
 pub(super) struct Choices {
     /// How many of its moves had two numbers to choose from.
@@ -59,76 +39,52 @@ pub(crate) struct Failure {
     pub(crate) position: Position,
 }
 
-impl Mistake {
-    /// The best moves from its position to the end.
-    pub(crate) fn best_line(&self) -> Vec<Side> {
-        let options = PredictOptions {
-            include_line: true,
-            ..PredictOptions::default()
-        };
-        predict(&self.position, options)
-            .map(|it| it.line)
-            .unwrap_or_default()
-    }
-}
+pub(super) type MatchResult = Result<Played, Box<Failure>>;
 
-impl Terms {
-    pub(super) async fn play(
-        &self,
-        contestant: &Contestant,
-        number: u64,
-        seed: u64,
-        seat: Player,
-    ) -> Result<Played, Box<Failure>> {
-        let row = self.deal.row(seed);
-        let mut game = RunningMatch {
-            graded: GradedGame::new(row.clone()),
-            history: row.into(),
-            choices: Choices::default(),
-            round_trips: Vec::new(),
-            contestant,
-            number,
-            seed,
-            seat,
-        };
-        let result = match &self.server {
-            Some(server) => Box::pin(game.play_on(server, self.opponent)).await,
-            None => game.play_here(self.opponent).await,
-        };
-        result.map_err(|fault| Failure {
-            fault,
-            position: game.graded.position().clone(),
-        })?;
-        Ok(Played {
-            history: game.history,
-            summary: game.graded.summary(),
-            choices: game.choices,
-            round_trips: game.round_trips,
-        })
-    }
+/// Plays one match between `rated`, which is the bot or its baseline, and the lineup's opponent.
+pub(super) async fn play(lineup: &Lineup, rated: &Contestant, fixture: &Fixture) -> MatchResult {
+    let mut game = RunningMatch {
+        graded: GradedGame::new(fixture.row.clone()),
+        history: fixture.row.clone().into(),
+        choices: ByPlayer::default(),
+        round_trips: Vec::new(),
+        fixture,
+        rated,
+    };
+    let result = match (&lineup.server, lineup.opponent.strategy()) {
+        (Some(server), Some(strategy)) => Box::pin(game.play_on(server, strategy)).await,
+        _ => game.play_here(&lineup.opponent).await,
+    };
+    result.map_err(|fault| Failure {
+        fault,
+        position: game.graded.position().clone(),
+    })?;
+    Ok(Played {
+        history: game.history,
+        summary: game.graded.summary(),
+        choices: game.choices,
+        round_trips: game.round_trips,
+    })
 }
 
 struct RunningMatch<'a> {
     graded: GradedGame,
     history: History,
-    choices: Choices,
+    choices: ByPlayer<Choices>,
     round_trips: Vec<Duration>,
-    contestant: &'a Contestant,
-    number: u64,
-    seed: u64,
-    seat: Player,
+    fixture: &'a Fixture,
+    rated: &'a Contestant,
 }
 
 impl RunningMatch<'_> {
-    async fn play_here(&mut self, opponent: Strategy) -> Result<(), Fault> {
+    async fn play_here(&mut self, opponent: &Contestant) -> Result<(), Fault> {
         while let Some(player) = self.graded.position().to_move() {
-            let side = if player == self.seat {
-                self.choose().await?
+            let contestant = if player == self.fixture.seat {
+                self.rated
             } else {
                 opponent
-                    .choose(&self.graded, self.seed)
-                    .unwrap_or(Side::Left)
             };
+            let side = self.choose(contestant, player).await?;
             self.graded.play(side);
             self.history.take(side);
         }
@@ -137,16 +93,17 @@ impl RunningMatch<'_> {
 
     /// Plays on a server, and checks all that it reports against the same game played here.
     async fn play_on(&mut self, server: &Client, opponent: Strategy) -> Result<(), Fault> {
+        let seat = self.fixture.seat;
         let setup = Setup {
-            client_seat: self.seat,
+            client_seat: seat,
             strategy: opponent,
-            seed: self.seed,
-            ..Setup::new(self.graded.position().row().clone())
+            seed: self.fixture.seed,
+            ..Setup::new(self.fixture.row.clone())
         };
         let (mut remote, opening) = in_time(server.start(setup)).await?;
         self.follow(opening.as_slice())?;
-        while self.graded.position().to_move() == Some(self.seat) {
-            let side = self.choose().await?;
+        while self.graded.position().to_move() == Some(seat) {
+            let side = self.choose(self.rated, seat).await?;
             let sent = Instant::now();
             let moves = in_time(remote.take(side)).await?;
             self.round_trips.push(sent.elapsed());
@@ -173,35 +130,28 @@ impl RunningMatch<'_> {
         Ok(())
     }
 
-    /// The contestant's move. It is not asked when only one number is left.
-    async fn choose(&mut self) -> Result<Side, Fault> {
+    /// The move of the contestant in `seat`. It is not asked when only one number is left.
+    async fn choose(&mut self, contestant: &Contestant, seat: Player) -> Result<Side, Fault> {
         let position = self.graded.position();
-        let Some(advice) = self
-            .graded
-            .advice()
-            .filter(|_| position.remaining().len() > 1)
-        else {
+        let has_choice = position.remaining().len() > 1;
+        let Some(advice) = self.graded.advice().filter(|_| has_choice) else {
             return Ok(Side::Left);
         };
-        let side = match self.contestant {
-            Contestant::BuiltIn(strategy) => strategy
-                .choose(&self.graded, self.seed)
+        let choices = &mut self.choices[seat];
+        let side = match &contestant.mover {
+            Mover::BuiltIn(strategy) => strategy
+                .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
-            Contestant::Program(bot) => {
-                let answer = bot.ask(self.number, &self.history).await?;
-                self.choices.thinking.extend(answer.thinking);
+            Mover::Program(bot) => {
+                let answer = bot.ask(self.fixture.number, &self.history).await?;
+                choices.thinking.extend(answer.thinking);
                 answer.side
             }
         };
-        let points_lost = advice.values[side].points_lost;
-        self.choices.decisions += 1;
-        if points_lost > 0 {
-            self.choices.mistakes.push(Mistake {
-                position: position.clone(),
-                side,
-                points_lost,
-            });
-        }
+        choices.decisions += 1;
+        choices
+            .mistakes
+            .extend(Mistake::of(position, &advice, side));
         Ok(side)
     }
 }

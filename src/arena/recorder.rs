@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::game::Played;
-use crate::game::Player;
+use super::schedule::Fixture;
 use crate::record::GameRecord;
 
 /// Writes a line of JSON for each finished match. A file that is left with none is removed, so that
@@ -17,18 +17,16 @@ pub(crate) struct Recorder {
     path: PathBuf,
     /// The length of the lines that are worth keeping.
     length: u64,
-    opponent: String,
 }
 
 impl Recorder {
     /// Creates the file, which must not exist yet.
-    pub(crate) fn create(path: &Path, opponent: String) -> Result<Self> {
+    pub(crate) fn create(path: &Path) -> Result<Self> {
         match File::create_new(path) {
             Ok(file) => Ok(Self {
                 file,
                 path: path.into(),
                 length: 0,
-                opponent,
             }),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 bail!(
@@ -43,16 +41,16 @@ impl Recorder {
     pub(super) fn write(
         &mut self,
         player: &str,
-        seed: u64,
-        seat: Player,
+        opponent: &str,
+        fixture: &Fixture,
         played: &Played,
     ) -> Result<()> {
         let record = GameRecord {
-            seed,
-            seat,
+            seed: fixture.seed,
+            seat: fixture.seat,
             player,
-            opponent: &self.opponent,
-            points_lost: played.summary.accuracy[seat].points_lost,
+            opponent,
+            points_lost: played.summary.accuracy[fixture.seat].points_lost,
             game: &played.history,
         };
         let line = record.to_line()?;

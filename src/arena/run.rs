@@ -3,22 +3,25 @@
 //! Matches are played many at once but counted in order. So the figures, and the point at which a
 //! comparison stops, depend on the seeds alone.
 
-use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join, join_all};
 use futures_util::{StreamExt, stream};
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::fault::Fault;
-use super::game::{Contestant, Mistake, Terms};
+use super::game;
+use super::lineup::{Lineup, Role};
+use super::mistake::Mistake;
 use super::recorder::Recorder;
+use super::schedule::Schedule;
+use super::scoreboard::{Round, Scoreboard};
 use super::shrink::shrink;
-use super::statistics::{Comparison, Verdict};
-use super::tally::Tally;
+use super::statistics::Verdict;
 use crate::game::Player;
 use crate::solver::Oracle;
 
@@ -27,21 +30,35 @@ const MEMORY: usize = 1 << 30;
 
 /// What a match takes beyond its oracle: for its task and its stream, and for each of its numbers.
 const MATCH_BYTES: usize = 20 << 10;
-const BYTES_PER_NUMBER: usize = 96;
+const BYTES_PER_NUMBER: usize = 160;
 
 /// The search for the smallest mistake is cut short after this, if the bot is slow.
 const SHRINK_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// How long an interrupted run waits to see whether its programs were in step.
+const LAST_CHECK_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// A run that is ready to start.
 pub(crate) struct Arena {
-    pub(crate) terms: Terms,
-    /// The contestant and, for a comparison, its baseline. Each has a name.
-    pub(crate) contestants: Vec<(String, Contestant)>,
-    pub(crate) first_seed: u64,
-    /// How many matches each contestant plays, at most.
-    pub(crate) matches: u32,
+    pub(crate) lineup: Arc<Lineup>,
+    pub(crate) schedule: Arc<Schedule>,
     pub(crate) concurrency: usize,
     pub(crate) recorder: Option<Recorder>,
+}
+
+/// How a run turned out.
+pub(crate) enum Finding {
+    Report(Box<Report>),
+    /// A program wrote more moves than it was asked for, so none of its moves can be trusted.
+    OutOfStep(Role, Fault),
+}
+
+/// What a run found.
+pub(crate) struct Report {
+    pub(crate) scoreboard: Scoreboard,
+    pub(crate) smallest_mistake: Option<Mistake>,
+    pub(crate) ending: Ending,
+    pub(crate) elapsed: Duration,
 }
 
 /// Why a run ended.
@@ -57,195 +74,134 @@ pub(crate) enum Ending {
     Interrupted,
 }
 
-/// How a run turned out.
-pub(crate) enum Finding {
-    Report(Report),
-    /// A program wrote more moves than it was asked for, so none of its moves can be trusted.
-    OutOfStep {
-        name: String,
-        fault: Fault,
-    },
-}
-
-/// What a run found.
-pub(crate) struct Report {
-    /// The contestant's tally, and then the baseline's.
-    pub(crate) tallies: Vec<Tally>,
-    pub(crate) comparison: Option<Comparison>,
-    pub(crate) smallest_mistake: Option<Mistake>,
-    pub(crate) ending: Ending,
-    pub(crate) elapsed: Duration,
-}
-
 impl Arena {
-    /// The most matches that each contestant can play at once.
+    /// The most matches that the bot can play at once.
     pub(crate) fn max_concurrency(&self) -> usize {
-        let length = self.terms.deal.length();
+        let length = self.schedule.longest();
         let bytes = MATCH_BYTES + Oracle::bytes(length) + BYTES_PER_NUMBER * length;
-        MEMORY / (bytes * self.contestants.len())
+        let copies = 1 + usize::from(self.lineup.baseline.is_some());
+        (MEMORY / (bytes * copies)).max(1)
     }
 
-    /// Plays until the end or `interrupt`, calling `on_match` after each match. No program is still
-    /// running when it returns.
+    /// Plays until the end or `interrupt`, calling `on_match` after each match. The programs are left
+    /// running, for [`Lineup::dismiss`].
     pub(crate) async fn run(
-        self,
-        interrupt: impl Future<Output = ()>,
-        on_match: impl Fn(),
+        mut self,
+        interrupt: &CancellationToken,
+        on_match: impl Fn(&Scoreboard),
     ) -> Result<Finding> {
-        let concurrency = self.concurrency.min(self.max_concurrency());
-        let (names, contestants): (Vec<String>, Vec<Contestant>) =
-            self.contestants.into_iter().unzip();
-        let mut run = Run {
-            report: Report {
-                comparison: (names.len() > 1)
-                    .then(|| Comparison::new(self.terms.deal.spread() as f64)),
-                tallies: names.into_iter().map(Tally::new).collect::<Result<_>>()?,
-                smallest_mistake: None,
-                ending: Ending::Interrupted,
-                elapsed: Duration::ZERO,
-            },
-            seed_losses: vec![[None; 2]; contestants.len()],
-            shared: Arc::new((self.terms, contestants)),
-            recorder: self.recorder,
+        let start = Instant::now();
+        let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
+        let playing = self.play(&mut scoreboard, on_match);
+        let ending = interrupt.run_until_cancelled(playing).await.transpose()?;
+        scoreboard.end_seed();
+        let mut report = Report {
+            scoreboard,
+            smallest_mistake: None,
+            ending: ending.unwrap_or(Ending::Interrupted),
+            elapsed: start.elapsed(),
         };
-        let (start, mut interrupt) = (Instant::now(), pin!(interrupt));
-        let ending = tokio::select! {
-            biased;
-            () = &mut interrupt => Ok(Ending::Interrupted),
-            ending = run.play(self.first_seed, self.matches, concurrency, on_match) => ending,
+        let has_checked = matches!(report.ending, Ending::Complete | Ending::Decided)
+            && interrupt
+                .run_until_cancelled(self.follow_up(&mut report))
+                .await
+                .is_some();
+        if !has_checked {
+            timeout(LAST_CHECK_TIMEOUT, self.fall_silent()).await.ok();
+        }
+        let Some((role, fault)) = self.extra_answer() else {
+            return Ok(Finding::Report(Box::new(report)));
         };
-        run.end_seed();
-        run.report.elapsed = start.elapsed();
-        run.finish(ending, interrupt).await
+        if let Some(recorder) = &mut self.recorder {
+            recorder.discard();
+        }
+        Ok(Finding::OutOfStep(role, fault))
     }
-}
 
-struct Run {
-    shared: Arc<(Terms, Vec<Contestant>)>,
-    recorder: Option<Recorder>,
-    report: Report,
-    /// For each contestant, the points that it lost from each seat on the current seed.
-    seed_losses: Vec<[Option<f64>; 2]>,
-}
-
-impl Run {
     async fn play(
         &mut self,
-        first_seed: u64,
-        matches: u32,
-        concurrency: usize,
-        on_match: impl Fn(),
+        scoreboard: &mut Scoreboard,
+        on_match: impl Fn(&Scoreboard),
     ) -> Result<Ending> {
-        let shared = Arc::clone(&self.shared);
+        let lineup = Arc::clone(&self.lineup);
+        let schedule = Arc::clone(&self.schedule);
         let start = |index: u32| {
-            let (seed, turn) = (
-                first_seed.wrapping_add((index / 2).into()),
-                index as usize % 2,
-            );
-            let (shared, seat) = (Arc::clone(&shared), [Player::First, Player::Second][turn]);
-            AbortOnDropHandle::new(tokio::spawn(async move {
-                let (terms, contestants) = &*shared;
-                (
-                    seed,
-                    seat,
-                    turn,
-                    join_all(
-                        contestants
-                            .iter()
-                            .map(|it| terms.play(it, u64::from(index) + 1, seed, seat)),
-                    )
-                    .await,
-                )
-            }))
+            let round = play_round(Arc::clone(&lineup), Arc::clone(&schedule), index);
+            AbortOnDropHandle::new(tokio::spawn(round))
         };
-        let mut ended = stream::iter(0..matches).map(start).buffered(concurrency);
-        while let Some((seed, seat, turn, games)) = ended.next().await.transpose()? {
-            for ((game, tally), losses) in games
-                .into_iter()
-                .zip(&mut self.report.tallies)
-                .zip(&mut self.seed_losses)
-            {
-                match game {
-                    Ok(played) => {
-                        if let Some(recorder) = &mut self.recorder {
-                            recorder.write(&tally.name, seed, seat, &played)?;
-                        }
-                        losses[turn] = Some(played.summary.accuracy[seat].points_lost as f64);
-                        tally.add(seed, seat, played);
-                    }
-                    Err(failure) => tally.add_failure(seed, seat, *failure),
-                }
-            }
-            on_match();
-            if seat == Player::Second {
-                self.end_seed();
-            }
-            if self.report.tallies.iter().any(Tally::is_hopeless) {
+        let concurrency = self.concurrency.min(self.max_concurrency());
+        let mut rounds = stream::iter(0..schedule.matches)
+            .map(start)
+            .buffered(concurrency);
+        while let Some(round) = rounds.next().await.transpose()? {
+            self.record(&round)?;
+            let ends_seed = round.fixture.seat == Player::Second;
+            scoreboard.add(round);
+            on_match(scoreboard);
+            if scoreboard.is_hopeless() {
                 return Ok(Ending::Failing);
             }
-            if self
-                .report
-                .comparison
-                .as_ref()
-                .is_some_and(|it| it.verdict() != Verdict::Undecided)
-            {
-                return Ok(Ending::Decided);
+            if ends_seed {
+                scoreboard.end_seed();
+                if matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse)) {
+                    return Ok(Ending::Decided);
+                }
             }
         }
         Ok(Ending::Complete)
     }
 
-    /// Adds the current seed to the statistics. A match is compared only if both sides finished it.
-    fn end_seed(&mut self) {
-        if let (Some(comparison), [ours, theirs]) =
-            (&mut self.report.comparison, &self.seed_losses[..])
-        {
-            let differences = (0..2).filter_map(|turn| Some(ours[turn]? - theirs[turn]?));
-            comparison.add_seed(&differences.collect::<Vec<_>>());
+    fn record(&mut self, round: &Round) -> Result<()> {
+        let Some(recorder) = &mut self.recorder else {
+            return Ok(());
+        };
+        let lineup = &self.lineup;
+        let baseline = lineup.baseline.as_ref().zip(round.baseline.as_ref());
+        for (rated, result) in [(&lineup.bot, &round.bot)].into_iter().chain(baseline) {
+            if let Ok(played) = result {
+                recorder.write(&rated.name, &lineup.opponent.name, &round.fixture, played)?;
+            }
         }
-        for (tally, losses) in self.report.tallies.iter_mut().zip(&mut self.seed_losses) {
-            tally.losses.add_seed(
-                &losses
-                    .iter_mut()
-                    .filter_map(Option::take)
-                    .collect::<Vec<_>>(),
-            );
-        }
+        Ok(())
     }
 
-    /// Looks for the smallest mistake, and stops the programs.
-    async fn finish(
-        mut self,
-        ending: Result<Ending>,
-        interrupt: Pin<&mut impl Future<Output = ()>>,
-    ) -> Result<Finding> {
-        let contestants = &self.shared.1;
-        if let (Contestant::Program(bot), Some(mut mistake)) =
-            (&contestants[0], self.report.tallies[0].shortest.take())
-        {
-            if let Ok(Ending::Complete | Ending::Decided) = ending {
-                tokio::select! {
-                    () = interrupt => {}
-                    _ = timeout(SHRINK_TIMEOUT, shrink(bot, &mut mistake)) => {}
-                }
-            }
-            self.report.smallest_mistake = Some(mistake);
+    /// Checks that the programs were in step, asks the further questions that the report needs, and
+    /// checks again.
+    async fn follow_up(&self, report: &mut Report) {
+        self.fall_silent().await;
+        if let (Some(bot), Some(mut mistake)) = (
+            self.lineup.bot.program(),
+            report.scoreboard.bot.shortest.take(),
+        ) {
+            timeout(SHRINK_TIMEOUT, shrink(bot, &mut mistake))
+                .await
+                .ok();
+            report.smallest_mistake = Some(mistake);
         }
-        let mut out_of_step = None;
-        for (contestant, tally) in contestants.iter().zip(&self.report.tallies) {
-            if let Contestant::Program(bot) = contestant {
-                timeout(SHRINK_TIMEOUT, bot.fall_silent()).await.ok();
-                bot.dismiss().await;
-                if let Some(fault) = bot.extra_answer().cloned() {
-                    let name = tally.name.clone();
-                    out_of_step = Some(Finding::OutOfStep { name, fault });
-                }
-            }
-        }
-        self.report.ending = ending?;
-        if let (Some(_), Some(recorder)) = (&out_of_step, &mut self.recorder) {
-            recorder.discard();
-        }
-        Ok(out_of_step.unwrap_or(Finding::Report(self.report)))
+        self.fall_silent().await;
+    }
+
+    async fn fall_silent(&self) {
+        join_all(self.lineup.programs().map(|(_, bot)| bot.fall_silent())).await;
+    }
+
+    fn extra_answer(&self) -> Option<(Role, Fault)> {
+        let mut programs = self.lineup.programs();
+        programs.find_map(|(role, bot)| Some((role, bot.extra_answer()?.clone())))
+    }
+}
+
+async fn play_round(lineup: Arc<Lineup>, schedule: Arc<Schedule>, index: u32) -> Round {
+    let fixture = schedule.fixture(index);
+    let bot = game::play(&lineup, &lineup.bot, &fixture);
+    let baseline = lineup
+        .baseline
+        .as_ref()
+        .map(|it| game::play(&lineup, it, &fixture));
+    let (bot, baseline) = join(bot, OptionFuture::from(baseline)).await;
+    Round {
+        fixture,
+        bot,
+        baseline,
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::bot::{Answer, Bot};
-use super::game::Mistake;
+use super::mistake::Mistake;
 use crate::analysis::{PredictOptions, predict};
 use crate::game::{BySide, Position, Row};
 

@@ -2,6 +2,8 @@
 //!
 //! The two matches on one row are not independent, so the unit of both methods is a seed.
 
+use std::mem;
+
 /// The fewest seeds with a mistake that an interval is given for.
 const MIN_SEEDS_WITH_MISTAKES: f64 = 10.0;
 
@@ -29,12 +31,21 @@ pub(crate) struct Losses {
     points_squared: f64,
     points_by_matches: f64,
     matches_squared: f64,
+    /// The points and the matches of the current seed, which are not in those sums yet.
+    seed_points: f64,
+    seed_matches: f64,
 }
 
 impl Losses {
-    /// Adds the points that were lost in one seed's matches.
-    pub(super) fn add_seed(&mut self, losses: &[f64]) {
-        let (points, matches): (f64, f64) = (losses.iter().sum(), losses.len() as f64);
+    /// Adds the points that were lost in one match of the current seed.
+    pub(super) fn add_match(&mut self, points: f64) {
+        self.seed_points += points;
+        self.seed_matches += 1.0;
+    }
+
+    pub(super) fn end_seed(&mut self) {
+        let points = mem::take(&mut self.seed_points);
+        let matches = mem::take(&mut self.seed_matches);
         self.seeds += f64::from(matches > 0.0);
         self.seeds_with_mistakes += f64::from(points > 0.0);
         self.matches += matches;
@@ -94,6 +105,7 @@ pub(crate) struct Comparison {
     matches: f64,
     sum: f64,
     squares: f64,
+    seed: f64,
 }
 
 impl Comparison {
@@ -104,13 +116,18 @@ impl Comparison {
             matches: 0.0,
             sum: 0.0,
             squares: 0.0,
+            seed: 0.0,
         }
     }
 
-    /// Adds the differences in one seed's matches.
-    pub(super) fn add_seed(&mut self, differences: &[f64]) {
-        let difference: f64 = differences.iter().sum();
-        self.matches += differences.len() as f64;
+    /// Adds the difference in one match of the current seed.
+    pub(super) fn add_match(&mut self, difference: f64) {
+        self.seed += difference;
+        self.matches += 1.0;
+    }
+
+    pub(super) fn end_seed(&mut self) {
+        let difference = mem::take(&mut self.seed);
         self.sum += difference;
         self.squares += difference * difference;
     }
@@ -179,7 +196,8 @@ mod tests {
         let mut run = |_| {
             let mut comparison = Comparison::new(99.0);
             let mut step = |_| {
-                comparison.add_seed(&[difference(&mut rng), 0.0]);
+                comparison.add_match(difference(&mut rng));
+                comparison.end_seed();
                 comparison.verdict()
             };
             (0..length)
@@ -209,7 +227,11 @@ mod tests {
                 let (mut given, mut missed) = (0, 0);
                 for _ in 0..1000 {
                     let mut losses = Losses::default();
-                    (0..length).for_each(|_| losses.add_seed(&seeds[rng.usize(..seeds.len())]));
+                    for _ in 0..length {
+                        let seed = seeds[rng.usize(..seeds.len())];
+                        seed.into_iter().for_each(|lost| losses.add_match(lost));
+                        losses.end_seed();
+                    }
                     if let Estimate {
                         low: Some(low),
                         high: Some(high),

@@ -1,12 +1,15 @@
 //! One contestant's matches so far, in memory that does not grow with their number.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use hdrhistogram::Histogram;
 
 use super::fault::FaultKind;
-use super::game::{Failure, Mistake, Played};
+use super::game::{Failure, Played};
+use super::mistake::Mistake;
+use super::schedule::Fixture;
 use super::statistics::Losses;
 use crate::game::{ByPlayer, Outcome, Player};
 
@@ -16,9 +19,9 @@ const LISTED: usize = 5;
 /// The longest time that the histograms tell apart, in nanoseconds. It is an hour.
 const MAX_NANOS: u64 = 3_600_000_000_000;
 
-/// Something that happened in the match on `seed`, with the contestant in `seat`.
+/// Something that happened in a match, with the contestant in `seat`.
 pub(crate) struct InMatch<T> {
-    pub(crate) seed: u64,
+    pub(crate) fixture: Fixture,
     pub(crate) seat: Player,
     pub(crate) what: T,
 }
@@ -28,6 +31,12 @@ pub(crate) struct Results {
     pub(crate) wins: u64,
     pub(crate) draws: u64,
     pub(crate) losses: u64,
+}
+
+/// The failures of one kind.
+pub(crate) struct Failures {
+    pub(crate) count: u64,
+    pub(crate) first: InMatch<Failure>,
 }
 
 pub(crate) struct Tally {
@@ -45,8 +54,7 @@ pub(crate) struct Tally {
     pub(crate) worst: Vec<InMatch<Mistake>>,
     /// The mistake on the shortest row.
     pub(super) shortest: Option<Mistake>,
-    /// For each kind of failure, how many there were and the first of them.
-    pub(crate) failures: BTreeMap<FaultKind, (u64, InMatch<Failure>)>,
+    pub(crate) failures: BTreeMap<FaultKind, Failures>,
     pub(crate) thinking_nanos: Histogram<u64>,
     pub(crate) round_trip_nanos: Histogram<u64>,
     /// How many matches have failed since one finished.
@@ -75,53 +83,58 @@ impl Tally {
         })
     }
 
-    pub(super) fn add(&mut self, seed: u64, seat: Player, played: Played) {
-        (self.finished, self.failure_streak) = (self.finished + 1, 0);
+    /// Counts a finished match, which the contestant played from `seat`.
+    pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, played: &Played) {
+        self.finished += 1;
+        self.failure_streak = 0;
         let results = &mut self.results[seat];
         match played.summary.outcome.and_then(Outcome::winner) {
             Some(winner) if winner == seat => results.wins += 1,
             Some(_) => results.losses += 1,
             None => results.draws += 1,
         }
+        self.losses
+            .add_match(played.summary.accuracy[seat].points_lost as f64);
         self.moves += played.history.moves().len() as u64;
-        self.decisions += played.choices.decisions;
-        for mistake in played.choices.mistakes {
-            self.mistakes += 1;
-            let length = |mistake: &Mistake| mistake.position.remaining().len();
-            if self
-                .shortest
-                .as_ref()
-                .is_none_or(|shortest| length(&mistake) < length(shortest))
-            {
-                self.shortest = Some(mistake.clone());
-            }
-            let rank = self
-                .worst
-                .partition_point(|it| it.what.points_lost >= mistake.points_lost);
-            self.worst.insert(
-                rank,
-                InMatch {
-                    seed,
-                    seat,
-                    what: mistake,
-                },
-            );
-            self.worst.truncate(LISTED);
+
+        let choices = &played.choices[seat];
+        self.decisions += choices.decisions;
+        for mistake in &choices.mistakes {
+            self.add_mistake(fixture, seat, mistake);
         }
-        for (histogram, times) in [
-            (&mut self.thinking_nanos, played.choices.thinking),
-            (&mut self.round_trip_nanos, played.round_trips),
-        ] {
-            times
-                .iter()
-                .for_each(|time| histogram.saturating_record(time.as_nanos() as u64));
+        record_times(&mut self.thinking_nanos, &choices.thinking);
+        record_times(&mut self.round_trip_nanos, &played.round_trips);
+    }
+
+    fn add_mistake(&mut self, fixture: &Fixture, seat: Player, mistake: &Mistake) {
+        self.mistakes += 1;
+        let length = |mistake: &Mistake| mistake.position.remaining().len();
+        if self
+            .shortest
+            .as_ref()
+            .is_none_or(|shortest| length(mistake) < length(shortest))
+        {
+            self.shortest = Some(mistake.clone());
+        }
+        let is_as_bad = |other: &InMatch<Mistake>| other.what.points_lost >= mistake.points_lost;
+        let rank = self.worst.partition_point(is_as_bad);
+        if rank < LISTED {
+            let worse = InMatch {
+                fixture: fixture.clone(),
+                seat,
+                what: mistake.clone(),
+            };
+            self.worst.insert(rank, worse);
+            self.worst.truncate(LISTED);
         }
     }
 
-    pub(super) fn add_failure(&mut self, seed: u64, seat: Player, failure: Failure) {
+    /// Counts a match that failed.
+    pub(super) fn add_failure(&mut self, fixture: &Fixture, seat: Player, failure: Failure) {
         self.failed += 1;
         self.failure_streak += 1;
-        let longest_streak = match failure.fault.kind {
+        let kind = failure.fault.kind;
+        let longest_streak = match kind {
             _ if failure.fault.is_fatal => 1,
             // Each of these has already tried for a while to resume.
             FaultKind::ServerLost => 2,
@@ -130,18 +143,24 @@ impl Tally {
         };
         self.is_hopeless |= self.failure_streak >= longest_streak;
         let first = InMatch {
-            seed,
+            fixture: fixture.clone(),
             seat,
             what: failure,
         };
         self.failures
-            .entry(first.what.fault.kind)
-            .or_insert((0, first))
-            .0 += 1;
+            .entry(kind)
+            .or_insert(Failures { count: 0, first })
+            .count += 1;
     }
 
     /// Whether so many matches in a row have failed that the rest would too.
     pub(super) fn is_hopeless(&self) -> bool {
         self.is_hopeless
+    }
+}
+
+fn record_times(nanos: &mut Histogram<u64>, times: &[Duration]) {
+    for time in times {
+        nanos.saturating_record(time.as_nanos() as u64);
     }
 }

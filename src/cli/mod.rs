@@ -15,6 +15,7 @@ mod progress;
 mod render;
 mod review;
 mod serve;
+mod signals;
 mod stdout;
 mod text;
 mod variables;
@@ -27,9 +28,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::net::diagnosis::causes;
-
-/// The exit status after Ctrl-C, which is the one that shells use.
-const INTERRUPTED: u8 = 130;
 
 /// An exact engine for the coins-in-a-row game: two players take turns removing a number from
 /// either end of a row, each maximising their own sum.

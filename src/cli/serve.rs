@@ -7,12 +7,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use bytesize::ByteSize;
 use humantime::Duration;
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 
 use super::access::Access;
 use super::args;
 use super::logging::{self, LogFormat};
+use super::signals::Signals;
 #[cfg(unix)]
 use crate::server::Credentials;
 use crate::server::{Server, Settings};
@@ -84,7 +85,7 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
-    let signals = count_signals()?;
+    let mut signals = Signals::watch()?;
     let server = Server::bind(settings.clone()).await?;
     #[cfg(unix)]
     reload_on_hangup(args.access, server.credentials())?;
@@ -92,11 +93,15 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
     // A server carries on even if nobody reads its output.
     announce(&server, &settings).ok();
 
-    let signalled =
-        async |times: u32| drop(signals.clone().wait_for(|&count| count >= times).await);
+    let shutdown = CancellationToken::new();
+    let signalled_twice = async {
+        signals.next().await;
+        shutdown.cancel();
+        signals.next().await;
+    };
     tokio::select! {
-        () = server.run(signalled(1)) => {}
-        () = signalled(2) => tracing::warn!("signalled again; not waiting for open calls"),
+        () = server.run(shutdown.cancelled()) => {}
+        () = signalled_twice => tracing::warn!("signalled again; not waiting for open calls"),
     }
     logging::flush();
     Ok(ExitCode::SUCCESS)
@@ -163,29 +168,4 @@ fn reload_on_hangup(access: Access, credentials: Credentials) -> io::Result<()> 
         }
     });
     Ok(())
-}
-
-/// Counts Ctrl-C and SIGTERM from now on.
-fn count_signals() -> io::Result<watch::Receiver<u32>> {
-    #[cfg(unix)]
-    let sources = {
-        use tokio::signal::unix::{SignalKind, signal};
-        [
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        ]
-    };
-    #[cfg(windows)]
-    let sources = [tokio::signal::windows::ctrl_c()?];
-
-    let (counter, count) = watch::channel(0);
-    for mut source in sources {
-        let counter = counter.clone();
-        tokio::spawn(async move {
-            while source.recv().await.is_some() {
-                counter.send_modify(|count| *count += 1);
-            }
-        });
-    }
-    Ok(count)
 }

@@ -192,7 +192,7 @@ async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
         let folder = TempDir::new().unwrap();
         // The bot's own child ignores signals and never reads.
         let stubborn = r#"sh -c 'trap "" INT TERM HUP; sleep 1000 & echo $! $$ > pids; while read -r row; do echo l; done; wait'"#;
-        let mut command = arena(stubborn, "-n 4000000000 --record games");
+        let mut command = arena(stubborn, "-n 4000000000 --record games --move-timeout 1s");
         let child = command
             .current_dir(&folder)
             .stdout(Stdio::piped())
@@ -210,7 +210,7 @@ async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
                 .lines()
                 .all(|line| serde_json::from_str::<Value>(line).is_ok())
         );
-        if signal == "INT" {
+        if signal != "KILL" {
             assert!(text.starts_with(&format!("Matches: {} finished", games.lines().count())));
             assert!(text.contains("Interrupted") && text.contains("Points lost per match"));
         }

@@ -71,7 +71,7 @@ impl Answers {
         if self.moves.len() == self.expected {
             return Err(Fault::new(
                 FaultKind::ExtraAnswer,
-                "the bot wrote more moves than it was asked for, so its answers cannot be matched to their questions; write exactly one line for each line read",
+                "it wrote more moves than it was asked for, and nothing shows which ones are extra; write exactly one line for each line read",
             ));
         }
         self.unfinished_line.clear();

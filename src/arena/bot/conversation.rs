@@ -140,7 +140,11 @@ impl Conversation {
     /// Ends the program after a fault, and adds to the fault what that shows of its cause.
     /// `has_ever_answered` covers the program's earlier processes too.
     pub(super) async fn end_after(self, mut fault: Fault, has_ever_answered: bool) -> Fault {
-        let exit = self.process.stop(EXIT_TIMEOUT).await;
+        let grace = match fault.kind {
+            FaultKind::ExtraAnswer => Duration::ZERO,
+            _ => EXIT_TIMEOUT,
+        };
+        let exit = self.process.stop(grace).await;
         let is_silence = matches!(fault.kind, FaultKind::Crash | FaultKind::Timeout);
         if is_silence && (exit.was_early || exit.used_terminal) {
             fault.kind = FaultKind::Crash;

@@ -3,42 +3,52 @@
 use hdrhistogram::Histogram;
 use serde_json::{Value, json};
 
-use crate::arena::{Ending, Fault, Mistake, Report, Tally};
+use crate::arena::{Ending, Failures, Fault, Lineup, Mistake, Report, Role, Tally};
 use crate::game::letters;
 
 pub(super) fn of(report: &Report) -> Value {
-    let mut object = tally(&report.tallies[0]);
+    let mut object = tally(&report.scoreboard.bot);
     object["ending"] = json!(report.ending);
     object["seconds"] = json!(report.elapsed.as_secs_f64());
     if let Some(smallest) = &report.smallest_mistake {
         object["smallestMistake"] = mistake(smallest);
         object["smallestMistake"]["bestLine"] = json!(letters::write(&smallest.best_line()));
     }
-    if let Some((comparison, baseline)) = report.comparison.as_ref().zip(report.tallies.get(1)) {
-        object["baseline"] = tally(baseline);
-        object["difference"] = json!(comparison.per_match());
-        object["verdict"] = json!(comparison.verdict());
+    if let Some(baseline) = &report.scoreboard.baseline {
+        object["baseline"] = tally(&baseline.tally);
+        object["difference"] = json!(baseline.points_lost.per_match());
+        object["verdict"] = json!(report.scoreboard.verdict());
     }
     object
 }
 
 /// The report of a run that has no figures, because a program was out of step.
-pub(super) fn of_out_of_step(name: &str, fault: &Fault) -> Value {
-    let failure =
-        json!({"kind": fault.kind, "count": 1, "message": fault.message, "stderr": fault.stderr});
-    json!({"player": name, "finished": 0, "failed": 1, "failures": [failure], "ending": Ending::Failing})
+pub(super) fn of_out_of_step(lineup: &Lineup, role: Role, fault: &Fault) -> Value {
+    let failures =
+        json!([{"kind": fault.kind, "count": 1, "message": fault.message, "stderr": fault.stderr}]);
+    let mut object = json!({
+        "player": lineup.bot.name, "finished": 0, "failed": 1, "failures": [], "ending": Ending::Failing,
+    });
+    match lineup.get(role) {
+        Some(other) if role != Role::Bot => {
+            object[role.to_string()] = json!({"player": other.name, "failures": failures});
+        }
+        _ => object["failures"] = failures,
+    }
+    object
 }
 
 fn tally(tally: &Tally) -> Value {
     let worst = tally.worst.iter().map(|it| {
         let mut object = mistake(&it.what);
-        (object["seed"], object["seat"]) = (json!(it.seed), json!(it.seat.to_string()));
+        object["seed"] = json!(it.fixture.seed);
+        object["seat"] = json!(it.seat.to_string());
         object["ply"] = json!(it.what.position.ply());
         object
     });
-    let failures = tally.failures.iter().map(|(kind, (count, first))| {
+    let failures = tally.failures.iter().map(|(kind, Failures { count, first })| {
         json!({
-            "kind": kind, "count": count, "seed": first.seed, "seat": first.seat.to_string(),
+            "kind": kind, "count": count, "seed": first.fixture.seed, "seat": first.seat.to_string(),
             "nums": first.what.position.remaining(),
             "message": first.what.fault.message, "stderr": first.what.fault.stderr,
         })

@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use crate::arena::{Comparison, Ending, Estimate, FaultKind, Mistake, Report, Tally, Verdict};
+use crate::arena::{
+    Comparison, Ending, Estimate, Failures, FaultKind, Mistake, Report, Tally, Verdict,
+};
 use crate::cli::render::{BAD, FAINT, GOOD, STRONG, WIDTH, count, row, wrap};
 use crate::cli::text::printable;
 use crate::game::{ByPlayer, Player, Side};
 
 pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let tally = &report.tallies[0];
+    let tally = &report.scoreboard.bot;
     writeln!(
         out,
         "Matches: {} finished, {} failed, in {:.2?}",
@@ -27,8 +29,8 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         Ending::Interrupted => writeln!(out, "Interrupted; this is the report so far.")?,
     }
     write_failures(out, tally, "")?;
-    if let Some(baseline) = report.tallies.get(1) {
-        write_failures(out, baseline, " for the baseline")?;
+    if let Some(baseline) = &report.scoreboard.baseline {
+        write_failures(out, &baseline.tally, " for the baseline")?;
     }
     if tally.finished == 0 {
         return Ok(());
@@ -42,14 +44,21 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "\nMoves per second: {rate:.0}, counting both players'")?;
     write_times(out, "Thinking time", &tally.thinking_nanos)?;
     write_times(out, "Round trip", &tally.round_trip_nanos)?;
-    match report.comparison.as_ref().zip(report.tallies.get(1)) {
-        Some((comparison, baseline)) => write_comparison(out, comparison, baseline),
+    match &report.scoreboard.baseline {
+        Some(baseline) => write_comparison(out, &baseline.points_lost, &baseline.tally),
         None => Ok(()),
     }
 }
 
 fn write_failures(out: &mut impl Write, tally: &Tally, whose: &str) -> io::Result<()> {
-    for (kind, (failed, first)) in &tally.failures {
+    for (
+        kind,
+        Failures {
+            count: failed,
+            first,
+        },
+    ) in &tally.failures
+    {
         let (fault, position) = (&first.what.fault, &first.what.position);
         let name = match kind {
             FaultKind::Crash => "crash",
@@ -66,7 +75,7 @@ fn write_failures(out: &mut impl Write, tally: &Tally, whose: &str) -> io::Resul
         writeln!(
             out,
             "  The first was seed {} as {}, at ply {}, on:",
-            first.seed,
+            first.fixture.seed,
             first.seat,
             position.ply()
         )?;
@@ -116,7 +125,7 @@ fn write_rating(out: &mut impl Write, tally: &Tally) -> io::Result<()> {
             points_lost,
         } = &worst.what;
         let (seed, seat, ply, lost) = (
-            worst.seed,
+            worst.fixture.seed,
             worst.seat,
             position.ply(),
             count(*points_lost, "point"),

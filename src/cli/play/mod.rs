@@ -10,7 +10,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::render::{self, BAD, FAINT, GOOD};
-use super::{INTERRUPTED, text};
+use super::signals::INTERRUPTED;
+use super::text;
 use crate::analysis::{Move, PredictOptions, predict, review};
 use crate::client::{self, Client};
 use crate::game::{History, Outcome};

@@ -1,0 +1,91 @@
+//! Who plays in a run, and where.
+
+use std::fmt;
+
+use futures_util::future::join_all;
+
+use super::bot::Bot;
+use crate::client::Client;
+use crate::play::Strategy;
+
+/// One who plays matches.
+pub(crate) struct Contestant {
+    /// The program's command, or the strategy's name.
+    pub(crate) name: String,
+    pub(crate) mover: Mover,
+}
+
+/// What chooses a contestant's moves.
+pub(crate) enum Mover {
+    BuiltIn(Strategy),
+    Program(Bot),
+}
+
+/// What a contestant is in the run for.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Role {
+    /// It is being rated.
+    Bot,
+    /// It plays the same matches as the bot, for comparison.
+    Baseline,
+    /// Both of them play against it.
+    Opponent,
+}
+
+pub(crate) struct Lineup {
+    pub(crate) bot: Contestant,
+    pub(crate) baseline: Option<Contestant>,
+    pub(crate) opponent: Contestant,
+    /// The server that plays the opponent's strategy, if it is not played here.
+    pub(crate) server: Option<Client>,
+}
+
+impl Contestant {
+    pub(super) fn program(&self) -> Option<&Bot> {
+        match &self.mover {
+            Mover::Program(bot) => Some(bot),
+            Mover::BuiltIn(_) => None,
+        }
+    }
+
+    pub(super) fn strategy(&self) -> Option<Strategy> {
+        match self.mover {
+            Mover::BuiltIn(strategy) => Some(strategy),
+            Mover::Program(_) => None,
+        }
+    }
+}
+
+impl Lineup {
+    pub(crate) fn get(&self, role: Role) -> Option<&Contestant> {
+        match role {
+            Role::Bot => Some(&self.bot),
+            Role::Baseline => self.baseline.as_ref(),
+            Role::Opponent => Some(&self.opponent),
+        }
+    }
+
+    /// The contestants that are users' programs.
+    pub(super) fn programs(&self) -> impl Iterator<Item = (Role, &Bot)> {
+        [Role::Bot, Role::Baseline, Role::Opponent]
+            .into_iter()
+            .filter_map(|role| Some((role, self.get(role)?.program()?)))
+    }
+
+    /// Closes every program's input and waits for it to exit. Returns those that had to be killed.
+    pub(crate) async fn dismiss(&self) -> Vec<Role> {
+        let dismiss = async |(role, bot): (Role, &Bot)| bot.dismiss().await.then_some(role);
+        let killed = join_all(self.programs().map(dismiss)).await;
+        killed.into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Bot => "bot",
+            Self::Baseline => "baseline",
+            Self::Opponent => "opponent",
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! Which matches a run plays. Each row is played from the first seat and then from the second.
+
+use crate::game::{Player, Row};
+use crate::play::Deal;
+
+pub(crate) struct Schedule {
+    pub(crate) deal: Deal,
+    /// The first row's seed. The rest count up from it.
+    pub(crate) first_seed: u64,
+    /// How many matches the bot plays, at most.
+    pub(crate) matches: u32,
+}
+
+/// One match of the schedule.
+#[derive(Clone)]
+pub(crate) struct Fixture {
+    /// Its place in the run, from 1.
+    pub(super) number: u64,
+    pub(super) row: Row,
+    /// It deals the row, and decides a built-in strategy's chances.
+    pub(crate) seed: u64,
+    /// The bot's seat.
+    pub(crate) seat: Player,
+}
+
+impl Schedule {
+    /// The match at `index`, from 0.
+    pub(super) fn fixture(&self, index: u32) -> Fixture {
+        let seed = self.first_seed.wrapping_add((index / 2).into());
+        Fixture {
+            number: u64::from(index) + 1,
+            row: self.deal.row(seed),
+            seed,
+            seat: [Player::First, Player::Second][index as usize % 2],
+        }
+    }
+
+    /// The most numbers that a row has.
+    pub(crate) fn longest(&self) -> usize {
+        self.deal.length()
+    }
+}

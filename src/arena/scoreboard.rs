@@ -1,0 +1,95 @@
+//! Everyone's figures so far.
+
+use anyhow::Result;
+
+use super::game::MatchResult;
+use super::lineup::Lineup;
+use super::schedule::{Fixture, Schedule};
+use super::statistics::{Comparison, Verdict};
+use super::tally::Tally;
+
+pub(crate) struct Scoreboard {
+    pub(crate) bot: Tally,
+    pub(crate) baseline: Option<Baseline>,
+}
+
+/// The baseline's own figures, and how the bot's compare with them.
+pub(crate) struct Baseline {
+    pub(crate) tally: Tally,
+    /// The points that the bot lost, less those that the baseline lost.
+    pub(crate) points_lost: Comparison,
+}
+
+/// A fixture, as the bot played it and as the baseline did.
+pub(super) struct Round {
+    pub(super) fixture: Fixture,
+    pub(super) bot: MatchResult,
+    pub(super) baseline: Option<MatchResult>,
+}
+
+impl Scoreboard {
+    pub(super) fn new(lineup: &Lineup, schedule: &Schedule) -> Result<Self> {
+        let baseline = match &lineup.baseline {
+            None => None,
+            Some(baseline) => Some(Baseline {
+                tally: Tally::new(baseline.name.clone())?,
+                points_lost: Comparison::new(schedule.deal.spread() as f64),
+            }),
+        };
+        Ok(Self {
+            bot: Tally::new(lineup.bot.name.clone())?,
+            baseline,
+        })
+    }
+
+    pub(super) fn add(&mut self, round: Round) {
+        let fixture = &round.fixture;
+        let seat = fixture.seat;
+        if let Some((baseline, result)) = self.baseline.as_mut().zip(round.baseline) {
+            // A match is compared only if both finished it.
+            if let (Ok(ours), Ok(theirs)) = (&round.bot, &result) {
+                let [ours, theirs] = [ours.summary, theirs.summary];
+                let more_lost = ours.accuracy[seat].points_lost - theirs.accuracy[seat].points_lost;
+                baseline.points_lost.add_match(more_lost as f64);
+            }
+            count(&mut baseline.tally, fixture, result);
+        }
+        count(&mut self.bot, fixture, round.bot);
+    }
+
+    /// Adds the current row's matches to the statistics, which work on whole seeds.
+    pub(super) fn end_seed(&mut self) {
+        self.bot.losses.end_seed();
+        if let Some(baseline) = &mut self.baseline {
+            baseline.tally.losses.end_seed();
+            baseline.points_lost.end_seed();
+        }
+    }
+
+    /// How the bot compares with its baseline, if it has one.
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
+        Some(self.baseline.as_ref()?.points_lost.verdict())
+    }
+
+    /// How many of the bot's and the baseline's matches have failed.
+    pub(crate) fn failed(&self) -> u64 {
+        self.rated().map(|tally| tally.failed).sum()
+    }
+
+    /// Whether so many matches in a row have failed that the rest would too.
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.rated().any(Tally::is_hopeless)
+    }
+
+    fn rated(&self) -> impl Iterator<Item = &Tally> {
+        let baseline = self.baseline.as_ref().map(|baseline| &baseline.tally);
+        [&self.bot].into_iter().chain(baseline)
+    }
+}
+
+fn count(tally: &mut Tally, fixture: &Fixture, result: MatchResult) {
+    match result {
+        Ok(played) => tally.add(fixture, fixture.seat, &played),
+        Err(failure) => tally.add_failure(fixture, fixture.seat, *failure),
+    }
+}

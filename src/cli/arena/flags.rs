@@ -1,0 +1,172 @@
+//! The arena's flags, and the run that they describe.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::value_parser;
+
+use crate::arena::{
+    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Recorder, Schedule,
+};
+use crate::cli::args::{DealRange, StrategyName, name_of};
+use crate::cli::connect::ServerFlags;
+use crate::cli::text;
+use crate::client;
+
+/// How long a match tries to resume after its stream is lost.
+const RESUME_FOR: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
+
+The exit status is 1 if any match failed, 3 if the bot is worse than its baseline, and otherwise 0.
+
+Examples:
+  coinrow arena --bot 'python3 mybot.py'
+  coinrow arena --bot ./new --baseline ./old
+  coinrow arena --bot ./new --record games.jsonl
+  coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000"
+)]
+#[command(group = clap::ArgGroup::new("program").multiple(true))]
+pub(in crate::cli) struct ArenaArgs {
+    /// How many matches to play; each seed is played from both seats
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    matches: u32,
+    /// The command of the program to rate; it is split as a shell would, but not run by one
+    #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
+    bot: Option<String>,
+    /// The command of a program to compare with; the run stops once the answer is clear
+    #[arg(long, value_name = "COMMAND", group = "program")]
+    baseline: Option<String>,
+    /// How many copies of each program to run
+    #[arg(
+        short,
+        long,
+        value_name = "N",
+        default_value_t = 1,
+        requires = "program"
+    )]
+    #[arg(value_parser = value_parser!(u16).range(1..=128))]
+    jobs: u16,
+    /// How long a program may think about one move
+    #[arg(long, value_name = "TIME", default_value = "5s", requires = "program")]
+    move_timeout: humantime::Duration,
+    /// The built-in strategy to rate, if there is no --bot
+    #[arg(long, default_value = "greedy")]
+    strategy: StrategyName,
+    /// How often that strategy takes the worse end, from 0 to 1, if it is optimal
+    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
+    mistake_rate: f64,
+    /// How the engine plays
+    #[arg(long, value_name = "STRATEGY", default_value = "optimal")]
+    opponent: StrategyName,
+    /// How often the engine takes the worse end, from 0 to 1, if it is optimal
+    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
+    opponent_mistake_rate: f64,
+    /// How many numbers to deal
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    length: u32,
+    #[command(flatten)]
+    range: DealRange,
+    /// The first seed; the rest count up from it
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many matches to play at once, as far as about 1 GiB of memory allows
+    #[arg(short, long, value_name = "N", default_value_t = 32)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    concurrency: u32,
+    /// Write each finished match to this new file, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub(super) json: bool,
+    #[command(flatten)]
+    connection: ServerFlags,
+}
+
+impl ArenaArgs {
+    /// Checks the flags, and starts the programs.
+    pub(super) async fn arena(&self) -> Result<Arena> {
+        let schedule = self.schedule()?;
+        let recorder = self.record.as_deref().map(Recorder::create).transpose()?;
+        Ok(Arena {
+            lineup: Arc::new(self.lineup().await?),
+            concurrency: self.concurrency.max(self.jobs.into()).min(schedule.matches) as usize,
+            schedule: Arc::new(schedule),
+            recorder,
+        })
+    }
+
+    fn schedule(&self) -> Result<Schedule> {
+        ensure!(
+            !self.has_program() || self.length <= MAX_ROW_LENGTH,
+            "--length {} is too long for a program; the limit is {MAX_ROW_LENGTH}",
+            self.length
+        );
+        Ok(Schedule {
+            deal: self.range.deal(self.length)?,
+            first_seed: self.seed,
+            matches: self.matches,
+        })
+    }
+
+    fn has_program(&self) -> bool {
+        self.bot.is_some() || self.baseline.is_some()
+    }
+
+    async fn lineup(&self) -> Result<Lineup> {
+        ensure!(
+            !self.move_timeout.is_zero(),
+            "--move-timeout must be more than 0"
+        );
+        let opponent = built_in(
+            self.opponent,
+            self.opponent_mistake_rate,
+            "--opponent-mistake-rate",
+        )?;
+        let settings = client::Settings {
+            resume_for: RESUME_FOR,
+            ..Default::default()
+        };
+        let server = self.connection.open(settings).await?;
+        let bot = match &self.bot {
+            Some(command) => self.program(command).await.context("--bot")?,
+            None => built_in(self.strategy, self.mistake_rate, "--mistake-rate")?,
+        };
+        let baseline = match &self.baseline {
+            Some(command) => Some(self.program(command).await.context("--baseline")?),
+            None => None,
+        };
+        Ok(Lineup {
+            bot,
+            baseline,
+            opponent,
+            server,
+        })
+    }
+
+    async fn program(&self, command: &str) -> Result<Contestant> {
+        let program = Program::new(command, text::relay)?;
+        let bot = Bot::start(&program, self.jobs.into(), self.move_timeout.into()).await?;
+        Ok(Contestant {
+            name: command.into(),
+            mover: Mover::Program(bot),
+        })
+    }
+}
+
+/// A strategy, with the mistake rate that `flag` gave.
+fn built_in(strategy: StrategyName, mistake_rate: f64, flag: &'static str) -> Result<Contestant> {
+    Ok(Contestant {
+        name: match mistake_rate {
+            0.0 => name_of(&strategy),
+            rate => format!("{} with mistake rate {rate}", name_of(&strategy)),
+        },
+        mover: Mover::BuiltIn(strategy.with_rate(mistake_rate, flag)?),
+    })
+}

@@ -1,0 +1,48 @@
+//! Ctrl-C and SIGTERM, for the commands that wind down when they get one.
+
+use std::io;
+
+use tokio::sync::mpsc;
+
+/// The exit status after Ctrl-C, which is the one that shells use.
+pub(super) const INTERRUPTED: u8 = 130;
+
+/// The same after SIGTERM.
+#[cfg(unix)]
+const TERMINATED: u8 = 143;
+
+/// The signals that have come since it was made.
+pub(super) struct Signals {
+    statuses: mpsc::UnboundedReceiver<u8>,
+}
+
+impl Signals {
+    pub(super) fn watch() -> io::Result<Self> {
+        #[cfg(unix)]
+        let sources = {
+            use tokio::signal::unix::{SignalKind, signal};
+            [
+                (signal(SignalKind::interrupt())?, INTERRUPTED),
+                (signal(SignalKind::terminate())?, TERMINATED),
+            ]
+        };
+        #[cfg(windows)]
+        let sources = [(tokio::signal::windows::ctrl_c()?, INTERRUPTED)];
+
+        let (sender, statuses) = mpsc::unbounded_channel();
+        for (mut source, status) in sources {
+            let sender = sender.clone();
+            tokio::spawn(async move {
+                while source.recv().await.is_some() {
+                    sender.send(status).ok();
+                }
+            });
+        }
+        Ok(Self { statuses })
+    }
+
+    /// Waits for the next signal, and returns the exit status that it calls for.
+    pub(super) async fn next(&mut self) -> u8 {
+        self.statuses.recv().await.unwrap_or(INTERRUPTED)
+    }
+}
