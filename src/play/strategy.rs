@@ -2,7 +2,7 @@
 
 use super::dice::{self, Purpose};
 use crate::analysis::GradedGame;
-use crate::game::Side;
+use crate::game::{BySide, Side};
 use crate::solver::parity;
 
 /// How the engine chooses its moves. Whatever it plays, every move is valued exactly.
@@ -22,28 +22,73 @@ pub enum Strategy {
     Random,
 }
 
+/// All that a strategy looks at in a position that is not over.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlook {
+    pub(crate) ends: BySide<i64>,
+    /// How many numbers remain.
+    pub(crate) count: usize,
+    pub(crate) alternating_sum: i64,
+    pub(crate) points_lost: BySide<i64>,
+}
+
+/// What a strategy does in one position.
+#[derive(Clone, Copy)]
+pub(crate) struct Policy {
+    pub(crate) usual_move: Side,
+    /// The chance that it plays the other move.
+    pub(crate) chance_of_other: f64,
+}
+
 impl Strategy {
-    /// The move to play, unless the game is over. Chance depends on the seed and the ply alone.
+    /// The move to play, unless the game is over.
     pub(crate) fn choose(self, game: &GradedGame, seed: u64) -> Option<Side> {
         let position = game.position();
-        let ends = position.ends()?;
-        let happens = |chance: f64| {
-            let bits = dice::draw(seed, Purpose::Move, position.ply().into()) >> 11;
-            (bits as f64) < chance * (1_u64 << 53) as f64
+        let advice = game.advice()?;
+        let outlook = Outlook {
+            ends: position.ends()?,
+            count: position.remaining().len(),
+            alternating_sum: position.alternating_sum(),
+            points_lost: BySide::from_fn(|side| advice.values[side].points_lost),
         };
-        Some(match self {
-            Self::Optimal => game.advice()?.best_move,
-            Self::Fallible(MistakeRate(rate)) => {
-                let advice = game.advice()?;
-                let other = advice.best_move.other();
-                let errs = advice.values[other].points_lost > 0 && happens(rate);
-                if errs { other } else { advice.best_move }
+        Some(self.policy(outlook).draw(seed, position.ply()))
+    }
+
+    #[inline]
+    pub(crate) fn policy(self, outlook: Outlook) -> Policy {
+        let Outlook {
+            ends,
+            count,
+            alternating_sum,
+            points_lost,
+        } = outlook;
+        let best_move = BySide::from_fn(|side| -points_lost[side]).best();
+        let (usual_move, chance_of_other) = match self {
+            Self::Fallible(MistakeRate(rate)) if points_lost[best_move.other()] > 0 => {
+                (best_move, rate)
             }
-            Self::Parity => parity::choose(position, ends),
-            Self::Greedy => ends.best(),
-            Self::Random if position.remaining().len() > 1 && happens(0.5) => Side::Right,
-            Self::Random => Side::Left,
-        })
+            Self::Optimal | Self::Fallible(_) => (best_move, 0.0),
+            Self::Parity => (parity::choose(ends, count, alternating_sum), 0.0),
+            Self::Greedy => (ends.best(), 0.0),
+            Self::Random => (Side::Left, if count > 1 { 0.5 } else { 0.0 }),
+        };
+        Policy {
+            usual_move,
+            chance_of_other,
+        }
+    }
+}
+
+impl Policy {
+    /// The move that is played. Chance depends on the seed and the ply alone.
+    #[inline]
+    pub(crate) fn draw(self, seed: u64, ply: u32) -> Side {
+        let bits = dice::draw(seed, Purpose::Move, ply.into()) >> 11;
+        if (bits as f64) < self.chance_of_other * (1_u64 << 53) as f64 {
+            self.usual_move.other()
+        } else {
+            self.usual_move
+        }
     }
 }
 

@@ -17,22 +17,27 @@ pub struct ParityPlan {
 pub(crate) fn plan(position: &Position) -> Option<ParityPlan> {
     let count = position.remaining().len();
     let alt = position.alternating_sum();
-    let leads = BySide {
-        left: alt,
-        right: -alt,
-    };
     (count > 0 && count.is_multiple_of(2)).then(|| ParityPlan {
-        first_move: leads.best(),
+        first_move: first_move(alt),
         guaranteed_lead: alt.abs(),
     })
 }
 
 /// The plan's move or, facing an odd count, the move that does best against the opponent's plan.
-pub(crate) fn choose(position: &Position, ends: BySide<i64>) -> Side {
-    if let Some(plan) = plan(position) {
-        return plan.first_move;
+/// `alt` is the alternating sum of the `count` numbers that remain.
+pub(crate) fn choose(ends: BySide<i64>, count: usize, alt: i64) -> Side {
+    if count.is_multiple_of(2) {
+        return first_move(alt);
     }
     // On an odd count, both ends are added in the alternating sum.
-    let opponents_lead = |side: Side| (position.alternating_sum() - ends[side]).abs();
+    let opponents_lead = |side: Side| (alt - ends[side]).abs();
     BySide::from_fn(|side| ends[side] - opponents_lead(side)).best()
+}
+
+fn first_move(alt: i64) -> Side {
+    let leads = BySide {
+        left: alt,
+        right: -alt,
+    };
+    leads.best()
 }
