@@ -6,6 +6,7 @@ use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
 use super::mistake::Mistake;
+use super::prospects::{self, MAX_SOLVED_LENGTH};
 use super::schedule::Fixture;
 use crate::analysis::{GradedGame, Move, Summary};
 use crate::client::{self, Client};
@@ -22,6 +23,8 @@ pub(super) struct Played {
     pub(super) summary: Summary,
     pub(super) choices: ByPlayer<Choices>,
     pub(super) round_trips: Vec<Duration>,
+    /// The most that the rated player could have expected to score, where that is known.
+    pub(super) best_score: Option<f64>,
 }
 
 /// How one player played.
@@ -59,12 +62,26 @@ pub(super) async fn play(lineup: &Lineup, rated: &Contestant, fixture: &Fixture)
         fault,
         position: game.graded.position().clone(),
     })?;
+    let summary = game.graded.summary();
     Ok(Played {
+        best_score: best_score(&lineup.opponent, fixture, &summary),
         history: game.history,
-        summary: game.graded.summary(),
+        summary,
         choices: game.choices,
         round_trips: game.round_trips,
     })
+}
+
+fn best_score(opponent: &Contestant, fixture: &Fixture, summary: &Summary) -> Option<f64> {
+    let Fixture { row, seat, .. } = fixture;
+    if row.numbers().len() > MAX_SOLVED_LENGTH {
+        return None;
+    }
+    if opponent.is_perfect() {
+        // Perfect play never gives back a point, so there is no need for another table.
+        return Some((summary.scores[*seat] + summary.accuracy[*seat].points_lost) as f64);
+    }
+    Some(prospects::best_score(row, *seat, opponent.strategy()?))
 }
 
 struct RunningMatch<'a> {

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 
 use super::bot::Bot;
 use crate::client::Client;
-use crate::play::Strategy;
+use crate::play::{MistakeRate, Strategy};
 
 /// One who plays matches.
 pub(crate) struct Contestant {
@@ -46,6 +46,14 @@ impl Contestant {
             Mover::Program(bot) => Some(bot),
             Mover::BuiltIn(_) => None,
         }
+    }
+
+    /// Whether it is known never to lose a point.
+    pub(crate) fn is_perfect(&self) -> bool {
+        matches!(
+            self.strategy(),
+            Some(Strategy::Optimal | Strategy::Fallible(MistakeRate(0.0)))
+        )
     }
 
     pub(super) fn strategy(&self) -> Option<Strategy> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::game::MatchResult;
-use super::lineup::Lineup;
+use super::lineup::{Lineup, Role};
 use super::schedule::{Fixture, Schedule};
 use super::statistics::{Comparison, Verdict};
 use super::tally::Tally;
@@ -25,6 +25,12 @@ pub(super) struct Round {
     pub(super) fixture: Fixture,
     pub(super) bot: MatchResult,
     pub(super) baseline: Option<MatchResult>,
+}
+
+impl Baseline {
+    pub(crate) fn verdict(&self) -> Verdict {
+        self.points_lost.verdict()
+    }
 }
 
 impl Scoreboard {
@@ -68,22 +74,22 @@ impl Scoreboard {
 
     /// How the bot compares with its baseline, if it has one.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
-        Some(self.baseline.as_ref()?.points_lost.verdict())
+        self.baseline.as_ref().map(Baseline::verdict)
     }
 
     /// How many of the bot's and the baseline's matches have failed.
     pub(crate) fn failed(&self) -> u64 {
-        self.rated().map(|tally| tally.failed).sum()
+        self.tallies().map(|(_, tally)| tally.failed).sum()
     }
 
     /// Whether so many matches in a row have failed that the rest would too.
     pub(super) fn is_hopeless(&self) -> bool {
-        self.rated().any(Tally::is_hopeless)
+        self.tallies().any(|(_, tally)| tally.is_hopeless())
     }
 
-    fn rated(&self) -> impl Iterator<Item = &Tally> {
-        let baseline = self.baseline.as_ref().map(|baseline| &baseline.tally);
-        [&self.bot].into_iter().chain(baseline)
+    pub(crate) fn tallies(&self) -> impl Iterator<Item = (Role, &Tally)> {
+        let baseline = self.baseline.as_ref().map(|it| (Role::Baseline, &it.tally));
+        [(Role::Bot, &self.bot)].into_iter().chain(baseline)
     }
 }
 

@@ -26,11 +26,15 @@ pub(crate) struct InMatch<T> {
     pub(crate) what: T,
 }
 
-#[derive(Clone, Copy, Default, serde::Serialize)]
+/// The matches that were finished from one seat.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Results {
     pub(crate) wins: u64,
     pub(crate) draws: u64,
     pub(crate) losses: u64,
+    total_score: f64,
+    total_best_score: f64,
+    lacks_best_score: bool,
 }
 
 /// The failures of one kind.
@@ -62,6 +66,35 @@ pub(crate) struct Tally {
     is_hopeless: bool,
 }
 
+impl Results {
+    /// The mean final score, if there has been a match.
+    pub(crate) fn score(&self) -> Option<f64> {
+        self.mean(self.total_score)
+    }
+
+    /// The highest mean score that anyone could have expected in those matches, if it is known.
+    pub(crate) fn best_score(&self) -> Option<f64> {
+        self.mean(self.total_best_score)
+            .filter(|_| !self.lacks_best_score)
+    }
+
+    fn mean(&self, total: f64) -> Option<f64> {
+        let matches = self.wins + self.draws + self.losses;
+        (matches > 0).then(|| total / matches as f64)
+    }
+
+    fn add(&mut self, seat: Player, played: &Played) {
+        match played.summary.outcome.and_then(Outcome::winner) {
+            Some(winner) if winner == seat => self.wins += 1,
+            Some(_) => self.losses += 1,
+            None => self.draws += 1,
+        }
+        self.total_score += played.summary.scores[seat] as f64;
+        self.total_best_score += played.best_score.unwrap_or_default();
+        self.lacks_best_score |= played.best_score.is_none();
+    }
+}
+
 impl Tally {
     pub(super) fn new(name: String) -> Result<Self> {
         Ok(Self {
@@ -87,12 +120,7 @@ impl Tally {
     pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, played: &Played) {
         self.finished += 1;
         self.failure_streak = 0;
-        let results = &mut self.results[seat];
-        match played.summary.outcome.and_then(Outcome::winner) {
-            Some(winner) if winner == seat => results.wins += 1,
-            Some(_) => results.losses += 1,
-            None => results.draws += 1,
-        }
+        self.results[seat].add(seat, played);
         self.losses
             .add_match(played.summary.accuracy[seat].points_lost as f64);
         self.moves += played.history.moves().len() as u64;

@@ -8,3 +8,5 @@ mod strategy;
 pub use deal::{Deal, DealError};
 pub use session::{Rejection, Session, Setup};
 pub use strategy::{BadMistakeRate, MistakeRate, Strategy};
+#[cfg(feature = "cli")]
+pub(crate) use strategy::{Outlook, Policy};

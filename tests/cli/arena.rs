@@ -23,7 +23,7 @@ fn perfect_play_loses_no_points_and_no_even_row_from_the_first_seat() {
     assert!(
         ran.out
             .lines()
-            .any(|line| line.starts_with("first") && line.ends_with(" 0"))
+            .any(|line| line.starts_with("first") && line.split_whitespace().nth(3) == Some("0"))
     );
     assert!(ran.out.contains("Mistakes: 0 of 950 decisions"));
 }

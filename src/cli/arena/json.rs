@@ -3,7 +3,7 @@
 use hdrhistogram::Histogram;
 use serde_json::{Value, json};
 
-use crate::arena::{Ending, Failures, Fault, Lineup, Mistake, Report, Role, Tally};
+use crate::arena::{Ending, Failures, Fault, Lineup, Mistake, Report, Results, Role, Tally};
 use crate::game::letters;
 
 pub(super) fn of(report: &Report) -> Value {
@@ -55,7 +55,7 @@ fn tally(tally: &Tally) -> Value {
     });
     let mut object = json!({
         "player": tally.name, "finished": tally.finished, "failed": tally.failed,
-        "first": tally.results.first, "second": tally.results.second,
+        "first": results(&tally.results.first), "second": results(&tally.results.second),
         "pointsLost": tally.losses.per_match(),
         "decisions": tally.decisions, "mistakes": tally.mistakes,
         "worstDecisions": worst.collect::<Value>(), "failures": failures.collect::<Value>(),
@@ -66,6 +66,20 @@ fn tally(tally: &Tally) -> Value {
     ] {
         if !nanos.is_empty() {
             object[key] = times(nanos);
+        }
+    }
+    object
+}
+
+fn results(results: &Results) -> Value {
+    let mut object =
+        json!({"wins": results.wins, "draws": results.draws, "losses": results.losses});
+    for (key, score) in [
+        ("score", results.score()),
+        ("bestScore", results.best_score()),
+    ] {
+        if let Some(score) = score {
+            object[key] = json!(score);
         }
     }
     object

@@ -2,6 +2,7 @@
 
 mod flags;
 mod json;
+mod rating;
 mod report;
 
 use std::io::{self, Write};
@@ -62,7 +63,7 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
     let mut out = anstream::stdout();
     let written = match &finding {
         Finding::Report(report) if is_json => render::json(&mut out, &json::of(report)),
-        Finding::Report(report) => report::write(&mut out, report),
+        Finding::Report(report) => report::write(&mut out, report, &lineup),
         Finding::OutOfStep(role, fault) if is_json => {
             render::json(&mut out, &json::of_out_of_step(&lineup, *role, fault))
         }

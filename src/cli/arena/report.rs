@@ -1,19 +1,19 @@
-//! The arena's report as text.
+//! The arena's report as text. What matters most comes last, where it stays on the screen.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use crate::arena::{
-    Comparison, Ending, Estimate, Failures, FaultKind, Mistake, Report, Tally, Verdict,
-};
-use crate::cli::render::{BAD, FAINT, GOOD, STRONG, WIDTH, count, row, wrap};
+use super::rating;
+use crate::arena::{Ending, Failures, FaultKind, InMatch, Lineup, Mistake, Report, Role, Tally};
+use crate::cli::render::{BAD, FAINT, STRONG, WIDTH, count, row, wrap};
 use crate::cli::text::printable;
 use crate::game::{ByPlayer, Player, Side};
 
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let tally = &report.scoreboard.bot;
+pub(super) fn write(out: &mut impl Write, report: &Report, lineup: &Lineup) -> io::Result<()> {
+    let scoreboard = &report.scoreboard;
+    let tally = &scoreboard.bot;
     writeln!(
         out,
         "Matches: {} finished, {} failed, in {:.2?}",
@@ -28,192 +28,29 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         )?,
         Ending::Interrupted => writeln!(out, "Interrupted; this is the report so far.")?,
     }
-    write_failures(out, tally, "")?;
-    if let Some(baseline) = &report.scoreboard.baseline {
-        write_failures(out, &baseline.tally, " for the baseline")?;
+    if tally.finished > 0 {
+        write_speeds(out, tally, report.elapsed)?;
+        write_worst(out, &tally.worst)?;
+    }
+    if let Some(mistake) = &report.smallest_mistake {
+        write_smallest(out, mistake)?;
+    }
+    for (role, tally) in scoreboard.tallies() {
+        for (&kind, failures) in &tally.failures {
+            write_failures(out, role, kind, failures)?;
+        }
     }
     if tally.finished == 0 {
         return Ok(());
     }
-    write_rating(out, tally)?;
-    if let Some(mistake) = &report.smallest_mistake {
-        write_smallest(out, mistake)?;
-    }
+    rating::write(out, scoreboard, lineup)
+}
 
-    let rate = tally.moves as f64 / report.elapsed.as_secs_f64();
-    writeln!(out, "\nMoves per second: {rate:.0}, counting both players'")?;
+fn write_speeds(out: &mut impl Write, tally: &Tally, elapsed: Duration) -> io::Result<()> {
+    let rate = tally.moves as f64 / elapsed.as_secs_f64();
+    writeln!(out, "Moves per second: {rate:.0}, counting both players'")?;
     write_times(out, "Thinking time", &tally.thinking_nanos)?;
-    write_times(out, "Round trip", &tally.round_trip_nanos)?;
-    match &report.scoreboard.baseline {
-        Some(baseline) => write_comparison(out, &baseline.points_lost, &baseline.tally),
-        None => Ok(()),
-    }
-}
-
-fn write_failures(out: &mut impl Write, tally: &Tally, whose: &str) -> io::Result<()> {
-    for (
-        kind,
-        Failures {
-            count: failed,
-            first,
-        },
-    ) in &tally.failures
-    {
-        let (fault, position) = (&first.what.fault, &first.what.position);
-        let name = match kind {
-            FaultKind::Crash => "crash",
-            FaultKind::NotAMove => "not a move",
-            FaultKind::EndlessLine => "endless line",
-            FaultKind::ExtraAnswer => "extra answer",
-            FaultKind::Timeout => "timeout",
-            FaultKind::Refused => "refused by the server",
-            FaultKind::ServerLost => "server lost",
-            FaultKind::ServerWrong => "wrong answer from the server",
-        };
-        writeln!(out, "\n{BAD}{failed} failed{whose}: {name}{BAD:#}")?;
-        writeln!(out, "{}", wrap(&printable(&fault.message), "  "))?;
-        writeln!(
-            out,
-            "  The first was seed {} as {}, at ply {}, on:",
-            first.fixture.seed,
-            first.seat,
-            position.ply()
-        )?;
-        writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
-        if !fault.stderr.is_empty() {
-            writeln!(out, "  Its standard error ended with:")?;
-        }
-        for line in &fault.stderr {
-            writeln!(out, "    {FAINT}{}{FAINT:#}", printable(line))?;
-        }
-    }
-    Ok(())
-}
-
-fn write_rating(out: &mut impl Write, tally: &Tally) -> io::Result<()> {
-    writeln!(out, "\n{FAINT}seat        wins    draws   losses{FAINT:#}")?;
-    for seat in [Player::First, Player::Second] {
-        let results = tally.results[seat];
-        writeln!(
-            out,
-            "{seat:7} {:8} {:8} {:8}",
-            results.wins, results.draws, results.losses
-        )?;
-    }
-    writeln!(
-        out,
-        "\n{STRONG}Points lost per match:{STRONG:#} {}",
-        estimate(tally.losses.per_match())
-    )?;
-    let share = 100.0 * tally.mistakes as f64 / tally.decisions.max(1) as f64;
-    writeln!(
-        out,
-        "Mistakes: {} of {} decisions ({share:.1}%)",
-        tally.mistakes, tally.decisions
-    )?;
-    writeln!(
-        out,
-        "{FAINT}Rate by points lost, not by wins: on an even row, first never has to lose.{FAINT:#}"
-    )?;
-    if !tally.worst.is_empty() {
-        writeln!(out, "\nWorst decisions:")?;
-    }
-    for worst in &tally.worst {
-        let Mistake {
-            position,
-            side,
-            points_lost,
-        } = &worst.what;
-        let (seed, seat, ply, lost) = (
-            worst.fixture.seed,
-            worst.seat,
-            position.ply(),
-            count(*points_lost, "point"),
-        );
-        writeln!(
-            out,
-            "  Seed {seed} as {seat}, ply {ply}: {side} lost {lost} on"
-        )?;
-        writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
-    }
-    Ok(())
-}
-
-fn write_smallest(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
-    let numbers = mistake.position.remaining();
-    let number = |side: Side| mistake.position.ends().unwrap_or_default()[side];
-    let (played, better, lost) = (
-        mistake.side,
-        mistake.side.other(),
-        count(mistake.points_lost, "point"),
-    );
-    writeln!(
-        out,
-        "\n{STRONG}Smallest mistake found:{STRONG:#}\n{}",
-        wrap(&row::whole(numbers), "    ")
-    )?;
-    writeln!(
-        out,
-        "  The bot played {played} ({}), which loses {lost}.",
-        number(played)
-    )?;
-    let mut names = ByPlayer {
-        first: "the opponent",
-        second: "the opponent",
-    };
-    names[mistake.position.to_move().unwrap_or(Player::First)] = "the bot";
-    let takers = row::takers(&mistake.position, &mistake.best_line(), names);
-    writeln!(
-        out,
-        "{}",
-        wrap(
-            &format!(
-                "Better is {better} ({}). With best play, {takers}",
-                number(better)
-            ),
-            "  "
-        )
-    )
-}
-
-fn write_comparison(
-    out: &mut impl Write,
-    comparison: &Comparison,
-    baseline: &Tally,
-) -> io::Result<()> {
-    writeln!(
-        out,
-        "\nThe baseline's points lost per match: {}",
-        estimate(baseline.losses.per_match())
-    )?;
-    writeln!(
-        out,
-        "The bot's, less the baseline's: {}",
-        estimate(comparison.per_match())
-    )?;
-    match comparison.verdict() {
-        Verdict::Better => writeln!(out, "{GOOD}Verdict: better{GOOD:#} than the baseline."),
-        Verdict::Worse => writeln!(out, "{BAD}Verdict: worse{BAD:#} than the baseline."),
-        Verdict::Undecided => writeln!(
-            out,
-            "{STRONG}Verdict: undecided.{STRONG:#} More matches (-n) can show a smaller difference."
-        ),
-    }
-}
-
-fn estimate(Estimate { mean, low, high }: Estimate) -> String {
-    // A strong bot's figures need more than two decimals.
-    let places = if mean != 0.0 && mean.abs() < 0.1 {
-        4
-    } else {
-        2
-    };
-    match low.zip(high) {
-        Some((low, high)) => {
-            format!("{mean:.places$} (95% interval {low:.places$} to {high:.places$})")
-        }
-        None => format!("{mean:.places$} (too few mistakes for an interval)"),
-    }
+    write_times(out, "Round trip", &tally.round_trip_nanos)
 }
 
 fn write_times(out: &mut impl Write, name: &str, nanos: &Histogram<u64>) -> io::Result<()> {
@@ -226,4 +63,105 @@ fn write_times(out: &mut impl Write, name: &str, nanos: &Histogram<u64>) -> io::
         out,
         "{name}: p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}"
     )
+}
+
+fn write_worst(out: &mut impl Write, decisions: &[InMatch<Mistake>]) -> io::Result<()> {
+    if !decisions.is_empty() {
+        writeln!(out, "\nWorst decisions:")?;
+    }
+    for decision in decisions {
+        let Mistake {
+            position,
+            side,
+            points_lost,
+        } = &decision.what;
+        let lost = count(*points_lost, "point");
+        writeln!(
+            out,
+            "  {}, ply {}: {side} lost {lost} on",
+            match_name(decision),
+            position.ply()
+        )?;
+        writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
+    }
+    Ok(())
+}
+
+fn write_smallest(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
+    let position = &mistake.position;
+    let with_number =
+        |side: Side| format!("{side} ({})", position.ends().unwrap_or_default()[side]);
+    writeln!(out, "\n{STRONG}Smallest mistake found:{STRONG:#}")?;
+    writeln!(out, "{}", wrap(&row::whole(position.remaining()), "    "))?;
+    let lost = count(mistake.points_lost, "point");
+    writeln!(
+        out,
+        "  The bot played {}, which loses {lost}.",
+        with_number(mistake.side)
+    )?;
+
+    let mut names = ByPlayer {
+        first: "the opponent",
+        second: "the opponent",
+    };
+    names[position.to_move().unwrap_or(Player::First)] = "the bot";
+    let takers = row::takers(position, &mistake.best_line(), names);
+    let better = with_number(mistake.side.other());
+    writeln!(
+        out,
+        "{}",
+        wrap(
+            &format!("Better is {better}. With best play, {takers}"),
+            "  "
+        )
+    )
+}
+
+fn write_failures(
+    out: &mut impl Write,
+    role: Role,
+    kind: FaultKind,
+    failures: &Failures,
+) -> io::Result<()> {
+    let name = match kind {
+        FaultKind::Crash => "crash",
+        FaultKind::NotAMove => "not a move",
+        FaultKind::EndlessLine => "endless line",
+        FaultKind::ExtraAnswer => "extra answer",
+        FaultKind::Timeout => "timeout",
+        FaultKind::Refused => "refused by the server",
+        FaultKind::ServerLost => "server lost",
+        FaultKind::ServerWrong => "wrong answer from the server",
+    };
+    let whose = match role {
+        Role::Bot => String::new(),
+        _ => format!(" for the {role}"),
+    };
+    let fault = &failures.first.what.fault;
+    let position = &failures.first.what.position;
+    writeln!(
+        out,
+        "\n{BAD}{} failed{whose}: {name}{BAD:#}",
+        failures.count
+    )?;
+    writeln!(out, "{}", wrap(&printable(&fault.message), "  "))?;
+    writeln!(
+        out,
+        "  {}, ply {}, was the first, on",
+        match_name(&failures.first),
+        position.ply()
+    )?;
+    writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
+    if !fault.stderr.is_empty() {
+        writeln!(out, "  Its standard error ended with:")?;
+    }
+    for line in &fault.stderr {
+        writeln!(out, "    {FAINT}{}{FAINT:#}", printable(line))?;
+    }
+    Ok(())
+}
+
+/// Such as "Seed 7 as first".
+fn match_name<T>(event: &InMatch<T>) -> String {
+    format!("Seed {} as {}", event.fixture.seed, event.seat)
 }

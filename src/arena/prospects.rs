@@ -1,0 +1,146 @@
+//! What a player can score on a row against a built-in strategy, from a DP over that strategy's policy.
+//!
+//! As in the engine's table, a diagonal has one cell for each window of one length. A cell holds
+//! the window's lead, which the strategy may look at, and what the player goes on to score from it.
+
+use crate::game::{BySide, Player, Row, Side};
+use crate::play::{Outlook, Policy, Strategy};
+
+/// The longest row that the DP is run on. Its time grows with the square of the length.
+pub(crate) const MAX_SOLVED_LENGTH: usize = 512;
+
+/// The highest mean score that any player in `seat` can expect, without knowing the opponent's dice.
+pub(super) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
+    let expected = |policy: Policy, _ply: u32, scores: BySide<f64>| {
+        let usual = scores[policy.usual_move];
+        usual + policy.chance_of_other * (scores[policy.usual_move.other()] - usual)
+    };
+    solve(row.numbers(), seat, opponent, f64::max, expected)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    lead: i64,
+    alternating_sum: i64,
+    score: f64,
+}
+
+/// The score of a player in `seat` who picks the `aim` of its two prospects at each turn. `reply`
+/// gives its prospect at the opponent's turn, from the policy, the ply and its prospect after each
+/// move.
+fn solve(
+    numbers: &[i64],
+    seat: Player,
+    opponent: Strategy,
+    aim: impl Fn(f64, f64) -> f64,
+    reply: impl Fn(Policy, u32, BySide<f64>) -> f64,
+) -> f64 {
+    let mut cells = vec![Cell::default(); numbers.len() + 1];
+    for count in 1..=numbers.len() {
+        let ply = numbers.len() - count;
+        let is_own_turn = ply.is_multiple_of(2) == (seat == Player::First);
+        for start in 0..=ply {
+            let ends = BySide {
+                left: numbers[start],
+                right: numbers[start + count - 1],
+            };
+            // These two still belong to the diagonal before.
+            let after = BySide {
+                left: cells[start + 1],
+                right: cells[start],
+            };
+            let leads = BySide::from_fn(|side| ends[side] - after[side].lead);
+            let lead = leads.left.max(leads.right);
+            let alternating_sum = ends.left - after.left.alternating_sum;
+            let score = if is_own_turn {
+                let prospect = |side: Side| ends[side] as f64 + after[side].score;
+                aim(prospect(Side::Left), prospect(Side::Right))
+            } else {
+                let policy = opponent.policy(Outlook {
+                    ends,
+                    count,
+                    alternating_sum,
+                    points_lost: BySide::from_fn(|side| (lead - leads[side]) / 2),
+                });
+                reply(
+                    policy,
+                    ply as u32,
+                    BySide::from_fn(|side| after[side].score),
+                )
+            };
+            cells[start] = Cell {
+                lead,
+                alternating_sum,
+                score,
+            };
+        }
+    }
+    cells[0].score
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::GradedGame;
+    use crate::play::{Deal, MistakeRate};
+
+    fn game_after(row: &Row, moves: &[Side]) -> GradedGame {
+        let mut game = GradedGame::new(row.clone());
+        moves.iter().for_each(|&side| _ = game.play(side));
+        game
+    }
+
+    /// The plain definition: try both moves at each turn, and weigh the opponent's by `chance_of_left`.
+    fn search(
+        row: &Row,
+        moves: &[Side],
+        seat: Player,
+        aim: fn(f64, f64) -> f64,
+        chance_of_left: &dyn Fn(&GradedGame) -> f64,
+    ) -> f64 {
+        let game = game_after(row, moves);
+        let Some(mover) = game.position().to_move() else {
+            return game.position().scores()[seat] as f64;
+        };
+        let [left, right] = [Side::Left, Side::Right]
+            .map(|side| search(row, &[moves, &[side]].concat(), seat, aim, chance_of_left));
+        if mover == seat {
+            return aim(left, right);
+        }
+        right + chance_of_left(&game) * (left - right)
+    }
+
+    #[test]
+    fn it_agrees_with_a_search_of_every_game() {
+        let fallible = Strategy::Fallible(MistakeRate::new(0.25).unwrap());
+        // A strategy leaves a position to chance if these seeds do not all play the same move.
+        let dice = 0..64;
+        for seed in 0..120 {
+            let row = Deal::new(1 + seed as u32 % 8, -3..=6).unwrap().row(seed);
+            let seat = [Player::First, Player::Second][seed as usize / 8 % 2];
+            for opponent in [
+                Strategy::Optimal,
+                fallible,
+                Strategy::Parity,
+                Strategy::Greedy,
+                Strategy::Random,
+            ] {
+                let plays_left =
+                    |game: &GradedGame, seed| opponent.choose(game, seed) == Some(Side::Left);
+                let on_average = |game: &GradedGame| {
+                    let lefts = dice.clone().filter(|&seed| plays_left(game, seed)).count();
+                    match (lefts, game.advice().unwrap().best_move) {
+                        (0 | 64, _) => lefts as f64 / 64.0,
+                        _ if opponent == Strategy::Random => 0.5,
+                        (_, Side::Left) => 0.75,
+                        (_, Side::Right) => 0.25,
+                    }
+                };
+                assert_eq!(
+                    best_score(&row, seat, opponent),
+                    search(&row, &[], seat, f64::max, &on_average)
+                );
+            }
+        }
+    }
+}
