@@ -18,6 +18,13 @@ pub(super) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
     solve(row.numbers(), seat, opponent, f64::max, expected)
 }
 
+/// The most that a player in `seat` can score, less the least, given the dice of `seed`.
+pub(super) fn score_range(row: &Row, seat: Player, opponent: Strategy, seed: u64) -> f64 {
+    let drawn = |policy: Policy, ply: u32, scores: BySide<f64>| scores[policy.draw(seed, ply)];
+    let extreme = |aim: fn(f64, f64) -> f64| solve(row.numbers(), seat, opponent, aim, drawn);
+    extreme(f64::max) - extreme(f64::min)
+}
+
 #[derive(Clone, Copy, Default)]
 struct Cell {
     lead: i64,
@@ -139,6 +146,13 @@ mod tests {
                 assert_eq!(
                     best_score(&row, seat, opponent),
                     search(&row, &[], seat, f64::max, &on_average)
+                );
+
+                let this_time = |game: &GradedGame| f64::from(plays_left(game, seed));
+                let extreme = |aim| search(&row, &[], seat, aim, &this_time);
+                assert_eq!(
+                    score_range(&row, seat, opponent, seed),
+                    extreme(f64::max) - extreme(f64::min)
                 );
             }
         }

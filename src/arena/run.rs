@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::comparison::Verdict;
 use super::fault::Fault;
 use super::game;
 use super::lineup::{Lineup, Role};
@@ -21,7 +22,6 @@ use super::recorder::Recorder;
 use super::schedule::Schedule;
 use super::scoreboard::{Round, Scoreboard};
 use super::shrink::shrink;
-use super::statistics::Verdict;
 use crate::game::Player;
 use crate::solver::Oracle;
 

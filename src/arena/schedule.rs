@@ -3,6 +3,9 @@
 use crate::game::{Player, Row};
 use crate::play::Deal;
 
+/// A sample has seeds of its own, so that it does not depend on which ones are played.
+const FIRST_SAMPLE_SEED: u64 = 1 << 63;
+
 pub(crate) struct Schedule {
     pub(crate) deal: Deal,
     /// The first row's seed. The rest count up from it.
@@ -33,6 +36,12 @@ impl Schedule {
             seed,
             seat: [Player::First, Player::Second][index as usize % 2],
         }
+    }
+
+    /// About `count` rows like the longest that will be played, each with its seed.
+    pub(super) fn sample(&self, count: usize) -> Vec<(Row, u64)> {
+        let seeds = (FIRST_SAMPLE_SEED..).take(count);
+        seeds.map(|seed| (self.deal.row(seed), seed)).collect()
     }
 
     /// The most numbers that a row has.

@@ -2,11 +2,14 @@
 
 use anyhow::Result;
 
+use super::comparison::{Comparison, Verdict};
 use super::game::MatchResult;
 use super::lineup::{Lineup, Role};
 use super::schedule::{Fixture, Schedule};
-use super::statistics::{Comparison, Verdict};
+use super::stakes::Stakes;
 use super::tally::Tally;
+use crate::analysis::Summary;
+use crate::game::Player;
 
 pub(crate) struct Scoreboard {
     pub(crate) bot: Tally,
@@ -16,6 +19,8 @@ pub(crate) struct Scoreboard {
 /// The baseline's own figures, and how the bot's compare with them.
 pub(crate) struct Baseline {
     pub(crate) tally: Tally,
+    /// The bot's score, less the baseline's.
+    pub(crate) score: Comparison,
     /// The points that the bot lost, less those that the baseline lost.
     pub(crate) points_lost: Comparison,
 }
@@ -28,8 +33,24 @@ pub(super) struct Round {
 }
 
 impl Baseline {
+    fn new(name: String, stakes: Stakes) -> Result<Self> {
+        Ok(Self {
+            tally: Tally::new(name)?,
+            score: Comparison::new(stakes.score),
+            points_lost: Comparison::new(stakes.points_lost),
+        })
+    }
+
     pub(crate) fn verdict(&self) -> Verdict {
-        self.points_lost.verdict()
+        self.score.verdict()
+    }
+
+    /// Compares how the bot and the baseline did in the same match from `seat`.
+    fn compare(&mut self, seat: Player, bot: &Summary, baseline: &Summary) {
+        self.score
+            .add_match((bot.scores[seat] - baseline.scores[seat]) as f64);
+        let more_lost = bot.accuracy[seat].points_lost - baseline.accuracy[seat].points_lost;
+        self.points_lost.add_match(more_lost as f64);
     }
 }
 
@@ -37,10 +58,10 @@ impl Scoreboard {
     pub(super) fn new(lineup: &Lineup, schedule: &Schedule) -> Result<Self> {
         let baseline = match &lineup.baseline {
             None => None,
-            Some(baseline) => Some(Baseline {
-                tally: Tally::new(baseline.name.clone())?,
-                points_lost: Comparison::new(schedule.deal.spread() as f64),
-            }),
+            Some(baseline) => {
+                let stakes = Stakes::of(schedule, &lineup.opponent);
+                Some(Baseline::new(baseline.name.clone(), stakes)?)
+            }
         };
         Ok(Self {
             bot: Tally::new(lineup.bot.name.clone())?,
@@ -50,13 +71,10 @@ impl Scoreboard {
 
     pub(super) fn add(&mut self, round: Round) {
         let fixture = &round.fixture;
-        let seat = fixture.seat;
         if let Some((baseline, result)) = self.baseline.as_mut().zip(round.baseline) {
             // A match is compared only if both finished it.
             if let (Ok(ours), Ok(theirs)) = (&round.bot, &result) {
-                let [ours, theirs] = [ours.summary, theirs.summary];
-                let more_lost = ours.accuracy[seat].points_lost - theirs.accuracy[seat].points_lost;
-                baseline.points_lost.add_match(more_lost as f64);
+                baseline.compare(fixture.seat, &ours.summary, &theirs.summary);
             }
             count(&mut baseline.tally, fixture, result);
         }
@@ -68,6 +86,7 @@ impl Scoreboard {
         self.bot.losses.end_seed();
         if let Some(baseline) = &mut self.baseline {
             baseline.tally.losses.end_seed();
+            baseline.score.end_seed();
             baseline.points_lost.end_seed();
         }
     }

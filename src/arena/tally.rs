@@ -8,9 +8,9 @@ use hdrhistogram::Histogram;
 
 use super::fault::FaultKind;
 use super::game::{Failure, Played};
+use super::losses::Losses;
 use super::mistake::Mistake;
 use super::schedule::Fixture;
-use super::statistics::Losses;
 use crate::game::{ByPlayer, Outcome, Player};
 
 /// How many of the worst decisions are kept.

@@ -49,7 +49,7 @@ impl Deal {
     }
 
     /// The largest number that can be dealt, less the smallest.
-    pub(crate) fn spread(&self) -> u64 {
+    fn spread(&self) -> u64 {
         self.range.end().abs_diff(*self.range.start())
     }
 

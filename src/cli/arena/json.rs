@@ -17,6 +17,7 @@ pub(super) fn of(report: &Report) -> Value {
     if let Some(baseline) = &report.scoreboard.baseline {
         object["baseline"] = tally(&baseline.tally);
         object["difference"] = json!(baseline.points_lost.per_match());
+        object["scoreDifference"] = json!(baseline.score.per_match());
         object["verdict"] = json!(report.scoreboard.verdict());
     }
     object

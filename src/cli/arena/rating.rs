@@ -75,8 +75,8 @@ fn write_comparison(out: &mut impl Write, baseline: &Baseline) -> io::Result<()>
     )?;
     writeln!(
         out,
-        "The bot's, less the baseline's: {}",
-        estimate(baseline.points_lost.per_match())
+        "The bot's score less the baseline's: {}",
+        estimate(baseline.score.per_match())
     )?;
     match baseline.verdict() {
         Verdict::Better => writeln!(out, "{GOOD}Verdict: better{GOOD:#} than the baseline."),

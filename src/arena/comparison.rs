@@ -1,0 +1,160 @@
+//! How a figure differs between two bots that play the same matches, by a betting test.
+//!
+//! The method is from Waudby-Smith and Ramdas, "Estimating means of bounded random variables by
+//! betting" (2024). A gambler stakes a fixed share of its wealth on each seed's difference. If the
+//! true mean is 0 or less, the game is no better than fair, so the chance that the wealth ever grows
+//! 40 times is at most 1 in 40 (Ville's inequality). That holds however often it is looked at, and
+//! for any differences within the bound, because the stake is small enough to survive the worst one.
+
+use super::losses::Estimate;
+
+/// The growth in wealth that settles the question. Each side errs in at most 2.5% of runs.
+const GOAL: f64 = 40.0;
+
+/// The best stake is not known in advance, so the wealth is split among gamblers, each of whom
+/// stakes half as much as the one before.
+const GAMBLERS: usize = 16;
+
+/// The share of its wealth that the boldest gambler would lose on the worst possible seed.
+const BOLDEST_RISK: f64 = 0.95;
+
+/// The share of the wealth that it starts with. Usual differences are far inside the bound, so it
+/// usually does best.
+const BOLDEST_SHARE: f64 = 0.75;
+
+/// What a comparison of scores shows of the bot.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Verdict {
+    Better,
+    Worse,
+    Undecided,
+}
+
+/// The bot's figure less its baseline's. The two matches on one row are not independent, so the unit
+/// is a seed.
+pub(crate) struct Comparison {
+    above: Bets,
+    below: Bets,
+    matches: f64,
+    total: f64,
+    /// The difference so far on the current seed, if it has had a match.
+    current_seed: Option<f64>,
+}
+
+/// Bets that the mean of some values is high.
+struct Bets {
+    /// No value is further from 0 than this.
+    bound: f64,
+    count: f64,
+    /// The logarithm of each gambler's growth.
+    growth: [f64; GAMBLERS],
+}
+
+impl Comparison {
+    /// `bound` is the most that the two bots can differ by on a seed. It is the same for all rows,
+    /// because a stake that varied with the row would count some rows for more than others.
+    pub(super) fn new(bound: f64) -> Self {
+        Self {
+            above: Bets::new(bound),
+            below: Bets::new(bound),
+            matches: 0.0,
+            total: 0.0,
+            current_seed: None,
+        }
+    }
+
+    /// Adds the difference in one match of the current seed.
+    pub(super) fn add_match(&mut self, difference: f64) {
+        *self.current_seed.get_or_insert(0.0) += difference;
+        self.matches += 1.0;
+        self.total += difference;
+    }
+
+    pub(super) fn end_seed(&mut self) {
+        if let Some(difference) = self.current_seed.take() {
+            self.above.settle(difference);
+            self.below.settle(-difference);
+        }
+    }
+
+    /// The difference per match, with an interval that holds however often it is looked at.
+    pub(crate) fn per_match(&self) -> Estimate {
+        if self.matches == 0.0 {
+            return Estimate::default();
+        }
+        let seeds_per_match = self.above.count / self.matches;
+        Estimate {
+            mean: self.total / self.matches,
+            low: Some(self.above.least_mean() * seeds_per_match),
+            high: Some(-self.below.least_mean() * seeds_per_match),
+        }
+    }
+
+    /// The verdict, if more of the figure is better.
+    pub(super) fn verdict(&self) -> Verdict {
+        if self.above.show_mean_above(0.0) {
+            Verdict::Better
+        } else if self.below.show_mean_above(0.0) {
+            Verdict::Worse
+        } else {
+            Verdict::Undecided
+        }
+    }
+}
+
+impl Bets {
+    fn new(bound: f64) -> Self {
+        Self {
+            bound: bound.max(1.0),
+            count: 0.0,
+            growth: [0.0; GAMBLERS],
+        }
+    }
+
+    /// The share of its wealth that a gambler gains for each point.
+    fn stake(&self, gambler: usize) -> f64 {
+        BOLDEST_RISK / self.bound / f64::from(1 << gambler)
+    }
+
+    fn settle(&mut self, value: f64) {
+        self.count += 1.0;
+        for gambler in 0..GAMBLERS {
+            // A loss beyond the bound ruins a gambler for good.
+            self.growth[gambler] += (self.stake(gambler) * value).max(-1.0).ln_1p();
+        }
+    }
+
+    /// Whether the wealth is too great for a true mean of `mean` or less. With that mean, each bet
+    /// would be expected to multiply it by `1 + stake * mean`.
+    fn show_mean_above(&self, mean: f64) -> bool {
+        let wealth = |gambler: usize| {
+            let fair_growth = self.count * (self.stake(gambler) * mean).ln_1p();
+            starting_share(gambler) * (self.growth[gambler] - fair_growth).exp()
+        };
+        (0..GAMBLERS).map(wealth).sum::<f64>() >= GOAL
+    }
+
+    /// The least mean that has not been ruled out, found by bisection.
+    fn least_mean(&self) -> f64 {
+        let mut low = -self.bound;
+        let mut high = self.bound;
+        for _ in 0..f64::MANTISSA_DIGITS {
+            let middle = low.midpoint(high);
+            if self.show_mean_above(middle) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+}
+
+/// The shares add up to less than 1.
+fn starting_share(gambler: usize) -> f64 {
+    match gambler {
+        0 => BOLDEST_SHARE,
+        _ => (1.0 - BOLDEST_SHARE) / (gambler * (gambler + 1)) as f64,
+    }
+}

@@ -1,0 +1,93 @@
+//! The most that two bots can differ by on one seed, which limits the bets of a comparison.
+
+use super::lineup::Contestant;
+use super::prospects::{MAX_SOLVED_LENGTH, score_range};
+use super::schedule::Schedule;
+use crate::game::{Player, Row};
+
+/// The DP is run only while the count of rows, times the square of their length, is within this.
+const DP_BUDGET: usize = 1 << 24;
+
+/// How many dealt rows are looked at. Long rows vary less, so fewer of them will do.
+const MOST_SAMPLES: usize = 2000;
+const FEWEST_SAMPLES: usize = 32;
+
+/// Bounds on the difference between two bots, over a seed's two matches.
+#[derive(Default)]
+pub(super) struct Stakes {
+    pub(super) score: f64,
+    pub(super) points_lost: f64,
+}
+
+impl Stakes {
+    /// The largest bounds on any of the schedule's sample of rows. A rare dealt row has a slightly
+    /// larger one, which the bets leave room for.
+    pub(super) fn of(schedule: &Schedule, opponent: &Contestant) -> Self {
+        let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
+        let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
+        let can_solve = schedule.longest() <= MAX_SOLVED_LENGTH && sample.len() <= affordable;
+        let mut stakes = Self::default();
+        for (row, seed) in &sample {
+            let range = |seat: Player| match opponent.strategy().filter(|_| can_solve) {
+                Some(strategy) => score_range(row, seat, strategy, *seed),
+                None => gap_between_halves(row),
+            };
+            stakes.score = stakes
+                .score
+                .max(range(Player::First) + range(Player::Second));
+            stakes.points_lost = stakes.points_lost.max(most_points_lost(row));
+        }
+        // Against perfect play, each point that is lost comes off the score for good.
+        if opponent.is_perfect() {
+            stakes.points_lost = stakes.score;
+        }
+        stakes
+    }
+}
+
+/// The larger half of the numbers less the smaller half. No two scores from one seat differ by more.
+fn gap_between_halves(row: &Row) -> f64 {
+    let mut numbers = row.numbers().to_vec();
+    numbers.sort_unstable();
+    let half = numbers.len() / 2;
+    let smaller: i64 = numbers[..half].iter().sum();
+    let larger: i64 = numbers[numbers.len() - half..].iter().sum();
+    (larger - smaller) as f64
+}
+
+/// A player makes each of the row's moves once over its two matches, and no move loses more than the
+/// largest number less the smallest.
+fn most_points_lost(row: &Row) -> f64 {
+    let numbers = row.numbers();
+    let ends = numbers.iter().max().zip(numbers.iter().min());
+    let spread = ends.map_or(0, |(largest, smallest)| largest - smallest);
+    spread as f64 * numbers.len() as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::GradedGame;
+    use crate::play::{Deal, Strategy};
+
+    #[test]
+    fn no_game_passes_the_bounds_that_need_no_dp() {
+        for seed in 0..5000 {
+            let length = 1 + seed % 30;
+            let row = Deal::new(length as u32, -1..=1 + (seed % 7) as i64)
+                .unwrap()
+                .row(seed);
+            for seat in [Player::First, Player::Second] {
+                assert!(
+                    score_range(&row, seat, Strategy::Random, seed) <= gap_between_halves(&row)
+                );
+            }
+            let mut game = GradedGame::new(row.clone());
+            while let Some(advice) = game.advice() {
+                let worse = advice.values[advice.best_move.other()];
+                assert!((worse.points_lost * length as i64) as f64 <= most_points_lost(&row));
+                game.play(Strategy::Random.choose(&game, seed).unwrap());
+            }
+        }
+    }
+}

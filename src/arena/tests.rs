@@ -1,0 +1,191 @@
+//! Seeded simulations of the rating's interval and of the verdict, on real games.
+
+use fastrand::Rng;
+
+use super::comparison::{Comparison, Verdict};
+use super::lineup::{Contestant, Mover};
+use super::losses::Losses;
+use super::schedule::Schedule;
+use super::stakes::Stakes;
+use crate::analysis::GradedGame;
+use crate::{Deal, MistakeRate, Player, Strategy};
+
+const RUNS: usize = 400;
+
+/// The points that a bot loses from each seat, on each of many seeds, against perfect play.
+type Population = Vec<[f64; 2]>;
+
+fn short_rows() -> Deal {
+    Deal::new(20, 1..=100).unwrap()
+}
+
+fn fallible(rate: f64) -> Strategy {
+    Strategy::Fallible(MistakeRate::new(rate).unwrap())
+}
+
+fn population(deal: &Deal, strategy: Strategy, dice: u64) -> Population {
+    let lost = |seed: u64, seat: Player| {
+        let mut game = GradedGame::new(deal.row(seed));
+        while let Some(mover) = game.position().to_move() {
+            let strategy = if mover == seat {
+                strategy
+            } else {
+                Strategy::Optimal
+            };
+            game.play(strategy.choose(&game, seed ^ dice << 32).unwrap());
+        }
+        game.summary().accuracy[seat].points_lost as f64
+    };
+    let seeds = 0..400_000 / deal.length() as u64;
+    seeds
+        .map(|seed| [Player::First, Player::Second].map(|seat| lost(seed, seat)))
+        .collect()
+}
+
+fn mean(seeds: &Population) -> f64 {
+    seeds.as_flattened().iter().sum::<f64>() / (2 * seeds.len()) as f64
+}
+
+fn bound(deal: &Deal) -> f64 {
+    let schedule = Schedule {
+        deal: deal.clone(),
+        first_seed: 1,
+        matches: 1,
+    };
+    let opponent = Contestant {
+        name: String::new(),
+        mover: Mover::BuiltIn(Strategy::Optimal),
+    };
+    Stakes::of(&schedule, &opponent).score
+}
+
+/// How each of many runs of up to `seeds` seeds ends, and after how many.
+fn runs(bound: f64, seeds: usize, mut gain: impl FnMut(&mut Rng) -> f64) -> Vec<(Verdict, usize)> {
+    let mut rng = Rng::with_seed(1);
+    let run = |_| {
+        let mut comparison = Comparison::new(bound);
+        for played in 1..=seeds {
+            comparison.add_match(gain(&mut rng));
+            comparison.end_seed();
+            if comparison.verdict() != Verdict::Undecided {
+                return (comparison.verdict(), played);
+            }
+        }
+        (Verdict::Undecided, seeds)
+    };
+    (0..RUNS).map(run).collect()
+}
+
+fn share(runs: &[(Verdict, usize)], verdict: Verdict) -> f64 {
+    runs.iter().filter(|run| run.0 == verdict).count() as f64 / runs.len() as f64
+}
+
+/// How much more the new bot scores than the old on a random seed.
+fn gain(rng: &mut Rng, new: &Population, old: &Population) -> f64 {
+    let seed = rng.usize(..new.len());
+    old[seed].iter().sum::<f64>() - new[seed].iter().sum::<f64>()
+}
+
+#[test]
+fn intervals_cover_the_true_mean_for_weak_and_strong_bots() {
+    let mut rng = Rng::with_seed(1);
+    for strategy in [
+        fallible(0.001),
+        fallible(0.01),
+        fallible(0.2),
+        Strategy::Greedy,
+    ] {
+        let seeds = population(&short_rows(), strategy, 0);
+        let truth = mean(&seeds);
+        for length in [5, 15, 50, 150, 500, 1500] {
+            let mut given = 0;
+            let mut missed = 0;
+            for _ in 0..1000 {
+                let mut losses = Losses::default();
+                for _ in 0..length {
+                    let seed = seeds[rng.usize(..seeds.len())];
+                    seed.into_iter().for_each(|lost| losses.add_match(lost));
+                    losses.end_seed();
+                }
+                let estimate = losses.per_match();
+                if let Some((low, high)) = estimate.low.zip(estimate.high) {
+                    given += 1;
+                    missed += i32::from(!(low..=high).contains(&truth));
+                }
+            }
+            println!("mean {truth:.2}, {length} seeds: {missed} of {given} intervals miss");
+            assert!(missed <= 50 && (given > 950 || length < 1500));
+        }
+    }
+}
+
+#[test]
+fn equal_bots_get_a_verdict_in_at_most_one_run_in_twenty() {
+    let bound = bound(&short_rows());
+    for rate in [0.01, 0.1, 0.5] {
+        let [one, other] = [0, 1].map(|dice| population(&short_rows(), fallible(rate), dice));
+        let either_way =
+            |rng: &mut Rng| gain(rng, &one, &other) * if rng.bool() { 1.0 } else { -1.0 };
+        let undecided = share(&runs(bound, 2000, either_way), Verdict::Undecided);
+        println!("mistake rate {rate}: {undecided} undecided");
+        assert!(undecided >= 0.95);
+    }
+}
+
+#[test]
+fn a_bot_that_rarely_throws_a_match_is_seldom_called_better_than_a_steady_one() {
+    let long_rows = Deal::new(100, 1..=10_000).unwrap();
+    for deal in [Deal::new(4, 1..=100).unwrap(), short_rows(), long_rows] {
+        let bound = bound(&deal);
+        let thrown = population(&deal, fallible(1.0), 0);
+        for rate in [0.01, 0.1] {
+            let steady = population(&deal, fallible(rate), 0);
+            // It is perfect on most rows, and throws just enough of them to be no better.
+            let chance = mean(&steady) / mean(&thrown);
+            let real = runs(bound, 2000, |rng| {
+                let seed = rng.usize(..steady.len());
+                let lost = if rng.f64() < chance {
+                    thrown[seed]
+                } else {
+                    [0.0; 2]
+                };
+                steady[seed].iter().sum::<f64>() - lost.iter().sum::<f64>()
+            });
+            // No real bot is as bad as this one, which loses all that the bound allows.
+            let usual_gain = 2.0 * mean(&steady);
+            let chance = usual_gain / (usual_gain + bound);
+            let worst = runs(bound, 2000, |rng| {
+                if rng.f64() < chance {
+                    -bound
+                } else {
+                    usual_gain
+                }
+            });
+
+            let [real, worst] = [real, worst].map(|runs| share(&runs, Verdict::Better));
+            println!("{deal:?}, mistake rate {rate}: {real} better, and {worst} at the bound");
+            assert!(real <= 0.05 && worst <= 0.05);
+        }
+    }
+}
+
+#[test]
+fn a_better_bot_is_shown_to_be_so_soon() {
+    let bound = bound(&short_rows());
+    for (new, old, most_seeds) in [
+        (Strategy::Optimal, Strategy::Greedy, 100),
+        (Strategy::Greedy, Strategy::Random, 100),
+        (fallible(0.05), fallible(0.1), 400),
+        (fallible(0.01), fallible(0.02), 2000),
+    ] {
+        let populations =
+            [(new, 0), (old, 1)].map(|(bot, dice)| population(&short_rows(), bot, dice));
+        let mut ends = runs(bound, 10_000, |rng| {
+            gain(rng, &populations[0], &populations[1])
+        });
+        ends.sort_by_key(|end| end.1);
+        let median = ends[RUNS / 2].1;
+        println!("{new:?} against {old:?}: {median} seeds, with a bound of {bound}");
+        assert!(share(&ends, Verdict::Better) > 0.99 && median <= most_seeds);
+    }
+}
