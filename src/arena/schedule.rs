@@ -1,13 +1,13 @@
 //! Which matches a run plays. Each row is played from the first seat and then from the second.
 
 use crate::game::{Player, Row};
-use crate::play::Deal;
+use crate::play::MixedDeal;
 
 /// A sample has seeds of its own, so that it does not depend on which ones are played.
 const FIRST_SAMPLE_SEED: u64 = 1 << 63;
 
 pub(crate) struct Schedule {
-    pub(crate) deal: Deal,
+    pub(crate) deal: MixedDeal,
     /// The first row's seed. The rest count up from it.
     pub(crate) first_seed: u64,
     /// How many matches the bot plays, at most.
@@ -41,11 +41,13 @@ impl Schedule {
     /// About `count` rows like the longest that will be played, each with its seed.
     pub(super) fn sample(&self, count: usize) -> Vec<(Row, u64)> {
         let seeds = (FIRST_SAMPLE_SEED..).take(count);
-        seeds.map(|seed| (self.deal.row(seed), seed)).collect()
+        seeds
+            .map(|seed| (self.deal.longest().row(seed), seed))
+            .collect()
     }
 
     /// The most numbers that a row has.
     pub(crate) fn longest(&self) -> usize {
-        self.deal.length()
+        self.deal.longest().length()
     }
 }

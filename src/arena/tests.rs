@@ -8,6 +8,7 @@ use super::losses::Losses;
 use super::schedule::Schedule;
 use super::stakes::Stakes;
 use crate::analysis::GradedGame;
+use crate::play::MixedDeal;
 use crate::{Deal, MistakeRate, Player, Strategy};
 
 const RUNS: usize = 400;
@@ -48,7 +49,7 @@ fn mean(seeds: &Population) -> f64 {
 
 fn bound(deal: &Deal) -> f64 {
     let schedule = Schedule {
-        deal: deal.clone(),
+        deal: MixedDeal::new(1, deal.clone()).unwrap(),
         first_seed: 1,
         matches: 1,
     };

@@ -15,7 +15,7 @@ use super::text;
 use crate::game::Side;
 use crate::game::letters::{self, BadLetter};
 use crate::net::Token;
-use crate::play::{Deal, DealError, MistakeRate, Strategy};
+use crate::play::{Deal, DealError, MistakeRate, MixedDeal, Strategy};
 use crate::rows::{self, Entries, Entry, Format};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
@@ -105,6 +105,28 @@ impl FromStr for Moves {
     }
 }
 
+/// How long dealt rows are: one length such as `20`, or a range with both its ends such as `2..20`.
+#[derive(Clone, Copy)]
+pub(super) struct Lengths {
+    shortest: u32,
+    longest: u32,
+}
+
+impl FromStr for Lengths {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (shortest, longest) = text.split_once("..").unwrap_or((text, text));
+        let (Ok(shortest), Ok(longest)) = (shortest.parse(), longest.parse()) else {
+            return Err("write a length such as 20, or a range such as 2..20");
+        };
+        if shortest > longest {
+            return Err("write the shorter length first");
+        }
+        Ok(Self { shortest, longest })
+    }
+}
+
 /// The range of a dealt row.
 #[derive(clap::Args)]
 pub(super) struct DealRange {
@@ -123,6 +145,10 @@ impl DealRange {
 
     pub(super) fn deal(&self, length: u32) -> Result<Deal, DealError> {
         Deal::within(length, self.min, self.max)
+    }
+
+    pub(super) fn mixed_deal(&self, lengths: Lengths) -> Result<MixedDeal, DealError> {
+        MixedDeal::new(lengths.shortest, self.deal(lengths.longest)?)
     }
 }
 

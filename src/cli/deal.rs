@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::args::DealRange;
+use super::args::{DealRange, Lengths};
 use super::{render, stdout};
 
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ use super::{render, stdout};
     after_help = "Each row is a line of JSON whose id is its seed. These are the rows that arena plays.
 
 Example:
-  coinrow deal -n 1000 --length 20 | coinrow predict --json > labelled.jsonl"
+  coinrow deal -n 1000 --length 2..20 --seed 1000000000 | coinrow predict --json > labelled.jsonl"
 )]
 pub(super) struct DealArgs {
     /// How many rows to deal
@@ -22,9 +22,9 @@ pub(super) struct DealArgs {
     /// The first seed; the rest count up from it
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many numbers each row has
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    length: u32,
+    /// How many numbers each row has, or a range to draw that from, such as 2..20
+    #[arg(long, value_name = "N", default_value = "20")]
+    length: Lengths,
     #[command(flatten)]
     range: DealRange,
 }
@@ -39,7 +39,7 @@ struct DealtRow<'a> {
 }
 
 pub(super) fn run(args: DealArgs) -> Result<ExitCode> {
-    let deal = args.range.deal(args.length)?;
+    let deal = args.range.mixed_deal(args.length)?;
     let mut out = stdout::open(true);
     for seed in (0..args.count).map(|index| args.seed.wrapping_add(index)) {
         let row = deal.row(seed);

@@ -48,20 +48,49 @@ impl Deal {
         self.length as usize
     }
 
-    /// The largest number that can be dealt, less the smallest.
-    fn spread(&self) -> u64 {
-        self.range.end().abs_diff(*self.range.start())
-    }
-
     /// The row for a seed, the same on every platform and in every release.
     pub fn row(&self, seed: u64) -> Row {
         let min = *self.range.start();
-        let choices = u128::from(self.spread()) + 1;
+        let choices = u128::from(self.range.end().abs_diff(min)) + 1;
         let draw = |index: u64| u128::from(dice::draw(seed, Purpose::Deal, index));
         // With 128 bits a number, even the widest range is drawn from evenly.
         let number =
             |place: u64| min + ((draw(2 * place) << 64 | draw(2 * place + 1)) % choices) as i64;
         Row::new((0..self.length.into()).map(number).collect()).expect("`new` checked every seed")
+    }
+}
+
+/// A recipe for rows whose length is drawn evenly from a range too.
+#[cfg(feature = "cli")]
+#[derive(Clone, Debug)]
+pub(crate) struct MixedDeal {
+    shortest: u32,
+    longest: Deal,
+}
+
+#[cfg(feature = "cli")]
+impl MixedDeal {
+    /// Rows like those of `longest`, with `shortest` numbers or more.
+    pub(crate) fn new(shortest: u32, longest: Deal) -> Result<Self, DealError> {
+        if !(1..=longest.length).contains(&shortest) {
+            return Err(DealError::Length(shortest));
+        }
+        Ok(Self { shortest, longest })
+    }
+
+    pub(crate) fn longest(&self) -> &Deal {
+        &self.longest
+    }
+
+    /// The row for a seed. It is the row that a [`Deal`] of its length gives.
+    pub(crate) fn row(&self, seed: u64) -> Row {
+        let choices = u64::from(self.longest.length - self.shortest) + 1;
+        let extra = dice::draw(seed, Purpose::Length, 0) % choices;
+        let deal = Deal {
+            length: self.shortest + extra as u32,
+            range: self.longest.range.clone(),
+        };
+        deal.row(seed)
     }
 }
 

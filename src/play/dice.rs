@@ -8,6 +8,8 @@
 pub(super) enum Purpose {
     Deal = 0,
     Move = 1,
+    #[cfg(feature = "cli")]
+    Length = 2,
 }
 
 /// The number at `index` of a purpose's sequence.

@@ -5,6 +5,8 @@ mod dice;
 mod session;
 mod strategy;
 
+#[cfg(feature = "cli")]
+pub(crate) use deal::MixedDeal;
 pub use deal::{Deal, DealError};
 pub use session::{Rejection, Session, Setup};
 pub use strategy::{BadMistakeRate, MistakeRate, Strategy};

@@ -28,7 +28,7 @@ pub(crate) use program::Program;
 use worker::{Mailbox, Question, Request, Worker};
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
-pub(crate) const MAX_ROW_LENGTH: u32 = 10_000;
+pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
 
 /// One or more copies of a user's program, each of which is restarted after a fault.
 pub(crate) struct Bot {

@@ -10,7 +10,7 @@ use clap::value_parser;
 use crate::arena::{
     Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Recorder, Schedule,
 };
-use crate::cli::args::{DealRange, StrategyName, name_of};
+use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
 use crate::cli::text;
 use crate::client;
@@ -67,9 +67,9 @@ pub(in crate::cli) struct ArenaArgs {
     /// How often the engine takes the worse end, from 0 to 1, if it is optimal
     #[arg(long, value_name = "RATE", default_value_t = 0.0)]
     opponent_mistake_rate: f64,
-    /// How many numbers to deal
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    length: u32,
+    /// How many numbers to deal, or a range to draw that from, such as 2..20
+    #[arg(long, value_name = "N", default_value = "20")]
+    length: Lengths,
     #[command(flatten)]
     range: DealRange,
     /// The first seed; the rest count up from it
@@ -103,13 +103,14 @@ impl ArenaArgs {
     }
 
     fn schedule(&self) -> Result<Schedule> {
+        let deal = self.range.mixed_deal(self.length)?;
+        let longest = deal.longest().length();
         ensure!(
-            !self.has_program() || self.length <= MAX_ROW_LENGTH,
-            "--length {} is too long for a program; the limit is {MAX_ROW_LENGTH}",
-            self.length
+            !self.has_program() || longest <= MAX_ROW_LENGTH,
+            "--length {longest} is too long for a program; the limit is {MAX_ROW_LENGTH}"
         );
         Ok(Schedule {
-            deal: self.range.deal(self.length)?,
+            deal,
             first_seed: self.seed,
             matches: self.matches,
         })
