@@ -1,4 +1,4 @@
-//! Game records, which are a stored format. `docs/bots.md` specifies it.
+//! Game records, which are a stored format. `docs/arena.md` specifies it.
 //!
 //! Every version that has been released must stay readable, and has a sample in `tests/records`.
 
@@ -12,8 +12,20 @@ use crate::game::{History, Player, letters};
 /// The version that is written.
 const VERSION: u32 = 1;
 
+/// What a row from a file is called. In JSON it is one key, `id` or `line`.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum RowName {
+    /// The user's own name for it.
+    Id(Value),
+    /// The line that it starts on, if it has no id.
+    Line(u64),
+}
+
 /// A finished match.
 pub(crate) struct GameRecord<'a> {
+    /// It is absent if the seed dealt the row.
+    pub(crate) name: Option<&'a RowName>,
     pub(crate) seed: u64,
     pub(crate) seat: Player,
     pub(crate) player: &'a str,
@@ -27,6 +39,8 @@ pub(crate) struct GameRecord<'a> {
 #[serde(rename_all = "camelCase")]
 struct WrittenKeys<'a> {
     version: u32,
+    #[serde(flatten)]
+    name: Option<&'a RowName>,
     seed: u64,
     seat: String,
     player: &'a str,
@@ -58,6 +72,7 @@ impl GameRecord<'_> {
     pub(crate) fn to_line(&self) -> io::Result<Vec<u8>> {
         let mut line = serde_json::to_vec(&WrittenKeys {
             version: VERSION,
+            name: self.name,
             seed: self.seed,
             seat: self.seat.to_string(),
             player: self.player,

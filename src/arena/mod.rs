@@ -28,6 +28,6 @@ pub(crate) use mistake::Mistake;
 pub(crate) use prospects::MAX_SOLVED_LENGTH;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Arena, Ending, Finding, Report};
-pub(crate) use schedule::Schedule;
+pub(crate) use schedule::{ListedRow, Rows, Schedule};
 pub(crate) use scoreboard::{Baseline, Scoreboard};
 pub(crate) use tally::{Failures, InMatch, Results, Tally};

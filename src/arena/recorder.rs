@@ -46,6 +46,7 @@ impl Recorder {
         played: &Played,
     ) -> Result<()> {
         let record = GameRecord {
+            name: fixture.name.as_ref(),
             seed: fixture.seed,
             seat: fixture.seat,
             player,

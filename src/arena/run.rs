@@ -125,12 +125,12 @@ impl Arena {
     ) -> Result<Ending> {
         let lineup = Arc::clone(&self.lineup);
         let schedule = Arc::clone(&self.schedule);
-        let start = |index: u32| {
+        let start = |index: u64| {
             let round = play_round(Arc::clone(&lineup), Arc::clone(&schedule), index);
             AbortOnDropHandle::new(tokio::spawn(round))
         };
         let concurrency = self.concurrency.min(self.max_concurrency());
-        let mut rounds = stream::iter(0..schedule.matches)
+        let mut rounds = stream::iter(0..schedule.matches())
             .map(start)
             .buffered(concurrency);
         while let Some(round) = rounds.next().await.transpose()? {
@@ -143,7 +143,9 @@ impl Arena {
             }
             if ends_seed {
                 scoreboard.end_seed();
-                if matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse)) {
+                let is_clear =
+                    matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse));
+                if is_clear && schedule.may_stop_early() {
                     return Ok(Ending::Decided);
                 }
             }
@@ -191,7 +193,7 @@ impl Arena {
     }
 }
 
-async fn play_round(lineup: Arc<Lineup>, schedule: Arc<Schedule>, index: u32) -> Round {
+async fn play_round(lineup: Arc<Lineup>, schedule: Arc<Schedule>, index: u64) -> Round {
     let fixture = schedule.fixture(index);
     let bot = game::play(&lineup, &lineup.bot, &fixture);
     let baseline = lineup

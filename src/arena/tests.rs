@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::comparison::{Comparison, Verdict};
 use super::lineup::{Contestant, Mover};
 use super::losses::Losses;
-use super::schedule::Schedule;
+use super::schedule::{Rows, Schedule};
 use super::stakes::Stakes;
 use crate::analysis::GradedGame;
 use crate::play::MixedDeal;
@@ -49,9 +49,11 @@ fn mean(seeds: &Population) -> f64 {
 
 fn bound(deal: &Deal) -> f64 {
     let schedule = Schedule {
-        deal: MixedDeal::new(1, deal.clone()).unwrap(),
+        rows: Rows::Dealt {
+            deal: MixedDeal::new(1, deal.clone()).unwrap(),
+            matches: 1,
+        },
         first_seed: 1,
-        matches: 1,
     };
     let opponent = Contestant {
         name: String::new(),

@@ -7,13 +7,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
+use super::file;
 use crate::arena::{
-    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Recorder, Schedule,
+    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Recorder, Rows, Schedule,
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
 use crate::cli::text;
 use crate::client;
+use crate::play::Deal;
+use crate::rows::Format;
 
 /// How long a match tries to resume after its stream is lost.
 const RESUME_FOR: Duration = Duration::from_secs(10);
@@ -72,6 +75,12 @@ pub(in crate::cli) struct ArenaArgs {
     length: Lengths,
     #[command(flatten)]
     range: DealRange,
+    /// Play each row of this file from both seats, instead of dealt rows; - is standard input
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["matches", "length", "min", "max"])]
+    file: Option<PathBuf>,
+    /// How the file is laid out; without this, a file that could mean two things is refused
+    #[arg(long, requires = "file", conflicts_with_all = ["matches", "length", "min", "max"])]
+    format: Option<Format>,
     /// The first seed; the rest count up from it
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -90,29 +99,42 @@ pub(in crate::cli) struct ArenaArgs {
 }
 
 impl ArenaArgs {
-    /// Checks the flags, and starts the programs.
-    pub(super) async fn arena(&self) -> Result<Arena> {
-        let schedule = self.schedule()?;
+    /// Starts the programs that are to play `schedule`.
+    pub(super) async fn arena(&self, schedule: Schedule) -> Result<Arena> {
         let recorder = self.record.as_deref().map(Recorder::create).transpose()?;
+        let concurrency = self.concurrency.max(self.jobs.into());
         Ok(Arena {
             lineup: Arc::new(self.lineup().await?),
-            concurrency: self.concurrency.max(self.jobs.into()).min(schedule.matches) as usize,
+            concurrency: schedule.matches().min(concurrency.into()) as usize,
             schedule: Arc::new(schedule),
             recorder,
         })
     }
 
-    fn schedule(&self) -> Result<Schedule> {
-        let deal = self.range.mixed_deal(self.length)?;
-        let longest = deal.longest().length();
-        ensure!(
-            !self.has_program() || longest <= MAX_ROW_LENGTH,
-            "--length {longest} is too long for a program; the limit is {MAX_ROW_LENGTH}"
-        );
+    pub(super) fn schedule(&self) -> Result<Schedule> {
+        let max_length = if self.has_program() {
+            MAX_ROW_LENGTH
+        } else {
+            Deal::MAX_LENGTH as usize
+        };
+        let rows = match &self.file {
+            Some(path) => Rows::Listed(file::read(path, self.format, max_length)?),
+            None => {
+                let deal = self.range.mixed_deal(self.length)?;
+                let longest = deal.longest().length();
+                ensure!(
+                    longest <= max_length,
+                    "--length {longest} is too long for a program; the limit is {max_length}"
+                );
+                Rows::Dealt {
+                    deal,
+                    matches: self.matches,
+                }
+            }
+        };
         Ok(Schedule {
-            deal,
+            rows,
             first_seed: self.seed,
-            matches: self.matches,
         })
     }
 

@@ -1,10 +1,13 @@
-//! The arena's report as JSON. `docs/bots.md` lists the keys.
+//! The arena's report as JSON. `docs/arena.md` lists the keys.
 
 use hdrhistogram::Histogram;
 use serde_json::{Value, json};
 
-use crate::arena::{Ending, Failures, Fault, Lineup, Mistake, Report, Results, Role, Tally};
+use crate::arena::{
+    Ending, Failures, Fault, InMatch, Lineup, Mistake, Report, Results, Role, Tally,
+};
 use crate::game::letters;
+use crate::record::RowName;
 
 pub(super) fn of(report: &Report) -> Value {
     let mut object = tally(&report.scoreboard.bot);
@@ -40,20 +43,22 @@ pub(super) fn of_out_of_step(lineup: &Lineup, role: Role, fault: &Fault) -> Valu
 }
 
 fn tally(tally: &Tally) -> Value {
-    let worst = tally.worst.iter().map(|it| {
-        let mut object = mistake(&it.what);
-        object["seed"] = json!(it.fixture.seed);
-        object["seat"] = json!(it.seat.to_string());
-        object["ply"] = json!(it.what.position.ply());
-        object
+    let worst = tally.worst.iter().map(|worst| {
+        let mut object = mistake(&worst.what);
+        object["ply"] = json!(worst.what.position.ply());
+        placed(object, worst)
     });
-    let failures = tally.failures.iter().map(|(kind, Failures { count, first })| {
-        json!({
-            "kind": kind, "count": count, "seed": first.fixture.seed, "seat": first.seat.to_string(),
-            "nums": first.what.position.remaining(),
-            "message": first.what.fault.message, "stderr": first.what.fault.stderr,
-        })
-    });
+    let failures = tally
+        .failures
+        .iter()
+        .map(|(kind, Failures { count, first })| {
+            let fault = &first.what.fault;
+            let object = json!({
+                "kind": kind, "count": count, "nums": first.what.position.remaining(),
+                "message": fault.message, "stderr": fault.stderr,
+            });
+            placed(object, first)
+        });
     let mut object = json!({
         "player": tally.name, "finished": tally.finished, "failed": tally.failed,
         "first": results(&tally.results.first), "second": results(&tally.results.second),
@@ -68,6 +73,18 @@ fn tally(tally: &Tally) -> Value {
         if !nanos.is_empty() {
             object[key] = times(nanos);
         }
+    }
+    object
+}
+
+/// Adds the keys that say which match something happened in.
+fn placed<T>(mut object: Value, event: &InMatch<T>) -> Value {
+    object["seed"] = json!(event.fixture.seed);
+    object["seat"] = json!(event.seat.to_string());
+    match &event.fixture.name {
+        Some(RowName::Id(id)) => object["id"] = id.clone(),
+        Some(RowName::Line(line)) => object["line"] = json!(line),
+        None => {}
     }
     object
 }

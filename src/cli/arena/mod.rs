@@ -1,5 +1,6 @@
 //! `coinrow arena`.
 
+mod file;
 mod flags;
 mod json;
 mod rating;
@@ -23,9 +24,10 @@ pub(super) use flags::ArenaArgs;
 const WORSE: u8 = 3;
 
 pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
+    let schedule = args.schedule()?;
     let mut signals = Signals::watch()?;
     let arena = tokio::select! {
-        arena = args.arena() => arena?,
+        arena = args.arena(schedule) => arena?,
         status = signals.next() => return Ok(status.into()),
     };
     let lineup = Arc::clone(&arena.lineup);
@@ -46,7 +48,7 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
         ));
     }
     let lineup = Arc::clone(&arena.lineup);
-    let progress = Progress::of_matches(arena.schedule.matches.into());
+    let progress = Progress::of_matches(arena.schedule.matches());
     let interrupt = CancellationToken::new();
     let mut playing = pin!(arena.run(&interrupt, |scoreboard| {
         progress.count_match(scoreboard.failed())

@@ -10,6 +10,7 @@ use crate::arena::{Ending, Failures, FaultKind, InMatch, Lineup, Mistake, Report
 use crate::cli::render::{BAD, FAINT, STRONG, WIDTH, count, row, wrap};
 use crate::cli::text::printable;
 use crate::game::{ByPlayer, Player, Side};
+use crate::record::RowName;
 
 pub(super) fn write(out: &mut impl Write, report: &Report, lineup: &Lineup) -> io::Result<()> {
     let scoreboard = &report.scoreboard;
@@ -161,7 +162,12 @@ fn write_failures(
     Ok(())
 }
 
-/// Such as "Seed 7 as first".
+/// Such as "Seed 7 as first" or "Line 3 as second".
 fn match_name<T>(event: &InMatch<T>) -> String {
-    format!("Seed {} as {}", event.fixture.seed, event.seat)
+    let row = match &event.fixture.name {
+        None => format!("Seed {}", event.fixture.seed),
+        Some(RowName::Id(id)) => format!("Row {}", printable(id)),
+        Some(RowName::Line(line)) => format!("Line {line}"),
+    };
+    format!("{row} as {}", event.seat)
 }

@@ -1,0 +1,52 @@
+//! Reading the rows that `--file` names.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::arena::ListedRow;
+use crate::cli::args::Input;
+use crate::cli::text;
+use crate::record::RowName;
+use crate::rows::{self, Format};
+
+/// Reads every row, each of up to `max_length` numbers. One bad row refuses the file, since a rating
+/// on the rest would pass for a rating on all of it.
+pub(super) fn read(
+    path: &Path,
+    format: Option<Format>,
+    max_length: usize,
+) -> Result<Vec<ListedRow>> {
+    let input = Input {
+        numbers: Vec::new(),
+        file: Some(path.into()),
+        format,
+    };
+    let (bytes, _) = input.open()?;
+    let mut listed = Vec::new();
+    let mut has_moves = false;
+    for entry in rows::read(bytes, format, false, |note| text::report_note(note))? {
+        let entry = entry?;
+        let line = entry.line;
+        let row = match entry.row {
+            Ok(row) => row,
+            Err(problem) => bail!("line {line}: {problem}"),
+        };
+        let length = row.numbers().len();
+        ensure!(
+            length <= max_length,
+            "line {line}: {length} numbers are too many for this run; the limit is {max_length}"
+        );
+        has_moves |= !entry.extras.moves.is_empty();
+        let name = entry
+            .extras
+            .id
+            .map_or(RowName::Line(line), |id| RowName::Id(*id));
+        listed.push(ListedRow { name, row });
+    }
+    ensure!(!listed.is_empty(), "the input has no rows");
+    if has_moves {
+        text::report_note("each row is played from its start; the moves in the file are not used");
+    }
+    Ok(listed)
+}
