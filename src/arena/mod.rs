@@ -19,7 +19,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bot::{Bot, MAX_ROW_LENGTH, Program};
+pub(crate) use bot::{Bot, MAX_ROW_LENGTH, Program, Protocol};
 pub(crate) use comparison::Verdict;
 pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role};

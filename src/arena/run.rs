@@ -175,9 +175,12 @@ impl Arena {
             self.lineup.bot.program(),
             report.scoreboard.bot.shortest.take(),
         ) {
-            timeout(SHRINK_TIMEOUT, shrink(bot, &mut mistake))
-                .await
-                .ok();
+            timeout(
+                SHRINK_TIMEOUT,
+                shrink(bot, self.schedule.matches(), &mut mistake),
+            )
+            .await
+            .ok();
             report.smallest_mistake = Some(mistake);
         }
         self.fall_silent().await;

@@ -16,7 +16,7 @@ const SHORT: usize = 12;
 
 /// Replaces `smallest` with a mistake on a shorter row, or on smaller numbers, for as long as one
 /// can be found. It may be dropped at any point, and `smallest` is then the best so far.
-pub(super) async fn shrink(bot: &Bot, smallest: &mut Mistake) {
+pub(super) async fn shrink(bot: &Bot, mut match_number: u64, smallest: &mut Mistake) {
     let (mut asked, mut faults) = (HashSet::new(), 0);
     'search: loop {
         let numbers = smallest.position.remaining().to_vec();
@@ -31,7 +31,8 @@ pub(super) async fn shrink(bot: &Bot, smallest: &mut Mistake) {
             {
                 continue;
             }
-            match bot.ask(0, &position.row().clone().into()).await {
+            match_number += 1;
+            match bot.ask(match_number, &position.row().clone().into()).await {
                 Ok(Answer { side, .. }) if costs[side] > 0 => {
                     *smallest = Mistake {
                         position,

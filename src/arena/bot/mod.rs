@@ -25,6 +25,7 @@ use super::fault::{Fault, FaultKind};
 use crate::game::History;
 pub(super) use conversation::Answer;
 pub(crate) use program::Program;
+pub(crate) use question::Protocol;
 use worker::{Mailbox, Question, Request, Worker};
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
@@ -32,6 +33,7 @@ pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
 
 /// One or more copies of a user's program, each of which is restarted after a fault.
 pub(crate) struct Bot {
+    pub(super) protocol: Protocol,
     copies: Vec<Mailbox>,
     workers: Mutex<JoinSet<bool>>,
     dismissal: CancellationToken,
@@ -40,6 +42,7 @@ pub(crate) struct Bot {
 impl Bot {
     pub(crate) async fn start(
         program: &Program,
+        protocol: Protocol,
         jobs: usize,
         move_timeout: Duration,
     ) -> Result<Self> {
@@ -53,6 +56,7 @@ impl Bot {
             copies.push(mailbox);
         }
         Ok(Self {
+            protocol,
             copies,
             workers: Mutex::new(workers),
             dismissal,
@@ -65,7 +69,7 @@ impl Bot {
         let (reply, answer) = oneshot::channel();
         let question = Question {
             match_number,
-            line: question::line(game),
+            line: self.protocol.line(match_number, game),
             reply,
         };
         let copy = &self.copies[(match_number % self.copies.len() as u64) as usize];

@@ -9,7 +9,8 @@ use clap::value_parser;
 
 use super::file;
 use crate::arena::{
-    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Recorder, Rows, Schedule,
+    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder, Rows,
+    Schedule,
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
@@ -45,6 +46,17 @@ pub(in crate::cli) struct ArenaArgs {
     /// The command of a program to compare with; the run stops once the answer is clear
     #[arg(long, value_name = "COMMAND", group = "program")]
     baseline: Option<String>,
+    /// How each question is written for the programs
+    #[arg(long, default_value = "plain", requires = "program")]
+    protocol: Protocol,
+    /// The baseline's protocol, if it differs
+    #[arg(
+        long,
+        value_name = "PROTOCOL",
+        requires = "baseline",
+        hide_possible_values = true
+    )]
+    baseline_protocol: Option<Protocol>,
     /// How many copies of each program to run
     #[arg(
         short,
@@ -158,11 +170,15 @@ impl ArenaArgs {
         };
         let server = self.connection.open(settings).await?;
         let bot = match &self.bot {
-            Some(command) => self.program(command).await.context("--bot")?,
+            Some(command) => self.program(command, None).await.context("--bot")?,
             None => built_in(self.strategy, self.mistake_rate, "--mistake-rate")?,
         };
         let baseline = match &self.baseline {
-            Some(command) => Some(self.program(command).await.context("--baseline")?),
+            Some(command) => Some(
+                self.program(command, self.baseline_protocol)
+                    .await
+                    .context("--baseline")?,
+            ),
             None => None,
         };
         Ok(Lineup {
@@ -173,9 +189,17 @@ impl ArenaArgs {
         })
     }
 
-    async fn program(&self, command: &str) -> Result<Contestant> {
+    /// Starts a program, which may have a protocol of its own.
+    async fn program(&self, command: &str, protocol: Option<Protocol>) -> Result<Contestant> {
         let program = Program::new(command, text::relay)?;
-        let bot = Bot::start(&program, self.jobs.into(), self.move_timeout.into()).await?;
+        let protocol = protocol.unwrap_or(self.protocol);
+        let bot = Bot::start(
+            &program,
+            protocol,
+            self.jobs.into(),
+            self.move_timeout.into(),
+        )
+        .await?;
         Ok(Contestant {
             name: command.into(),
             mover: Mover::Program(bot),
