@@ -10,6 +10,7 @@ mod losses;
 mod mistake;
 mod prospects;
 mod recorder;
+mod repeats;
 mod run;
 mod schedule;
 mod scoreboard;

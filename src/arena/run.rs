@@ -21,7 +21,7 @@ use super::mistake::Mistake;
 use super::recorder::Recorder;
 use super::schedule::Schedule;
 use super::scoreboard::{Round, Scoreboard};
-use super::shrink::shrink;
+use super::shrink::smallest_mistake;
 use crate::game::Player;
 use crate::solver::Oracle;
 
@@ -31,9 +31,6 @@ const MEMORY: usize = 1 << 30;
 /// What a match takes beyond its oracle: for its task and its stream, and for each of its numbers.
 const MATCH_BYTES: usize = 20 << 10;
 const BYTES_PER_NUMBER: usize = 160;
-
-/// The search for the smallest mistake is cut short after this, if the bot is slow.
-const SHRINK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long an interrupted run waits to see whether its programs were in step.
 const LAST_CHECK_TIMEOUT: Duration = Duration::from_secs(1);
@@ -171,17 +168,17 @@ impl Arena {
     /// checks again.
     async fn follow_up(&self, report: &mut Report) {
         self.fall_silent().await;
-        if let (Some(bot), Some(mut mistake)) = (
-            self.lineup.bot.program(),
-            report.scoreboard.bot.shortest.take(),
-        ) {
-            timeout(
-                SHRINK_TIMEOUT,
-                shrink(bot, self.schedule.matches(), &mut mistake),
-            )
-            .await
-            .ok();
-            report.smallest_mistake = Some(mistake);
+        for (role, bot) in self.lineup.programs() {
+            if let Some(tally) = report.scoreboard.tally_mut(role) {
+                tally.repeats = tally.sample.ask_again(bot, tally.decisions).await;
+            }
+        }
+        let tally = &report.scoreboard.bot;
+        if let Some((bot, shortest)) = self.lineup.bot.program().zip(tally.shortest.as_ref())
+            && !tally.is_inconsistent()
+        {
+            report.smallest_mistake =
+                smallest_mistake(bot, self.schedule.matches(), shortest).await;
         }
         self.fall_silent().await;
     }

@@ -106,6 +106,14 @@ impl Scoreboard {
         self.tallies().any(|(_, tally)| tally.is_hopeless())
     }
 
+    pub(super) fn tally_mut(&mut self, role: Role) -> Option<&mut Tally> {
+        match role {
+            Role::Bot => Some(&mut self.bot),
+            Role::Baseline => self.baseline.as_mut().map(|baseline| &mut baseline.tally),
+            Role::Opponent => None,
+        }
+    }
+
     pub(crate) fn tallies(&self) -> impl Iterator<Item = (Role, &Tally)> {
         let baseline = self.baseline.as_ref().map(|it| (Role::Baseline, &it.tally));
         [(Role::Bot, &self.bot)].into_iter().chain(baseline)

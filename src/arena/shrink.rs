@@ -1,56 +1,110 @@
 //! Finding a small position in which a bot still makes a mistake.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use super::bot::{Answer, Bot};
+use tokio::time::Instant;
+
+use super::bot::Bot;
 use super::mistake::Mistake;
-use crate::analysis::{PredictOptions, predict};
-use crate::game::{BySide, Position, Row};
+use crate::analysis::{Advice, PredictOptions, predict};
+use crate::game::{Position, Row, Side};
 
-/// The search ends after this many questions, or this many faults of the bot.
+/// The search ends after this many questions, this much time, or this many faults of the bot.
 const MAX_QUESTIONS: usize = 2000;
+const MAX_SEARCH_TIME: Duration = Duration::from_secs(10);
 const MAX_FAULTS: usize = 3;
+
+/// How many times the bot must make the mistake again. A slow bot gets away with fewer, once this
+/// much time has passed.
+const RECURRENCES: usize = 20;
+const FEWEST_RECURRENCES: usize = 3;
+const RECURRENCE_TIME: Duration = Duration::from_secs(2);
 
 /// Rows up to this long are tried without each pair of their numbers.
 const SHORT: usize = 12;
 
-/// Replaces `smallest` with a mistake on a shorter row, or on smaller numbers, for as long as one
-/// can be found. It may be dropped at any point, and `smallest` is then the best so far.
-pub(super) async fn shrink(bot: &Bot, mut match_number: u64, smallest: &mut Mistake) {
-    let (mut asked, mut faults) = (HashSet::new(), 0);
-    'search: loop {
-        let numbers = smallest.position.remaining().to_vec();
-        for candidate in shorter(&numbers).chain(smaller(&numbers)) {
-            let Some((position, costs)) = value(&candidate) else {
+/// The smallest mistake that can be found from `start`, if the bot makes it every time that it is
+/// asked. Each question is the opening of a new match, numbered after `last_match`.
+pub(super) async fn smallest_mistake(
+    bot: &Bot,
+    last_match: u64,
+    start: &Mistake,
+) -> Option<Mistake> {
+    let mut search = Search {
+        bot,
+        last_match,
+        asked: HashSet::new(),
+        faults: 0,
+        deadline: Instant::now() + MAX_SEARCH_TIME,
+    };
+    let (position, advice) = solved(start.position.remaining())?;
+    let mut smallest = Mistake::of(&position, &advice, start.side)?;
+    while let Some(smaller) = search.find_smaller(smallest.position.remaining()).await {
+        smallest = smaller;
+    }
+    search.recurs(&smallest).await.then_some(smallest)
+}
+
+struct Search<'a> {
+    bot: &'a Bot,
+    last_match: u64,
+    asked: HashSet<Vec<i64>>,
+    faults: usize,
+    deadline: Instant,
+}
+
+impl Search<'_> {
+    /// A mistake on a shorter row than `numbers`, or on smaller numbers.
+    async fn find_smaller(&mut self, numbers: &[i64]) -> Option<Mistake> {
+        for candidate in shorter(numbers).chain(smaller(numbers)) {
+            if self.is_over() {
+                break;
+            }
+            let Some((position, advice)) = solved(&candidate) else {
                 continue;
             };
             // Where both moves are equally good, there is no mistake to make.
-            if size(&candidate) >= size(&numbers)
-                || costs.left == costs.right
-                || !asked.insert(candidate)
-            {
+            let is_tie = advice.values.left == advice.values.right;
+            if is_tie || size(&candidate) >= size(numbers) || !self.asked.insert(candidate) {
                 continue;
             }
-            match_number += 1;
-            match bot.ask(match_number, &position.row().clone().into()).await {
-                Ok(Answer { side, .. }) if costs[side] > 0 => {
-                    *smallest = Mistake {
-                        position,
-                        side,
-                        points_lost: costs[side],
-                    };
-                    if asked.len() < MAX_QUESTIONS {
-                        continue 'search;
-                    }
-                }
-                Ok(_) => {}
-                Err(_) => faults += 1,
+            let side = self.ask(&position).await;
+            if let Some(mistake) = side.and_then(|side| Mistake::of(&position, &advice, side)) {
+                return Some(mistake);
             }
-            if asked.len() >= MAX_QUESTIONS || faults == MAX_FAULTS {
+        }
+        None
+    }
+
+    fn is_over(&self) -> bool {
+        self.asked.len() >= MAX_QUESTIONS
+            || self.faults >= MAX_FAULTS
+            || Instant::now() >= self.deadline
+    }
+
+    async fn recurs(&mut self, mistake: &Mistake) -> bool {
+        let start = Instant::now();
+        for count in 1..=RECURRENCES {
+            if self.ask(&mistake.position).await != Some(mistake.side) {
+                return false;
+            }
+            if count >= FEWEST_RECURRENCES && start.elapsed() > RECURRENCE_TIME {
                 break;
             }
         }
-        return;
+        true
+    }
+
+    /// The bot's first move on a new row, unless it has a fault.
+    async fn ask(&mut self, opening: &Position) -> Option<Side> {
+        self.last_match += 1;
+        let answer = self
+            .bot
+            .ask(self.last_match, &opening.row().clone().into())
+            .await;
+        self.faults += usize::from(answer.is_err());
+        Some(answer.ok()?.side)
     }
 }
 
@@ -64,14 +118,11 @@ fn size(numbers: &[i64]) -> (usize, u128) {
     )
 }
 
-/// The position on `numbers`, and the points that each move loses.
-fn value(numbers: &[i64]) -> Option<(Position, BySide<i64>)> {
+/// The opening position on `numbers`, and the values of its moves.
+fn solved(numbers: &[i64]) -> Option<(Position, Advice)> {
     let position = Position::new(Row::new(numbers.to_vec()).ok()?);
     let advice = predict(&position, PredictOptions::default()).ok()?.advice?;
-    Some((
-        position,
-        BySide::from_fn(|side| advice.values[side].points_lost),
-    ))
+    Some((position, advice))
 }
 
 /// The row without some of its numbers, with the largest cuts first.

@@ -10,6 +10,7 @@ use super::fault::FaultKind;
 use super::game::{Failure, Played};
 use super::losses::Losses;
 use super::mistake::Mistake;
+use super::repeats::{Repeats, Sample};
 use super::schedule::Fixture;
 use crate::game::{ByPlayer, Outcome, Player};
 
@@ -58,6 +59,9 @@ pub(crate) struct Tally {
     pub(crate) worst: Vec<InMatch<Mistake>>,
     /// The mistake on the shortest row.
     pub(super) shortest: Option<Mistake>,
+    pub(super) sample: Sample,
+    /// What a program did when it was asked that sample again.
+    pub(crate) repeats: Option<Repeats>,
     pub(crate) failures: BTreeMap<FaultKind, Failures>,
     pub(crate) thinking_nanos: Histogram<u64>,
     pub(crate) round_trip_nanos: Histogram<u64>,
@@ -108,6 +112,8 @@ impl Tally {
             mistakes: 0,
             worst: Vec::new(),
             shortest: None,
+            sample: Sample::default(),
+            repeats: None,
             failures: BTreeMap::new(),
             thinking_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
             round_trip_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
@@ -127,6 +133,7 @@ impl Tally {
 
         let choices = &played.choices[seat];
         self.decisions += choices.decisions;
+        self.sample.add(fixture.number, &played.history, seat);
         for mistake in &choices.mistakes {
             self.add_mistake(fixture, seat, mistake);
         }
@@ -179,6 +186,11 @@ impl Tally {
             .entry(kind)
             .or_insert(Failures { count: 0, first })
             .count += 1;
+    }
+
+    /// Whether the contestant has been seen to answer one question in two ways.
+    pub(crate) fn is_inconsistent(&self) -> bool {
+        self.repeats.is_some_and(|repeats| repeats.differed > 0)
     }
 
     /// Whether so many matches in a row have failed that the rest would too.

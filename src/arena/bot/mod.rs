@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
-pub(super) use conversation::Answer;
+use conversation::Answer;
 pub(crate) use program::Program;
 pub(crate) use question::Protocol;
 use worker::{Mailbox, Question, Request, Worker};

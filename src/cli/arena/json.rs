@@ -66,6 +66,9 @@ fn tally(tally: &Tally) -> Value {
         "decisions": tally.decisions, "mistakes": tally.mistakes,
         "worstDecisions": worst.collect::<Value>(), "failures": failures.collect::<Value>(),
     });
+    if let Some(repeats) = tally.repeats {
+        object["repeatedQuestions"] = json!(repeats);
+    }
     for (key, nanos) in [
         ("thinkingSeconds", &tally.thinking_nanos),
         ("roundTripSeconds", &tally.round_trip_nanos),

@@ -44,6 +44,9 @@ pub(super) fn write(out: &mut impl Write, report: &Report, lineup: &Lineup) -> i
     if tally.finished == 0 {
         return Ok(());
     }
+    for (role, tally) in scoreboard.tallies() {
+        write_inconsistency(out, role, tally)?;
+    }
     rating::write(out, scoreboard, lineup)
 }
 
@@ -160,6 +163,17 @@ fn write_failures(
         writeln!(out, "    {FAINT}{}{FAINT:#}", printable(line))?;
     }
     Ok(())
+}
+
+fn write_inconsistency(out: &mut impl Write, role: Role, tally: &Tally) -> io::Result<()> {
+    let Some(repeats) = tally.repeats.filter(|_| tally.is_inconsistent()) else {
+        return Ok(());
+    };
+    let warning = format!(
+        "The {role} is random or has state: it changed its answer to {} of {} questions that were asked again. Matches are interleaved, so if it remembers anything between moves, these figures are not its own. Use --protocol json, which names the match.",
+        repeats.differed, repeats.asked
+    );
+    writeln!(out, "\n{BAD}{}{BAD:#}", wrap(&warning, ""))
 }
 
 /// Such as "Seed 7 as first" or "Line 3 as second".
