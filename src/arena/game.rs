@@ -40,12 +40,21 @@ pub(super) struct Choices {
 pub(crate) struct Failure {
     pub(crate) fault: Fault,
     pub(crate) position: Position,
+    /// Whether the opponent's program made the fault.
+    pub(super) is_opponents: bool,
 }
 
 pub(super) type MatchResult = Result<Played, Box<Failure>>;
 
 /// Plays one match between `rated`, which is the bot or its baseline, and the lineup's opponent.
-pub(super) async fn play(lineup: &Lineup, rated: &Contestant, fixture: &Fixture) -> MatchResult {
+///
+/// The opponent knows it as `opponents_number`, since it plays each fixture against both of them.
+pub(super) async fn play(
+    lineup: &Lineup,
+    rated: &Contestant,
+    fixture: &Fixture,
+    opponents_number: u64,
+) -> MatchResult {
     let mut game = RunningMatch {
         graded: GradedGame::new(fixture.row.clone()),
         history: fixture.row.clone().into(),
@@ -56,12 +65,17 @@ pub(super) async fn play(lineup: &Lineup, rated: &Contestant, fixture: &Fixture)
     };
     let result = match (&lineup.server, lineup.opponent.strategy()) {
         (Some(server), Some(strategy)) => Box::pin(game.play_on(server, strategy)).await,
-        _ => game.play_here(&lineup.opponent).await,
+        _ => game.play_here(&lineup.opponent, opponents_number).await,
     };
-    result.map_err(|fault| Failure {
-        fault,
-        position: game.graded.position().clone(),
-    })?;
+    if let Err(fault) = result {
+        let position = game.graded.position().clone();
+        let is_opponents = lineup.server.is_none() && position.to_move() != Some(fixture.seat);
+        return Err(Box::new(Failure {
+            fault,
+            position,
+            is_opponents,
+        }));
+    }
     let summary = game.graded.summary();
     Ok(Played {
         best_score: best_score(&lineup.opponent, fixture, &summary),
@@ -94,14 +108,17 @@ struct RunningMatch<'a> {
 }
 
 impl RunningMatch<'_> {
-    async fn play_here(&mut self, opponent: &Contestant) -> Result<(), Fault> {
+    async fn play_here(
+        &mut self,
+        opponent: &Contestant,
+        opponents_number: u64,
+    ) -> Result<(), Fault> {
         while let Some(player) = self.graded.position().to_move() {
-            let contestant = if player == self.fixture.seat {
-                self.rated
+            let side = if player == self.fixture.seat {
+                self.choose(self.rated, player, self.fixture.number).await?
             } else {
-                opponent
+                self.choose(opponent, player, opponents_number).await?
             };
-            let side = self.choose(contestant, player).await?;
             self.graded.play(side);
             self.history.take(side);
         }
@@ -120,7 +137,7 @@ impl RunningMatch<'_> {
         let (mut remote, opening) = in_time(server.start(setup)).await?;
         self.follow(opening.as_slice())?;
         while self.graded.position().to_move() == Some(seat) {
-            let side = self.choose(self.rated, seat).await?;
+            let side = self.choose(self.rated, seat, self.fixture.number).await?;
             let sent = Instant::now();
             let moves = in_time(remote.take(side)).await?;
             self.round_trips.push(sent.elapsed());
@@ -148,7 +165,12 @@ impl RunningMatch<'_> {
     }
 
     /// The move of the contestant in `seat`. It is not asked when only one number is left.
-    async fn choose(&mut self, contestant: &Contestant, seat: Player) -> Result<Side, Fault> {
+    async fn choose(
+        &mut self,
+        contestant: &Contestant,
+        seat: Player,
+        match_number: u64,
+    ) -> Result<Side, Fault> {
         let position = self.graded.position();
         let has_choice = position.remaining().len() > 1;
         let Some(advice) = self.graded.advice().filter(|_| has_choice) else {
@@ -160,7 +182,7 @@ impl RunningMatch<'_> {
                 .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
             Mover::Program(bot) => {
-                let answer = bot.ask(self.fixture.number, &self.history).await?;
+                let answer = bot.ask(match_number, &self.history).await?;
                 choices.thinking.extend(answer.thinking);
                 answer.side
             }

@@ -73,6 +73,11 @@ impl Lineup {
         }
     }
 
+    /// How many matches are played for each fixture: the bot's, and any baseline's.
+    pub(super) fn matches_per_round(&self) -> u64 {
+        1 + u64::from(self.baseline.is_some())
+    }
+
     /// The contestants that are users' programs.
     pub(super) fn programs(&self) -> impl Iterator<Item = (Role, &Bot)> {
         [Role::Bot, Role::Baseline, Role::Opponent]

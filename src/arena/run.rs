@@ -76,8 +76,7 @@ impl Arena {
     pub(crate) fn max_concurrency(&self) -> usize {
         let length = self.schedule.longest();
         let bytes = MATCH_BYTES + Oracle::bytes(length) + BYTES_PER_NUMBER * length;
-        let copies = 1 + usize::from(self.lineup.baseline.is_some());
-        (MEMORY / (bytes * copies)).max(1)
+        (MEMORY / (bytes * self.lineup.matches_per_round() as usize)).max(1)
     }
 
     /// Plays until the end or `interrupt`, calling `on_match` after each match. The programs are left
@@ -195,11 +194,10 @@ impl Arena {
 
 async fn play_round(lineup: Arc<Lineup>, schedule: Arc<Schedule>, index: u64) -> Round {
     let fixture = schedule.fixture(index);
-    let bot = game::play(&lineup, &lineup.bot, &fixture);
-    let baseline = lineup
-        .baseline
-        .as_ref()
-        .map(|it| game::play(&lineup, it, &fixture));
+    let opponents_number = index * lineup.matches_per_round() + 1;
+    let bot = game::play(&lineup, &lineup.bot, &fixture, opponents_number);
+    let baseline = lineup.baseline.as_ref();
+    let baseline = baseline.map(|rated| game::play(&lineup, rated, &fixture, opponents_number + 1));
     let (bot, baseline) = join(bot, OptionFuture::from(baseline)).await;
     Round {
         fixture,

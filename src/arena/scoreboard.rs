@@ -14,6 +14,8 @@ use crate::game::Player;
 pub(crate) struct Scoreboard {
     pub(crate) bot: Tally,
     pub(crate) baseline: Option<Baseline>,
+    /// If the opponent is a program: its matches against the bot, and all its faults.
+    pub(crate) opponent: Option<Tally>,
 }
 
 /// The baseline's own figures, and how the bot's compare with them.
@@ -63,9 +65,14 @@ impl Scoreboard {
                 Some(Baseline::new(baseline.name.clone(), stakes)?)
             }
         };
+        let opponent = lineup
+            .opponent
+            .program()
+            .map(|_| Tally::new(lineup.opponent.name.clone()));
         Ok(Self {
             bot: Tally::new(lineup.bot.name.clone())?,
             baseline,
+            opponent: opponent.transpose()?,
         })
     }
 
@@ -76,14 +83,20 @@ impl Scoreboard {
             if let (Ok(ours), Ok(theirs)) = (&round.bot, &result) {
                 baseline.compare(fixture.seat, &ours.summary, &theirs.summary);
             }
-            count(&mut baseline.tally, fixture, result);
+            count(&mut baseline.tally, self.opponent.as_mut(), fixture, result);
         }
-        count(&mut self.bot, fixture, round.bot);
+        if let (Some(opponent), Ok(played)) = (&mut self.opponent, &round.bot) {
+            opponent.add(fixture, fixture.seat.other(), played);
+        }
+        count(&mut self.bot, self.opponent.as_mut(), fixture, round.bot);
     }
 
     /// Adds the current row's matches to the statistics, which work on whole seeds.
     pub(super) fn end_seed(&mut self) {
         self.bot.losses.end_seed();
+        if let Some(opponent) = &mut self.opponent {
+            opponent.losses.end_seed();
+        }
         if let Some(baseline) = &mut self.baseline {
             baseline.tally.losses.end_seed();
             baseline.score.end_seed();
@@ -98,7 +111,7 @@ impl Scoreboard {
 
     /// How many of the bot's and the baseline's matches have failed.
     pub(crate) fn failed(&self) -> u64 {
-        self.tallies().map(|(_, tally)| tally.failed).sum()
+        self.bot.failed + self.baseline.as_ref().map_or(0, |it| it.tally.failed)
     }
 
     /// Whether so many matches in a row have failed that the rest would too.
@@ -110,19 +123,28 @@ impl Scoreboard {
         match role {
             Role::Bot => Some(&mut self.bot),
             Role::Baseline => self.baseline.as_mut().map(|baseline| &mut baseline.tally),
-            Role::Opponent => None,
+            Role::Opponent => self.opponent.as_mut(),
         }
     }
 
     pub(crate) fn tallies(&self) -> impl Iterator<Item = (Role, &Tally)> {
         let baseline = self.baseline.as_ref().map(|it| (Role::Baseline, &it.tally));
-        [(Role::Bot, &self.bot)].into_iter().chain(baseline)
+        let opponent = self.opponent.as_ref().map(|it| (Role::Opponent, it));
+        [(Role::Bot, &self.bot)]
+            .into_iter()
+            .chain(baseline)
+            .chain(opponent)
     }
 }
 
-fn count(tally: &mut Tally, fixture: &Fixture, result: MatchResult) {
-    match result {
-        Ok(played) => tally.add(fixture, fixture.seat, &played),
-        Err(failure) => tally.add_failure(fixture, fixture.seat, *failure),
+/// Counts a match of the bot's or the baseline's. A fault is blamed on the program that made it.
+fn count(rated: &mut Tally, opponent: Option<&mut Tally>, fixture: &Fixture, result: MatchResult) {
+    match (result, opponent) {
+        (Ok(played), _) => rated.add(fixture, fixture.seat, &played),
+        (Err(failure), Some(opponent)) if failure.is_opponents => {
+            rated.failed += 1;
+            opponent.add_failure(fixture, fixture.seat.other(), *failure);
+        }
+        (Err(failure), _) => rated.add_failure(fixture, fixture.seat, *failure),
     }
 }

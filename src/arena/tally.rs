@@ -164,7 +164,7 @@ impl Tally {
         }
     }
 
-    /// Counts a match that failed.
+    /// Counts a match that failed through its own fault, or the server's.
     pub(super) fn add_failure(&mut self, fixture: &Fixture, seat: Player, failure: Failure) {
         self.failed += 1;
         self.failure_streak += 1;

@@ -26,12 +26,13 @@ const RESUME_FOR: Duration = Duration::from_secs(10);
 #[command(
     after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
 
-The exit status is 1 if any match failed, 3 if the bot is worse than its baseline, and otherwise 0.
+The exit status is 1 if any match failed, 3 if the bot scores less than its baseline, and otherwise 0.
 
 Examples:
   coinrow arena --bot 'python3 mybot.py'
   coinrow arena --bot ./new --baseline ./old
-  coinrow arena --bot ./new --record games.jsonl
+  coinrow arena --bot ./new --opponent-bot ./old --record games.jsonl
+  coinrow arena --bot ./new --file hard-rows.txt
   coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000"
 )]
 #[command(group = clap::ArgGroup::new("program").multiple(true))]
@@ -82,6 +83,19 @@ pub(in crate::cli) struct ArenaArgs {
     /// How often the engine takes the worse end, from 0 to 1, if it is optimal
     #[arg(long, value_name = "RATE", default_value_t = 0.0)]
     opponent_mistake_rate: f64,
+    /// The command of a program to play against, instead of the engine
+    #[arg(long, value_name = "COMMAND", group = "program")]
+    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server", "tls_ca", "tls_cert", "tls_key", "token_file"])]
+    opponent_bot: Option<String>,
+    /// That program's protocol, if it differs
+    #[arg(
+        long,
+        value_name = "PROTOCOL",
+        requires = "opponent_bot",
+        hide_possible_values = true
+    )]
+    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server"])]
+    opponent_protocol: Option<Protocol>,
     /// How many numbers to deal, or a range to draw that from, such as 2..20
     #[arg(long, value_name = "N", default_value = "20")]
     length: Lengths,
@@ -151,7 +165,7 @@ impl ArenaArgs {
     }
 
     fn has_program(&self) -> bool {
-        self.bot.is_some() || self.baseline.is_some()
+        self.bot.is_some() || self.baseline.is_some() || self.opponent_bot.is_some()
     }
 
     async fn lineup(&self) -> Result<Lineup> {
@@ -159,11 +173,6 @@ impl ArenaArgs {
             !self.move_timeout.is_zero(),
             "--move-timeout must be more than 0"
         );
-        let opponent = built_in(
-            self.opponent,
-            self.opponent_mistake_rate,
-            "--opponent-mistake-rate",
-        )?;
         let settings = client::Settings {
             resume_for: RESUME_FOR,
             ..Default::default()
@@ -180,6 +189,17 @@ impl ArenaArgs {
                     .context("--baseline")?,
             ),
             None => None,
+        };
+        let opponent = match &self.opponent_bot {
+            Some(command) => self
+                .program(command, self.opponent_protocol)
+                .await
+                .context("--opponent-bot")?,
+            None => built_in(
+                self.opponent,
+                self.opponent_mistake_rate,
+                "--opponent-mistake-rate",
+            )?,
         };
         Ok(Lineup {
             bot,

@@ -17,6 +17,9 @@ pub(super) fn of(report: &Report) -> Value {
         object["smallestMistake"] = mistake(smallest);
         object["smallestMistake"]["bestLine"] = json!(letters::write(&smallest.best_line()));
     }
+    if let Some(opponent) = &report.scoreboard.opponent {
+        object["opponent"] = tally(opponent);
+    }
     if let Some(baseline) = &report.scoreboard.baseline {
         object["baseline"] = tally(&baseline.tally);
         object["difference"] = json!(baseline.points_lost.per_match());

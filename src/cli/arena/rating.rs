@@ -30,6 +30,13 @@ pub(super) fn write(
         "Mistakes are measured against perfect play. Against this opponent a mistake can pay, so rate by the score."
     };
     writeln!(out, "{FAINT}{}{FAINT:#}", wrap(advice, ""))?;
+    if let Some(opponent) = &scoreboard.opponent {
+        writeln!(
+            out,
+            "\nThe opponent's points lost per match: {}",
+            estimate(opponent.losses.per_match())
+        )?;
+    }
     match &scoreboard.baseline {
         Some(baseline) => write_comparison(out, baseline),
         None => Ok(()),
