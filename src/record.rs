@@ -50,7 +50,18 @@ struct WrittenKeys<'a> {
     moves: String,
 }
 
-/// The keys that mark an object as a record. Its `nums` and `moves` are read like any object's.
+/// What a record says about its match, for people to read. A record may have been through other
+/// tools, so any of these may be missing or of another type.
+#[derive(Debug, Deserialize, PartialEq)]
+pub(crate) struct Caption {
+    pub(crate) line: Option<Value>,
+    pub(crate) seed: Option<Value>,
+    pub(crate) seat: Option<Value>,
+    pub(crate) player: Option<Value>,
+    pub(crate) opponent: Option<Value>,
+}
+
+/// The keys that mark an object as a record. Its `id`, `nums` and `moves` are read like any object's.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ReadKeys {
@@ -86,16 +97,16 @@ impl GameRecord<'_> {
     }
 }
 
-/// Refuses a JSON object that is a record of a version which this release does not know.
-pub(crate) fn check(object: &[u8]) -> Result<(), BadRecord> {
+/// A JSON object's caption, if it is a record. A version that this release does not know is refused.
+pub(crate) fn read(object: &[u8]) -> Result<Option<Caption>, BadRecord> {
     let keys: ReadKeys = serde_json::from_slice(object)?;
     let (Some(version), Some(_)) = (keys.version, keys.points_lost) else {
-        return Ok(());
+        return Ok(None);
     };
     // A tool that rewrites records may turn the number into `1.0` or `"1"`.
     let number = version.as_f64().or_else(|| version.as_str()?.parse().ok());
     if number != Some(VERSION.into()) {
         return Err(BadRecord::Version(version));
     }
-    Ok(())
+    Ok(serde_json::from_slice(object).ok())
 }

@@ -1,16 +1,15 @@
 //! `coinrow review`.
 
-use std::io::Write;
-use std::iter;
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::{iter, mem};
 
 use anyhow::{Result, bail, ensure};
 
 use super::args::{DealRange, Input, Moves};
 use super::connect::ServerFlags;
-use super::render::{self, STRONG};
-use super::{stdout, text};
-use crate::analysis::{Review, review};
+use super::{render, stdout, text};
+use crate::analysis::{Move, Review, review};
 use crate::client::{self, Client};
 use crate::game::Row;
 use crate::proto::{self, BadField};
@@ -20,7 +19,7 @@ use crate::rows::{Entries, Entry};
 #[command(after_help = "Examples:
   coinrow review 1 5 233 7 --moves RRLL
   coinrow review --seed 1 --length 10 --moves LLRRLLLLRL
-  coinrow review --file games.jsonl")]
+  coinrow review --file games.jsonl --mistakes")]
 pub(super) struct ReviewArgs {
     #[command(flatten)]
     input: Input,
@@ -35,6 +34,9 @@ pub(super) struct ReviewArgs {
     length: u32,
     #[command(flatten)]
     range: DealRange,
+    /// Show only the moves that lost points
+    #[arg(long)]
+    mistakes: bool,
     /// Print each game's moves and then its summary, as one ReviewResponse in JSON on each line
     #[arg(long)]
     json: bool,
@@ -45,34 +47,88 @@ pub(super) struct ReviewArgs {
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
     let client = args.connection.open(client::Settings::default()).await?;
-    let mut out = stdout::open(args.json);
-    let mut count = 0;
+    let mut printer = Printer {
+        out: stdout::open(args.json),
+        args: &args,
+        games: 0,
+        has_printed: false,
+        first_mistake: None,
+    };
     let mut exit = ExitCode::SUCCESS;
     while let Some(game) = games.next().transpose()? {
-        let line = game.line;
-        count += 1;
-        match args.grade(game, client.as_ref()).await? {
-            Ok((_, review)) if args.json => {
-                for response in proto::json::review(review) {
-                    render::json(&mut out, &response)?;
-                }
-            }
+        printer.games += 1;
+        match args.grade(&game, client.as_ref()).await? {
+            Ok((_, review)) if args.json => printer.write_json(review)?,
             Ok((row, review)) => {
-                if count > 1 || games.peek().is_some() {
-                    let gap = if count > 1 { "\n" } else { "" };
-                    writeln!(out, "{gap}{STRONG}Game {count}, on line {line}{STRONG:#}")?;
-                }
-                render::review::write(&mut out, &row, &review)?;
+                let needs_heading =
+                    printer.games > 1 || game.extras.caption.is_some() || games.peek().is_some();
+                printer.write_text(needs_heading.then_some(&game), &row, &review)?;
             }
             Err(problem) if args.seed.is_some() => bail!(problem),
             Err(problem) => {
-                text::report_error(args.input.locate(line, problem))?;
+                text::report_error(args.input.locate(game.line, problem))?;
                 exit = ExitCode::FAILURE;
             }
         }
         stdout::flush_if_overdue()?;
     }
+    if args.mistakes && !args.json {
+        printer.end_mistakes(exit == ExitCode::SUCCESS)?;
+    }
     Ok(exit)
+}
+
+struct Printer<'a> {
+    out: Box<dyn Write>,
+    args: &'a ReviewArgs,
+    /// How many games have been read.
+    games: u64,
+    has_printed: bool,
+    first_mistake: Option<Move>,
+}
+
+impl Printer<'_> {
+    fn write_json(&mut self, mut review: Review) -> io::Result<()> {
+        if self.args.mistakes {
+            review.moves.retain(|played| played.points_lost > 0);
+        }
+        proto::json::review(review).try_for_each(|response| render::json(&mut self.out, &response))
+    }
+
+    fn write_text(
+        &mut self,
+        heading: Option<&Entry>,
+        row: &Row,
+        review: &Review,
+    ) -> io::Result<()> {
+        let mistake = render::review::first_mistake(review).copied();
+        self.first_mistake = self.first_mistake.or(mistake);
+        if self.args.mistakes && mistake.is_none() {
+            return Ok(());
+        }
+        if mem::replace(&mut self.has_printed, true) {
+            writeln!(self.out)?;
+        }
+        if let Some(game) = heading {
+            render::heading::write(&mut self.out, self.games, game.line, row, &game.extras)?;
+        }
+        if self.args.mistakes {
+            render::review::write_mistakes(&mut self.out, row, review)
+        } else {
+            render::review::write(&mut self.out, row, review)
+        }
+    }
+
+    fn end_mistakes(&mut self, has_read_all: bool) -> io::Result<()> {
+        match &self.first_mistake {
+            Some(mistake) => {
+                writeln!(self.out)?;
+                render::review::explain_swing(&mut self.out, mistake)
+            }
+            None if has_read_all => writeln!(self.out, "No move lost a point."),
+            None => Ok(()),
+        }
+    }
 }
 
 impl ReviewArgs {
@@ -92,14 +148,14 @@ impl ReviewArgs {
     /// reviews.
     async fn grade(
         &self,
-        game: Entry,
+        game: &Entry,
         client: Option<&Client>,
     ) -> Result<Result<(Row, Review), String>> {
-        let row = match game.row {
-            Ok(row) => row,
-            Err(problem) => return Ok(Err(problem)),
+        let row = match &game.row {
+            Ok(row) => row.clone(),
+            Err(problem) => return Ok(Err(problem.clone())),
         };
-        let mut moves = game.extras.moves;
+        let mut moves = game.extras.moves.clone();
         match &self.moves {
             Some(given) => given.fill_in(&mut moves),
             None if moves.is_empty() => {

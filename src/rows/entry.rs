@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::analysis::Method;
 use crate::game::{Row, Side};
+use crate::record::Caption;
 
 /// One row of an input, or the problem that stands in its place.
 #[derive(Debug, PartialEq)]
@@ -19,6 +20,8 @@ pub(crate) struct Entry {
 pub(crate) struct Extras {
     /// The user's own name for the row.
     pub(crate) id: Option<Box<Value>>,
+    /// What a game record says about its match.
+    pub(crate) caption: Option<Box<Caption>>,
     /// A copy of the numbers, if they are to be printed with the answer.
     pub(crate) echoed_numbers: Option<Vec<i64>>,
     pub(crate) moves: Vec<Side>,

@@ -40,7 +40,7 @@ use std::iter;
 use anyhow::Result;
 
 use counted::Counted;
-pub(crate) use entry::Entry;
+pub(crate) use entry::{Entry, Extras};
 pub(crate) use format::{Format, Note};
 use item::{Item, Items, Shape};
 use join::join;

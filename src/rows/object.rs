@@ -88,10 +88,10 @@ pub(super) fn read(lexer: &mut Lexer, item: &mut Item, wraps: bool) -> Result<bo
 }
 
 fn fill(item: &mut Item, object: Object<'_>, text: &[u8]) -> Result<()> {
-    if object.version.is_some() {
-        record::check(text)?;
-    }
     let extras = &mut item.extras;
+    if object.version.is_some() {
+        extras.caption = record::read(text)?.map(Box::new);
+    }
     extras.id = object.id;
     let Some(nums) = object.nums.or(object.piles) else {
         bail!("missing field `nums`");

@@ -1,6 +1,7 @@
 //! The engine's answers as text for people. Colour is dropped on the way out where it is not wanted.
 
 mod chart;
+pub(super) mod heading;
 pub(super) mod prediction;
 pub(super) mod review;
 pub(super) mod row;

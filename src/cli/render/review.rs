@@ -11,7 +11,11 @@ use crate::game::{Position, Row};
 /// Writes the review of a game on `row`.
 pub(in crate::cli) fn write(out: &mut impl Write, row: &Row, review: &Review) -> io::Result<()> {
     if let Some(opening) = review.moves.first() {
-        write_moves(out, row, &review.moves)?;
+        write_moves(out, row, &review.moves, false)?;
+        if let Some(mistake) = first_mistake(review) {
+            writeln!(out)?;
+            explain_swing(out, mistake)?;
+        }
         let later = review.moves.iter().map(|played| played.margin);
         let margins: Vec<i64> = iter::once(margin_before(opening)).chain(later).collect();
         writeln!(
@@ -27,6 +31,29 @@ pub(in crate::cli) fn write(out: &mut impl Write, row: &Row, review: &Review) ->
     writeln!(out, "Second: {}", accuracy(summary.accuracy.second))
 }
 
+/// Writes only the moves that lost points.
+pub(in crate::cli) fn write_mistakes(
+    out: &mut impl Write,
+    row: &Row,
+    review: &Review,
+) -> io::Result<()> {
+    write_moves(out, row, &review.moves, true)
+}
+
+pub(in crate::cli) fn first_mistake(review: &Review) -> Option<&Move> {
+    review.moves.iter().find(|played| played.points_lost > 0)
+}
+
+/// Says why a mistake moves the margin by twice the points that it loses.
+pub(in crate::cli) fn explain_swing(out: &mut impl Write, mistake: &Move) -> io::Result<()> {
+    let swing = margin_before(mistake).abs_diff(mistake.margin);
+    let why = format!(
+        "A swing of {swing} in the margin is {} lost, because each point that one player loses, the other gains.",
+        count(mistake.points_lost, "point")
+    );
+    writeln!(out, "{FAINT}{}{FAINT:#}", wrap(&why, ""))
+}
+
 /// Such as "1 mistake in 2 moves, 228 points lost."
 fn accuracy(accuracy: Accuracy) -> String {
     let mistakes = count(accuracy.mistakes, "mistake");
@@ -35,7 +62,12 @@ fn accuracy(accuracy: Accuracy) -> String {
     format!("{mistakes} in {moves}, {points} lost.")
 }
 
-fn write_moves(out: &mut impl Write, row: &Row, moves: &[Move]) -> io::Result<()> {
+fn write_moves(
+    out: &mut impl Write,
+    row: &Row,
+    moves: &[Move],
+    only_mistakes: bool,
+) -> io::Result<()> {
     let width = |heading: &str, value: fn(&Move) -> i64| {
         let widths = moves
             .iter()
@@ -52,6 +84,9 @@ fn write_moves(out: &mut impl Write, row: &Row, moves: &[Move]) -> io::Result<()
     )?;
     let sides = moves.iter().map(|played| played.side);
     for (played, step) in moves.iter().zip(steps(&Position::new(row.clone()), sides)) {
+        if only_mistakes && played.points_lost == 0 {
+            continue;
+        }
         write!(
             out,
             "{:ply_width$}  {:6}  {:5}  {:number_width$}  {:+margin_width$}",
