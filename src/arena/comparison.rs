@@ -1,7 +1,7 @@
 //! How a figure differs between two bots that play the same matches, by a betting test.
 //!
 //! The method is from Waudby-Smith and Ramdas, "Estimating means of bounded random variables by
-//! betting" (2024). A gambler stakes a fixed share of its wealth on each seed's difference. If the
+//! betting". A gambler stakes a fixed share of its wealth on each seed's difference. If the
 //! true mean is 0 or less, the game is no better than fair, so the chance that the wealth ever grows
 //! 40 times is at most 1 in 40 (Ville's inequality). That holds however often it is looked at, and
 //! for any differences within the bound, because the stake is small enough to survive the worst one.

@@ -10,13 +10,15 @@ use tokio::time::Instant;
 use super::bot::{Bot, Protocol};
 use crate::game::{History, Player, Position, Row, Side};
 
-/// How many questions are asked again: one for every so many decisions, within these limits.
-const DECISIONS_PER_REPEAT: u64 = 20;
-const FEWEST: usize = 8;
+/// How many questions are asked again.
 const MOST: usize = 200;
 
-/// No more are asked after this long.
-const MAX_TIME: Duration = Duration::from_secs(10);
+/// A slow program is asked only a few, once this much time has passed.
+const FEWEST: u64 = 8;
+const ENOUGH_TIME: Duration = Duration::from_secs(1);
+
+/// No more are asked after this many faults.
+const MAX_FAULTS: u64 = 2;
 
 /// A contestant's first decisions of the run.
 #[derive(Default)]
@@ -34,7 +36,7 @@ struct Decision {
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub(crate) struct Repeats {
     pub(crate) asked: u64,
-    /// How many got another move than they had the first time.
+    /// How many did not get the same move as the first time.
     pub(crate) differed: u64,
 }
 
@@ -58,29 +60,29 @@ impl Sample {
         }
     }
 
-    /// Asks `bot` again, which has made `decisions` in all, unless its protocol allows for state.
-    pub(super) async fn ask_again(&self, bot: &Bot, decisions: u64) -> Option<Repeats> {
+    /// Asks `bot` again, unless its protocol allows for state.
+    pub(super) async fn ask_again(&self, bot: &Bot) -> Option<Repeats> {
         if bot.protocol != Protocol::Plain {
             return None;
         }
-        let count = ((decisions / DECISIONS_PER_REPEAT) as usize).clamp(FEWEST, MOST);
-        let deadline = Instant::now() + MAX_TIME;
+        let start = Instant::now();
         let mut repeats = Repeats::default();
+        let mut faults = 0;
         // In their own order, they would build up the same state again.
-        for decision in self.decisions.iter().take(count).rev() {
+        for decision in self.decisions.iter().rev() {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?
                 .into();
-            // The match's number leads to the copy of the program that was asked before.
-            let Ok(answer) = bot.ask(decision.match_number, &game).await else {
-                break;
-            };
+            match bot.ask(decision.match_number, &game).await {
+                Ok(answer) => repeats.differed += u64::from(answer.side != decision.side),
+                Err(_) => faults += 1,
+            }
             repeats.asked += 1;
-            repeats.differed += u64::from(answer.side != decision.side);
-            if Instant::now() >= deadline {
+            if faults == MAX_FAULTS || repeats.asked >= FEWEST && start.elapsed() > ENOUGH_TIME {
                 break;
             }
         }
+        repeats.differed += faults;
         Some(repeats)
     }
 }

@@ -169,7 +169,7 @@ impl Arena {
         self.fall_silent().await;
         for (role, bot) in self.lineup.programs() {
             if let Some(tally) = report.scoreboard.tally_mut(role) {
-                tally.repeats = tally.sample.ask_again(bot, tally.decisions).await;
+                tally.repeats = tally.sample.ask_again(bot).await;
             }
         }
         let tally = &report.scoreboard.bot;
