@@ -103,3 +103,41 @@ fn failures_are_counted_apart() {
             && !ran.out.contains("losses")
     );
 }
+
+#[test]
+fn the_best_score_is_the_most_that_can_be_had_from_the_opponent() {
+    let report = |flags: &str, rows: &str| {
+        let ran = run(&format!("arena --json {flags}"), rows);
+        serde_json::from_str::<serde_json::Value>(&ran.out).unwrap()
+    };
+    // In the contest problem Two Ends, the best lead on this row is 7, which is 13 to 6.
+    let two_ends = report("--opponent greedy --file -", "3 2 10 4");
+    assert_eq!(two_ends["first"]["bestScore"], 13.0);
+    let perfect = report("--strategy optimal -n 20", "");
+    let greedy = report("-n 20", "");
+    for seat in ["first", "second"] {
+        assert_eq!(greedy[seat]["bestScore"], perfect[seat]["score"]);
+    }
+    for (length, is_known) in [(512, true), (513, false)] {
+        let found = report(&format!("--opponent random -n 2 --length {length}"), "");
+        assert_eq!(found["second"].get("bestScore").is_some(), is_known);
+    }
+}
+
+#[test]
+fn a_file_with_a_bad_row_is_refused_whole() {
+    for (flags, rows, words) in [
+        ("--file -", "7 5 2\n1 x\n", "line 2: \"x\" is not a number"),
+        ("--file -", "", "no rows"),
+        ("--file - -n 4", "7 5 2", "cannot be used with"),
+        ("--format rows", "7 5 2", "--file"),
+        ("--length 9..2", "", "shorter length first"),
+        ("--length 0..2", "", "0 numbers cannot be dealt"),
+    ] {
+        let ran = run(&format!("arena {flags}"), rows);
+        assert!(
+            !ran.is_ok && ran.out.is_empty() && ran.err.contains(words),
+            "{ran:?}"
+        );
+    }
+}

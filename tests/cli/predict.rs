@@ -220,6 +220,9 @@ ply  player  side   number  margin
   1  second  left        1    +234  mistake: loses 228 points
      The ends were 1 and 233; right (233) would have kept the margin at -222.
 
+A swing of 444 in the margin is 222 points lost, because each point that one
+player loses, the other gains.
+
 The margin with perfect play, move by move. Above 0, first is ahead.
 +234 │███   ███
      │███   ███

@@ -7,6 +7,7 @@ use crate::run;
 use crate::support::rows;
 
 const VERSION_1: &str = include_str!("../records/version-1.jsonl");
+const NAMED_ROWS: &str = include_str!("../records/version-1-named.jsonl");
 
 #[test]
 fn records_of_version_1_are_reviewed() {
@@ -20,10 +21,59 @@ fn records_of_version_1_are_reviewed() {
             record["moves"].as_str().unwrap()
         );
         assert_eq!(
-            game.split_once('\n').unwrap().1.trim_end(),
+            game[game.find("ply").unwrap()..].trim_end(),
             run(&by_seed, "").out.trim_end()
         );
+        let seat = record["seat"].as_str().unwrap();
+        let caption = format!("seed 1; seat {seat}; player python3 examples/line_bot.py");
+        assert!(
+            game.contains(&caption) && game.contains("75  6  53  84  68  50"),
+            "{game}"
+        );
     }
+}
+
+#[test]
+fn only_the_mistakes_are_shown_on_request() {
+    let whole = run("review --file -", NAMED_ROWS).out;
+    let brief = run("review --file - --mistakes", NAMED_ROWS).out;
+    let mistakes = |text: &str| -> Vec<String> {
+        let lines = text.lines().filter(|line| line.contains("mistake: loses"));
+        lines.map(String::from).collect()
+    };
+    assert_eq!(
+        (mistakes(&brief).len(), mistakes(&brief)),
+        (2, mistakes(&whole))
+    );
+    assert!(brief.contains("row from line 2; seed 1") && brief.contains("id trap; seed 2"));
+    assert!(
+        !brief.contains("Game 2") && brief.lines().count() < 20,
+        "{brief}"
+    );
+    assert!(whole.contains("A swing of 444 in the margin is 222 points lost"));
+
+    let json = run("review --file - --mistakes --json", NAMED_ROWS).out;
+    assert_eq!(json.lines().count(), 2 + 4);
+    assert_eq!(
+        run("review --file - --mistakes", VERSION_1).out,
+        "No move lost a point.\n"
+    );
+}
+
+#[test]
+fn a_range_of_lengths_deals_each_of_them_with_the_numbers_of_a_single_length() {
+    let mut counts = [0; 6];
+    for (seed, line) in (1..).zip(run("deal -n 400 --length 2..5", "").out.lines()) {
+        let dealt: Value = serde_json::from_str(line).unwrap();
+        let length = dealt["nums"].as_array().unwrap().len();
+        let row = Deal::new(length as u32, 1..=100).unwrap().row(seed);
+        assert_eq!(dealt["nums"], json!(row.numbers()));
+        counts[length] += 1;
+    }
+    assert!(
+        counts[2..].iter().all(|count| (70..130).contains(count)),
+        "{counts:?}"
+    );
 }
 
 #[test]

@@ -1,0 +1,105 @@
+//! Signals, the terminal, and the end of a program's life.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{arena, bot, report};
+use crate::support::process::eventually;
+
+fn send(signal: &str, child: &Child) {
+    let kill = format!("kill -s {signal} {}", child.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
+    for (signal, status) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
+        let folder = TempDir::new().unwrap();
+        // The bot's own child ignores signals and never reads.
+        let stubborn = r#"sh -c 'trap "" INT TERM HUP; sleep 1000 & echo $! $$ > pids; while read -r row; do echo l; done; wait'"#;
+        let mut command = arena(stubborn, "-n 4000000000 --record games --move-timeout 1s");
+        let child = command
+            .current_dir(&folder)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+        eventually(|| read("games").lines().count() > 10).await;
+        send(signal, &child);
+
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), status);
+        let text = String::from_utf8(output.stdout).unwrap();
+        let games = read("games");
+        assert!(
+            games
+                .lines()
+                .all(|line| serde_json::from_str::<Value>(line).is_ok())
+        );
+        if signal != "KILL" {
+            assert!(text.starts_with(&format!("Matches: {} finished", games.lines().count())));
+            assert!(text.contains("Interrupted") && text.contains("Points lost per match"));
+        }
+        for pid in read("pids").split_whitespace() {
+            let status = || fs::read_to_string(format!("/proc/{pid}/status"));
+            eventually(|| status().map_or(true, |it| it.contains("zombie"))).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn time_for_which_the_arena_is_suspended_is_not_held_against_the_bot() {
+    let folder = TempDir::new().unwrap();
+    // Its second answer waits for the arena to go on.
+    let program = bot(
+        "n=$((n + 1)); [ $n = 2 ] && touch asked && until [ -e resumed ]; do sleep 0.01; done; echo l",
+    );
+    let mut command = arena(&program, "-n 2 --move-timeout 2s");
+    let child = command
+        .current_dir(&folder)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    eventually(|| folder.path().join("asked").exists()).await;
+    send("STOP", &child);
+    tokio::time::sleep(Duration::from_millis(2500)).await;
+    send("CONT", &child);
+    tokio::time::sleep(Duration::from_millis(50)).await;
+    fs::write(folder.path().join("resumed"), "").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn a_bot_has_the_move_timeout_to_save_its_state() {
+    let folder = TempDir::new().unwrap();
+    for (saving, timeout, is_saved) in [("100", "1s", false), ("1", "20s", true)] {
+        let program =
+            format!("sh -c 'while read -r row; do echo l; done; sleep {saving}; touch saved'");
+        let mut command = arena(&program, &format!("-n 2 --move-timeout {timeout}"));
+        let output = command.current_dir(&folder).output().unwrap();
+        assert!(output.status.success());
+        assert_eq!(folder.path().join("saved").exists(), is_saved);
+        let notes = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(notes.contains("the bot was killed"), !is_saved);
+    }
+}
+
+#[test]
+fn a_bot_that_is_stopped_for_using_the_terminal_fails_at_once() {
+    // This is what the system sends to a background group, when one of its members reads the terminal.
+    let (found, status) = report(&mut arena(
+        &bot("kill -s TTIN 0; sleep 100"),
+        "--move-timeout 1h",
+    ));
+    let message = found["failures"][0]["message"].as_str().unwrap();
+    assert!(
+        status == 1 && message.contains("use the terminal"),
+        "{message}"
+    );
+}

@@ -1,0 +1,187 @@
+//! The figures, the smallest mistake and the verdict.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{GREEDY, arena, bot, report};
+use crate::run;
+use crate::support::process::{Server, coinrow};
+use crate::support::rows;
+
+#[test]
+fn a_program_is_rated_alike_at_any_concurrency_here_or_on_a_server() {
+    let (built_in, _) = report(coinrow().args(["arena", "-n", "101"]));
+    let (first, status) = report(&mut arena(&bot(GREEDY), "-n 101"));
+    assert_eq!(
+        (status, &first["finished"], &first["decisions"]),
+        (0, &json!(101), &json!(960))
+    );
+    for key in [
+        "pointsLost",
+        "mistakes",
+        "worstDecisions",
+        "first",
+        "second",
+    ] {
+        assert_eq!(first[key], built_in[key]);
+    }
+    let server = Server::start(&[]);
+    for flags in [
+        "-c 1".into(),
+        "-c 4000000000 -j 3".into(),
+        format!("--server {}", server.url()),
+    ] {
+        assert_eq!(
+            report(&mut arena(&bot(GREEDY), &format!("-n 101 {flags}"))).0,
+            first
+        );
+    }
+    assert_eq!(
+        server.metric(r#"matches_ended_total{ending="finished"}"#),
+        101
+    );
+}
+
+#[test]
+fn a_greedy_bots_smallest_mistake_is_four_numbers_under_ten() {
+    for seed in 1..=25 {
+        let flags = format!("-n 2 --length 40 --max 1000000 --seed {seed}");
+        let smallest = &report(&mut arena(&bot(GREEDY), &flags)).0["smallestMistake"];
+        let nums: Vec<i64> = serde_json::from_value(smallest["nums"].clone()).unwrap();
+        assert!(
+            nums.len() == 4 && nums.iter().all(|number| (1..10).contains(number)),
+            "{nums:?}"
+        );
+        let values = rows::solve(&rows::position(&nums)).advice.unwrap().values;
+        let greedy = if nums[0] >= nums[3] {
+            values.left
+        } else {
+            values.right
+        };
+        assert!(greedy.points_lost > 0 && smallest["pointsLost"] == greedy.points_lost);
+    }
+}
+
+#[test]
+fn a_comparison_stops_when_it_is_clear_and_sets_the_exit_status() {
+    let (greedy, lefty) = (bot(GREEDY), bot("echo l"));
+    for (new, old, verdict, exit) in [
+        (&greedy, &lefty, "better", 0),
+        (&lefty, &greedy, "worse", 3),
+        (&greedy, &greedy, "undecided", 0),
+    ] {
+        let [(found, status), (again, _)] = ["-c 1", "-c 50"]
+            .map(|flag| report(arena(new, flag).args(["-n", "200", "--baseline", old])));
+        assert_eq!((&found["verdict"], status), (&json!(verdict), exit));
+        assert_eq!(found["finished"] == 200, verdict == "undecided");
+        assert_eq!(found["difference"], again["difference"]);
+        // Against perfect play, a point that is lost is a point less of score.
+        for (lost, scored) in [("mean", "mean"), ("low", "high"), ("high", "low")] {
+            let [lost, scored] = [
+                &found["difference"][lost],
+                &found["scoreDifference"][scored],
+            ];
+            assert_eq!(lost.as_f64().unwrap(), -scored.as_f64().unwrap());
+        }
+    }
+}
+
+#[test]
+fn the_verdict_goes_by_the_score_and_not_by_the_points_lost() {
+    // Against greedy, always taking the right end scores more on this row than perfect play does.
+    let folder = TempDir::new().unwrap();
+    let rows = folder.path().join("rows");
+    fs::write(&rows, "3 1 9 5 5 4 2\n".repeat(100)).unwrap();
+    let flags = format!(
+        "arena --strategy optimal --opponent greedy --file {}",
+        rows.display()
+    );
+    let (found, status) = report(
+        coinrow()
+            .args(flags.split(' '))
+            .args(["--baseline", &bot("echo r")]),
+    );
+    assert_eq!((&found["verdict"], status), (&json!("worse"), 3));
+    assert!(found["difference"]["mean"].as_f64() < Some(0.0));
+    assert!(found["scoreDifference"]["high"].as_f64() < Some(0.0));
+    assert_eq!(found["finished"], 200);
+}
+
+#[test]
+fn a_bot_whose_moves_do_not_follow_from_the_row_is_named_and_has_no_smallest_mistake() {
+    let alternating = bot("n=$((n + 1)); if [ $((n % 3)) = 0 ]; then echo l; else echo r; fi");
+    let (found, status) = report(&mut arena(&alternating, "-n 40"));
+    assert!(status == 0 && found["repeatedQuestions"]["differed"].as_u64() > Some(0));
+    assert!(found["mistakes"].as_u64() > Some(0) && found.get("smallestMistake").is_none());
+    let text = String::from_utf8(arena(&alternating, "-n 40").output().unwrap().stdout).unwrap();
+    assert!(text.contains("The bot is random or has state") && text.contains("--protocol json"));
+
+    let (found, _) = report(&mut arena(&alternating, "-n 40 --protocol json"));
+    assert!(found.get("repeatedQuestions").is_none() && found.get("smallestMistake").is_none());
+    let (found, _) = report(&mut arena(&bot(GREEDY), "-n 40"));
+    assert_eq!(found["repeatedQuestions"]["differed"], 0);
+}
+
+#[test]
+fn the_rating_and_the_verdict_end_the_report_within_one_screen() {
+    let mut command = arena(&bot(GREEDY), "-n 60");
+    command.args([
+        "--baseline",
+        &bot("echo l"),
+        "--opponent-bot",
+        &bot("echo r"),
+    ]);
+    let text = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    let screen: Vec<&str> = text.lines().rev().take(22).collect();
+    assert!(screen[0].starts_with("Verdict: "), "{text}");
+    for start in [
+        "seat ",
+        "Points lost per match",
+        "Mistakes are measured against perfect play",
+    ] {
+        assert!(screen.iter().any(|line| line.starts_with(start)), "{text}");
+    }
+    assert!(screen.iter().all(|line| line.chars().count() <= 80));
+}
+
+#[test]
+fn records_are_never_overwritten_and_review_agrees_with_them() {
+    let folder = TempDir::new().unwrap();
+    let record = || {
+        arena(&bot(GREEDY), "-n 6 --record games")
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+    };
+    assert!(record().status.success());
+    let games = fs::read_to_string(folder.path().join("games")).unwrap();
+    assert!(
+        String::from_utf8(record().stderr)
+            .unwrap()
+            .contains("games already exists")
+    );
+    assert_eq!(
+        fs::read_to_string(folder.path().join("games")).unwrap(),
+        games
+    );
+
+    let reviews = run("review --file - --json", &games).out;
+    assert_eq!(reviews.lines().count(), 6 * 21);
+    for (game, summary) in games.lines().zip(reviews.lines().skip(20).step_by(21)) {
+        let [game, summary]: [Value; 2] =
+            [game, summary].map(|line| serde_json::from_str(line).unwrap());
+        let seat = game["seat"].as_str().unwrap();
+        assert_eq!(
+            summary["summary"][seat]["pointsLost"],
+            game["pointsLost"].to_string()
+        );
+        let by_seed = format!(
+            "review --json --seed {} --length 20 --moves {}",
+            game["seed"],
+            game["moves"].as_str().unwrap()
+        );
+        assert!(reviews.contains(&run(&by_seed, "").out));
+    }
+}
