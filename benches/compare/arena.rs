@@ -1,21 +1,15 @@
 //! Rating a Python program with the arena, beside the Python gRPC example playing the same matches.
 
 use std::process::{Command, Stdio};
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use crate::measure::{self, Target, interleaved, time};
 use crate::support::process::{Server, coinrow, status_bytes};
 
-fn arena(matches: u32) -> Command {
-    let mut command = coinrow();
-    command.args([
-        "arena",
-        "--bot",
-        "python3 examples/line_bot.py",
-        "-n",
-        &matches.to_string(),
-    ]);
+fn arena(mut command: Command, matches: u32) -> Command {
+    command.args(["arena", "--bot", "python3 examples/line_bot.py"]);
+    command.args(["-n", &matches.to_string()]);
     command
 }
 
@@ -41,7 +35,7 @@ pub fn run() {
         7,
         [
             &mut || timed(&mut example, "lost 30001 points"),
-            &mut || timed(&mut arena(1000), "per match: 30.00"),
+            &mut || timed(&mut arena(coinrow(), 1000), "per match: 30.00"),
         ],
     );
     measure::heading(
@@ -53,6 +47,18 @@ pub fn run() {
         times,
         Target::AtLeast(20.0),
     );
+
+    if let Some(binary) = env::var_os("BASELINE_BINARY") {
+        measure::heading("The same", ["The other build", "coinrow"]);
+        for matches in [1000, 50_000] {
+            let rate = |command| timed(&mut arena(command, matches), " 0 failed");
+            let times = interleaved(
+                11,
+                [&mut || rate(Command::new(&binary)), &mut || rate(coinrow())],
+            );
+            measure::speed(&format!("{matches} matches"), times, Target::AtLeast(0.8));
+        }
+    }
 
     measure::heading(
         "The arena's peak memory",
@@ -66,7 +72,11 @@ pub fn run() {
 }
 
 fn peak_memory(matches: u32) -> usize {
-    let (mut child, mut peak) = (arena(matches).stdout(Stdio::null()).spawn().unwrap(), 0);
+    let mut child = arena(coinrow(), matches)
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut peak = 0;
     while child.try_wait().unwrap().is_none() {
         peak = status_bytes(child.id(), "VmHWM:").max(peak);
         thread::sleep(Duration::from_millis(10));
