@@ -27,6 +27,9 @@ use scenario::Scenario;
 
 const USUAL_SEEDS: Range<u64> = 0..200;
 
+/// Later seeds that have each found a fault.
+const TELLING_SEEDS: [u64; 3] = [241, 1007, 8232];
+
 /// This must be the only test here, because the allocator counts for the whole process.
 #[test]
 fn the_promises_hold_in_every_scenario() {
@@ -38,16 +41,16 @@ fn the_promises_hold_in_every_scenario() {
     }
 }
 
-fn seeds() -> Range<u64> {
+fn seeds() -> Vec<u64> {
     let Ok(text) = env::var("SEEDS") else {
-        return USUAL_SEEDS;
+        return USUAL_SEEDS.chain(TELLING_SEEDS).collect();
     };
     let number = |text: &str| {
         text.parse()
             .expect("SEEDS is a number, or a range such as 0..9")
     };
     match text.split_once("..") {
-        Some((start, end)) => number(start)..number(end),
-        None => number(&text)..number(&text) + 1,
+        Some((start, end)) => (number(start)..number(end)).collect(),
+        None => vec![number(&text)],
     }
 }

@@ -1,6 +1,6 @@
 //! A call's memory reservations, jobs and idle deadline.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -19,6 +19,8 @@ pub(crate) struct Call {
     base: Reservation,
     /// Input that has arrived and has not been read.
     input: Reservation,
+    /// Why some input was thrown away, if any was.
+    lost_input: OnceLock<OverBudget>,
     /// The request message that is being read.
     message: Reservation,
     /// Its jobs, and what they leave behind, such as a match.
@@ -32,6 +34,7 @@ impl Call {
         Ok(Arc::new(Self {
             base: client.reserve(bytes)?,
             input: client.empty_reservation(),
+            lost_input: OnceLock::new(),
             message: client.empty_reservation(),
             work: client.empty_reservation(),
             last_progress: Mutex::new(Instant::now()),
@@ -46,13 +49,18 @@ impl Call {
         self.client().resources.limits
     }
 
-    /// Makes room for `bytes` of unread input.
+    /// Makes room for `bytes` of unread input. It fails once any input has been lost, so that a match
+    /// whose moves were among that is refused at its start.
     pub(crate) fn reserve_input(&self, bytes: usize) -> Result<(), OverBudget> {
-        self.input.grow_to(bytes.saturating_sub(INCLUDED_BYTES))
+        match self.lost_input.get() {
+            Some(&over) => Err(over),
+            None => self.input.grow_to(bytes.saturating_sub(INCLUDED_BYTES)),
+        }
     }
 
-    /// Gives back the room for unread input, once that has been thrown away.
-    pub(crate) fn release_input(&self) {
+    /// Gives back the room for unread input, once that has been thrown away for want of more.
+    pub(crate) fn lose_input(&self, over: OverBudget) {
+        self.lost_input.set(over).ok();
         self.input.release();
     }
 

@@ -63,7 +63,7 @@ impl Inbox {
         if let Err(over) = call.reserve_input(capacity) {
             self.unread = VecDeque::new();
             self.failure = Some(status::unread_input(over));
-            return call.release_input();
+            return call.lose_input(over);
         }
         self.unread.reserve_exact(capacity - self.unread.len());
         self.unread.extend(data);
