@@ -9,7 +9,7 @@ use std::mem;
 use multiversion::multiversion;
 
 use super::sweep::{self, BLOCK};
-use super::{signed, valley};
+use super::{pages, signed, valley};
 use crate::game::BySide;
 
 /// How many numbers go straight to the stack once sweeping a block has not paid.
@@ -53,7 +53,7 @@ pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
 
 /// Fuses peaks until a valley is left. It returns that after one spare place, which never fuses.
 fn reduce(numbers: &[i64]) -> Vec<i64> {
-    let mut stack = Vec::with_capacity(numbers.len() + 2);
+    let mut stack = pages::with_capacity(numbers.len() + 2);
     let mut buffer = Vec::new();
     stack.push(i64::MAX);
     for mut stretch in numbers.chunks(STRETCH) {

@@ -8,6 +8,7 @@ mod cursor;
 pub(crate) mod fusion;
 mod links;
 mod oracle;
+mod pages;
 pub(crate) mod parity;
 pub(crate) mod recursion;
 mod sweep;
