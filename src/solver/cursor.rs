@@ -18,7 +18,7 @@ use super::signed;
 use crate::game::{BySide, Side};
 
 /// A window, its two arms, and their merged alternating sum.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Cursor {
     arms: BySide<Arm>,
     /// `alt` of both arms' worths together, largest first.
@@ -29,7 +29,7 @@ pub(super) struct Cursor {
 ///
 /// Its members cover the numbers from the edge to [`Arm::end`] in runs of odd length, so `alt` of
 /// consecutive members' worths is `alt` of the numbers they cover.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Arm {
     /// How many numbers lie outside the window on this side.
     edge: usize,
@@ -43,10 +43,10 @@ impl Cursor {
     #[cfg(feature = "server")]
     pub(super) const BYTES_PER_NUMBER: usize = 2 * size_of::<u32>();
 
-    /// A cursor on the window that leaves out `gone` numbers on each side.
-    pub(super) fn new(links: &BySide<Links>, gone: BySide<usize>) -> Self {
-        let empty = |side: Side| Arm {
-            edge: gone[side],
+    /// A cursor on the window of the whole row.
+    pub(super) fn new(links: &BySide<Links>) -> Self {
+        let empty = |_| Arm {
+            edge: 0,
             places: Vec::new(),
             dropped: 0,
         };
@@ -119,11 +119,16 @@ impl Cursor {
         let new = chain.take_while(|&place| Some(place) != top);
         self.arms[side].places.extend(new.map(|place| place as u32));
         self.arms[side].places[height..].reverse();
-        // The new members rise, so one pass along the other arm places them all.
+        let arm = &self.arms[side];
         let other = &self.arms[side.other()];
+        if other.members().is_empty() {
+            self.merged = links[side].alt(arm.edge, arm.end(&links[side]));
+            return;
+        }
+        // The new members rise, so one pass along the other arm places them all.
         let other_links = &links[side.other()];
         let mut below = 0;
-        for &place in &self.arms[side].places[height..] {
+        for &place in &arm.places[height..] {
             let worth = links[side].worth(place as usize);
             below = other.count_up_to_from(other_links, worth, below);
             self.merged = other.pivot(other_links, below, worth) - self.merged;

@@ -12,9 +12,9 @@
 //! Along `place, next(place), ...` worths strictly fall and reaches strictly grow.
 //! `docs/long-matches.md` works an example.
 
-use std::iter;
+use std::{hint, iter};
 
-use super::signed;
+use super::{pages, signed};
 
 /// The links of a row, read from one end. Places count from that end, up to the row's length.
 #[derive(Debug)]
@@ -46,44 +46,21 @@ impl Links {
             reach: NO_REACH,
         };
         let length = numbers.len();
-        let mut places = Vec::with_capacity(length + 1);
+        let mut places = pages::with_capacity(length + 1);
         let mut sum = 0;
         places.push(unlinked(sum));
         places.extend(numbers.enumerate().map(|(place, number)| {
             sum += signed(place, number);
             unlinked(sum)
         }));
-        let mut links = Self { places };
-        for place in (0..length.saturating_sub(1)).rev() {
-            links.link(place);
-        }
-        links
-    }
-
-    /// Links one place, given the links after it.
-    ///
-    /// A place jumped over here lies under the new link, where no later scan lands, so all the
-    /// scans together take linear time.
-    fn link(&mut self, place: usize) {
-        let mut next = place + 1;
-        let mut reach = place + 2;
-        let mut worth = self.alt(place, next);
-        while self.alt(place, reach) <= 0 {
-            // `A` is no higher at any even step short of the reach of the link here, and is least
-            // at its next.
-            let inner = self.places[reach];
-            if inner.reach == NO_REACH {
-                return;
+        // With a pair of places at a time, the sign of each is known when it is compiled.
+        for pair in (0..length / 2).rev() {
+            if 2 * pair + 3 <= length {
+                link::<-1>(&mut places, 2 * pair + 1);
             }
-            let candidate = self.alt(place, inner.next as usize);
-            if candidate < worth {
-                worth = candidate;
-                next = inner.next as usize;
-            }
-            reach = inner.reach as usize;
+            link::<1>(&mut places, 2 * pair);
         }
-        self.places[place].next = next as u32;
-        self.places[place].reach = reach as u32;
+        Self { places }
     }
 
     pub(super) fn length(&self) -> usize {
@@ -115,4 +92,31 @@ impl Links {
         let linked = move |place: usize| self.holds(place, limit).then_some(place);
         iter::successors(linked(from), move |&place| linked(self.next(place)))
     }
+}
+
+/// Links one place, given the links after it. `SIGN` is 1 at an even place and -1 at an odd one.
+///
+/// A place jumped over here lies under the new link, where no later scan lands, so all the scans
+/// together take linear time.
+#[inline(always)]
+fn link<const SIGN: i64>(places: &mut [Place], place: usize) {
+    let height = |at: u32| SIGN * places[at as usize].sum;
+    let start = height(place as u32);
+    let mut next = place as u32 + 1;
+    let mut reach = place as u32 + 2;
+    let mut lowest = height(next);
+    while height(reach) <= start {
+        // `A` is no higher at any even step short of the reach of the link here, and is least at its
+        // next.
+        let inner = places[reach as usize];
+        if inner.reach == NO_REACH {
+            return;
+        }
+        let candidate = height(inner.next);
+        next = hint::select_unpredictable(candidate < lowest, inner.next, next);
+        lowest = lowest.min(candidate);
+        reach = inner.reach;
+    }
+    places[place].next = next;
+    places[place].reach = reach;
 }

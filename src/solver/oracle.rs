@@ -59,7 +59,14 @@ impl Oracle {
             left: Links::new(numbers.iter().copied()),
             right: Links::new(numbers.iter().copied().rev()),
         };
-        let after = BySide::from_fn(|side| Cursor::new(&links, one_more(gone, side)));
+        // Copying a cursor is much cheaper than climbing both its arms again.
+        let whole = Cursor::new(&links);
+        let mut after = BySide {
+            left: whole.clone(),
+            right: whole,
+        };
+        after.left.shorten(&links, Side::Left);
+        after.right.shorten(&links, Side::Right);
         let source = Source::Links(Box::new(Cursors { links, after }));
         Self { gone, source }
     }
@@ -113,9 +120,4 @@ impl Oracle {
             })
         })
     }
-}
-
-fn one_more(mut gone: BySide<usize>, side: Side) -> BySide<usize> {
-    gone[side] += 1;
-    gone
 }
