@@ -30,6 +30,7 @@ impl<'a> Batch<'a> {
     /// The next prediction, or why the server refused that row. The outer error ends the batch.
     pub(crate) async fn next(&mut self) -> Result<Result<Prediction, String>, Error> {
         if let (None, [(game, options)]) = (&self.answers, self.questions) {
+            self.questions = &[];
             return predict_alone(self.client, game, *options).await;
         }
         let answers = match &mut self.answers {
@@ -38,7 +39,7 @@ impl<'a> Batch<'a> {
                 .answers
                 .insert(send(self.client, self.questions).await?),
         };
-        self.questions.split_off_first();
+        self.questions = self.questions.get(1..).unwrap_or_default();
         match answers.message().await.map(|response| response?.result) {
             Ok(Some(Outcome::Prediction(prediction))) => Ok(Ok(
                 proto::read_prediction(prediction).map_err(Error::misreported)?
