@@ -13,7 +13,7 @@ use crate::analysis::{Move, Review, review};
 use crate::client::{self, Client};
 use crate::game::Row;
 use crate::proto::{self, BadField};
-use crate::rows::{Entries, Entry};
+use crate::rows::{Entries, Entry, Format};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -47,7 +47,7 @@ pub(super) struct ReviewArgs {
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
     let client = args.connection.open(client::Settings::default()).await?;
-    let mut printer = Printer {
+    let mut printer = ReviewPrinter {
         out: stdout::open(args.json),
         args: &args,
         games: 0,
@@ -60,8 +60,10 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
         match args.grade(&game, client.as_ref()).await? {
             Ok((_, review)) if args.json => printer.write_json(review)?,
             Ok((row, review)) => {
+                // Looking for a second game would hold up a program that waits for each answer.
+                let is_series = printer.games > 1 || args.input.format == Some(Format::Rows);
                 let needs_heading =
-                    printer.games > 1 || game.extras.caption.is_some() || games.peek().is_some();
+                    is_series || game.extras.caption.is_some() || games.peek().is_some();
                 printer.write_text(needs_heading.then_some(&game), &row, &review)?;
             }
             Err(problem) if args.seed.is_some() => bail!(problem),
@@ -78,7 +80,7 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     Ok(exit)
 }
 
-struct Printer<'a> {
+struct ReviewPrinter<'a> {
     out: Box<dyn Write>,
     args: &'a ReviewArgs,
     /// How many games have been read.
@@ -87,7 +89,7 @@ struct Printer<'a> {
     first_mistake: Option<Move>,
 }
 
-impl Printer<'_> {
+impl ReviewPrinter<'_> {
     fn write_json(&mut self, mut review: Review) -> io::Result<()> {
         if self.args.mistakes {
             review.moves.retain(|played| played.points_lost > 0);
