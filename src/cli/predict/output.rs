@@ -84,7 +84,8 @@ impl Printer {
             self.start_json(echo)?;
             let error = json!({"line": echo.line, "message": text::printable(problem)});
             write!(self.line, r#""error":{error}"#)?;
-            return self.end_json();
+            self.end_json()?;
+            return stdout::flush_if_overdue();
         }
         text::report_error(self.place(echo) + problem)
     }
