@@ -93,7 +93,7 @@ impl<'a> List<'a> {
                 Some(Kind::Comment) => lexer.skip_rest_of_line()?,
                 Some(Kind::Quote) => {
                     // A quoted cell can hold separators, so it may not all have been read yet.
-                    lexer.look_ahead(|mut cursor| _ = quoted_cell(&mut cursor))?;
+                    lexer.make_ready(|cursor| _ = quoted_cell(cursor))?;
                     lexer.take(|cursor| self.read_quoted_cell(cursor, line))?;
                 }
                 Some(_) => {}
@@ -113,8 +113,9 @@ impl<'a> List<'a> {
             }
             let gap = cell_end.map(|end| cursor.since(end));
             // A gap that is just like the last says nothing new, so those cells are read quickly.
+            // The gap stays noted in `separators`, where it stands for the one after the last of them.
             if let Some(gap) = gap.filter(|_| gap == last_gap && cursor.kind().is_number()) {
-                let accepts = self.separators.dull_numbers();
+                let accepts = self.separators.unremarkable_numbers();
                 let numbers = &mut self.item.numbers;
                 cursor.take_bytes(|text| number::read_run(text, gap, accepts, numbers));
                 if cursor.kind().is_separator() {

@@ -3,15 +3,25 @@
 use std::iter;
 
 use super::cursor::LineCursor;
-use super::text_lines::{is_title, next_cell};
+use super::row_start;
+use super::text_lines::{cells, is_title};
 use super::token::{Kind, TextToken};
 
 /// What a header says about the label columns.
 #[derive(Clone, Default)]
 pub(super) struct Labels {
     columns: Vec<Column>,
-    /// Whether spaces divide the columns.
-    is_spaced: bool,
+    division: Division,
+    /// How many words the header has, if it may be only a title. The first row then decides.
+    doubtful_width: Option<usize>,
+}
+
+/// What divides a table's columns.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+enum Division {
+    #[default]
+    Delimiters,
+    Spaces,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -32,6 +42,20 @@ pub(super) struct RowLabels {
     pub(super) has_any: bool,
 }
 
+impl Division {
+    fn divides(self, kind: Kind) -> bool {
+        match self {
+            Self::Delimiters => kind.is_delimiter(),
+            Self::Spaces => kind.is_blank(),
+        }
+    }
+
+    /// Whether it may come before a cell without making an empty one.
+    fn is_padding(self, kind: Kind) -> bool {
+        kind == Kind::Space || self == Self::Spaces && kind == Kind::Tab
+    }
+}
+
 impl Labels {
     /// The label columns that a line announces, if it is a header that has any.
     pub(super) fn of_header(line: LineCursor<'_>) -> Option<Self> {
@@ -44,7 +68,7 @@ impl Labels {
         let mut columns = Vec::new();
         loop {
             let mut after = rest;
-            match label_column(&mut after, true) {
+            match label_column(&mut after, Division::Spaces) {
                 Some(column) if column != Column::Unnamed && after.kind() == Kind::Space => {
                     columns.push(column)
                 }
@@ -52,33 +76,55 @@ impl Labels {
             }
             rest = after;
         }
-        // `Index of rows` is only a title.
-        let next = next_cell(&mut { rest })?;
-        let is_phrase = ["of", "for", "to"].into_iter().any(|word| next.is(word));
+        // `Index of rows` and `ID 42` are only titles.
+        let next = cells(rest).next()?;
+        let is_phrase =
+            next.kind.is_number() || ["of", "for", "to"].into_iter().any(|word| next.is(word));
         if columns.is_empty() || is_phrase || !is_title(line) {
             return None;
         }
+        // So may `Index cards` be, since it starts with a capital and has a whole word.
+        let has_capital = cells(line).next()?.bytes.first()?.is_ascii_uppercase();
+        let is_word = |cell: TextToken<'_>| {
+            cell.bytes.len() > 2 && cell.bytes.iter().all(u8::is_ascii_alphabetic)
+        };
+        let may_be_title = has_capital && cells(rest).any(is_word);
+
         rest.eat_while(|kind| !kind.is_delimiter());
-        // A line such as `id number,a,b` is a table whose first column has a longer name.
-        let is_spaced = rest.is_at_line_end();
-        columns.truncate(if is_spaced { usize::MAX } else { 1 });
-        Some(Self { columns, is_spaced })
+        if !rest.is_at_line_end() {
+            // A line such as `id number,a,b` is a table whose first column has a longer name.
+            columns.truncate(1);
+            return Some(Self {
+                columns,
+                ..Self::default()
+            });
+        }
+        Some(Self {
+            columns,
+            division: Division::Spaces,
+            doubtful_width: may_be_title.then(|| cells(line).count()),
+        })
     }
 
     /// Such as `id,a,b`, or pandas's `,0,1`.
     fn of_delimited_header(line: LineCursor<'_>) -> Option<Self> {
         let mut rest = line;
-        let columns = take_label_columns(&mut rest);
+        let mut columns = take_label_columns(&mut rest);
         if columns.is_empty() {
             return None;
         }
         // One tab may only be indenting a row that starts with 0.
         let is_indent = rest.offset() == line.offset() + 1 && line.kind() == Kind::Tab;
-        let is_header =
-            is_numbered(rest, is_indent) || is_title(line) && next_cell(&mut rest).is_some();
-        is_header.then_some(Self {
+        // pandas writes the name of an index on a line of its own, such as `id,,`.
+        let is_index_name = columns.len() > 1 && columns[0] != Column::Unnamed;
+        let has_names = is_title(line) && (is_index_name || cells(rest).next().is_some());
+        if is_index_name && cells(rest).next().is_none() {
+            columns.truncate(1);
+        }
+        let is_header = has_names || is_numbered(rest, is_indent);
+        is_header.then(|| Self {
             columns,
-            is_spaced: false,
+            ..Self::default()
         })
     }
 
@@ -91,16 +137,41 @@ impl Labels {
         self.columns.iter().any(|&column| column != Column::Unnamed)
     }
 
+    /// Whether a line is a row with these labels, however many words they have.
+    pub(super) fn start_row(&self, mut line: LineCursor<'_>) -> bool {
+        self.take(&mut line);
+        self.are_named() && row_start::is_plain(line)
+    }
+
+    /// Whether the first row shows that the header was only a title.
+    pub(super) fn are_refuted_by(&self, line: LineCursor<'_>) -> bool {
+        self.doubtful_width.is_some_and(|width| {
+            let mut after_label = line;
+            after_label.eat_while(Kind::is_blank);
+            after_label.cell(Kind::is_separator);
+            after_label.kind() != Kind::Space || cells(line).take(width + 1).count() != width
+        })
+    }
+
+    /// Ends any doubt about the header, since a row has fitted it.
+    pub(super) fn confirm(&mut self) {
+        self.doubtful_width = None;
+    }
+
     /// Reads the labels at the start of a line of data.
     pub(super) fn read(&self, mut line: LineCursor<'_>) -> RowLabels {
+        self.take(&mut line)
+    }
+
+    fn take(&self, line: &mut LineCursor<'_>) -> RowLabels {
         let mut labels = RowLabels::default();
         for &column in &self.columns {
-            let label = field(&mut line, self.is_spaced);
+            let label = field(line, self.division);
             labels.has_any |= !label.bytes.is_empty();
             if column == Column::Id {
                 labels.id = Some(label.text().into());
             }
-            if self.is_spaced {
+            if self.division == Division::Spaces {
                 line.eat_while(Kind::is_blank);
             } else if line.kind().is_delimiter() {
                 line.bump();
@@ -117,7 +188,7 @@ pub(super) fn has_late_label(mut line: LineCursor<'_>) -> bool {
     let mut is_first = leading.is_empty();
     while !line.is_at_line_end() {
         let is_label = matches!(
-            column(field(&mut line, false)),
+            column(field(&mut line, Division::Delimiters)),
             Some(Column::Id | Column::Index)
         );
         if is_label && !is_first {
@@ -133,7 +204,7 @@ pub(super) fn has_late_label(mut line: LineCursor<'_>) -> bool {
 fn take_label_columns(line: &mut LineCursor<'_>) -> Vec<Column> {
     let next = || {
         let mut after = *line;
-        let column = label_column(&mut after, false)?;
+        let column = label_column(&mut after, Division::Delimiters)?;
         after.bump().kind.is_delimiter().then(|| {
             *line = after;
             column
@@ -143,14 +214,14 @@ fn take_label_columns(line: &mut LineCursor<'_>) -> Vec<Column> {
 }
 
 /// Takes the name of a label column. A line of numbers, which may be very long, is not looked through.
-fn label_column(line: &mut LineCursor<'_>, is_spaced: bool) -> Option<Column> {
+fn label_column(line: &mut LineCursor<'_>, division: Division) -> Option<Column> {
     let mut start = *line;
-    start.eat_while(|kind| kind == Kind::Space || is_spaced && kind == Kind::Tab);
+    start.eat_while(|kind| division.is_padding(kind));
     start.eat(Kind::Quote);
     if start.kind().is_number() {
         return None;
     }
-    column(field(line, is_spaced))
+    column(field(line, division))
 }
 
 fn column(name: TextToken<'_>) -> Option<Column> {
@@ -188,23 +259,16 @@ fn is_numbered(mut line: LineCursor<'_>, needs_tab: bool) -> bool {
 }
 
 /// Takes one cell of a table, without its quotes, and stops at the separator after it.
-fn field<'a>(line: &mut LineCursor<'a>, is_spaced: bool) -> TextToken<'a> {
-    let ends = |kind: Kind| {
-        if is_spaced {
-            kind.is_blank()
-        } else {
-            kind.is_delimiter()
-        }
-    };
-    line.eat_while(|kind| kind == Kind::Space || is_spaced && kind == Kind::Tab);
+fn field<'a>(line: &mut LineCursor<'a>, division: Division) -> TextToken<'a> {
+    line.eat_while(|kind| division.is_padding(kind));
     let mut quoted = *line;
     if quoted.eat(Kind::Quote) {
         let cell = quoted.cell(|kind| kind == Kind::Quote);
         if quoted.eat(Kind::Quote) {
             *line = quoted;
-            line.eat_while(|kind| kind == Kind::Space && !is_spaced);
+            line.eat_while(|kind| kind == Kind::Space && !division.divides(kind));
             return cell;
         }
     }
-    line.cell(ends)
+    line.cell(|kind| division.divides(kind))
 }

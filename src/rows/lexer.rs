@@ -1,7 +1,7 @@
 //! From a stream of bytes to tokens. A line can be gigabytes long, so it is never held whole.
 //!
-//! This is the only file that knows where a buffer ends. The text that it shows always stops after
-//! a separator or a line break, so no token is ever cut.
+//! The text that it shows always stops after a separator or a line break, so no token is ever cut.
+//! `look_ahead` hides where that is, and the callers of `text` and `take` ask again until they are done.
 
 use std::cell::Cell;
 use std::io::{ErrorKind, Read};
@@ -133,6 +133,11 @@ impl Lexer {
             }
             self.read_much_more()?;
         }
+    }
+
+    /// Reads on until all the tokens that `walk` passes over are ready for [`Self::take`].
+    pub(super) fn make_ready(&mut self, walk: impl Fn(&mut LineCursor<'_>)) -> Result<()> {
+        self.look_ahead(|mut cursor| walk(&mut cursor))
     }
 
     /// Lets `read` take what it wants of the tokens that are ready. To it, the line ends where

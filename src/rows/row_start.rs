@@ -1,6 +1,7 @@
 //! Where a line's row starts, after any code or name that comes before it.
 
 use super::cursor::LineCursor;
+use super::text_lines::cells;
 use super::token::{Bracket, Kind, TextToken};
 
 /// How the names of lists' constructors end, such as `listOf`, `intArrayOf` and `Arrays.asList`.
@@ -18,8 +19,19 @@ const CONSTRUCTORS: [&str; 9] = [
 
 /// The constructors of R, Scala, PHP, NumPy and others. With only one number in their brackets,
 /// that may be a length.
-const SHORT_CONSTRUCTORS: [&str; 9] = [
-    "c", "list", "List", "Seq", "Vector", "array", "Array", "tuple", "@",
+const SHORT_CONSTRUCTORS: [&str; 12] = [
+    "c",
+    "list",
+    "List",
+    "Seq",
+    "Vector",
+    "array",
+    "Array",
+    "ArrayBuffer",
+    "asarray",
+    "deque",
+    "tuple",
+    "@",
 ];
 
 /// No code or name has this many numbers together. A line that has is a row with a label or a slip,
@@ -41,8 +53,19 @@ pub(super) enum Form {
     Cells,
     /// An array, an array of rows, or a JSON object.
     Bracketed,
-    /// Numbers that are the arguments of a call, such as `range(1, 10)`, and so are not a row.
-    Call,
+    /// Numbers that are only part of some code, as in `range(1, 10)` or `2*[1, 5]`, and so are not a row.
+    Expression,
+}
+
+impl RowStart<'_> {
+    /// Whether it is an array, or cells with nothing but numbers to the end of the line.
+    pub(super) fn is_whole_row(self) -> bool {
+        match self.form {
+            Form::Bracketed => true,
+            Form::Cells => is_only_numbers(self.cursor),
+            Form::Expression => false,
+        }
+    }
 }
 
 /// Whether a line starts as most data does: with a number, an array of numbers, or an object.
@@ -70,7 +93,13 @@ pub(super) fn find(mut cursor: LineCursor<'_>) -> Option<RowStart<'_>> {
     while !cursor.is_at_line_end() && prefix.numbers_together < MAX_NUMBERS_IN_PREFIX {
         let form = match cursor.kind() {
             Kind::Open(Bracket::Round) => round_brackets(cursor, &prefix),
-            Kind::Open(bracket) => opens_row(cursor, bracket, &prefix).then_some(Form::Bracketed),
+            Kind::Open(bracket) => opens_row(cursor, bracket, &prefix).then(|| {
+                if prefix.ends_with_operator() {
+                    Form::Expression
+                } else {
+                    Form::Bracketed
+                }
+            }),
             _ => (prefix.ends_with_name() && starts_cells(cursor)).then_some(Form::Cells),
         };
         if let Some(form) = form {
@@ -94,12 +123,19 @@ struct Prefix<'a> {
     /// The last token that was not part of a gap.
     last_solid: Option<TextToken<'a>>,
     has_equals: bool,
+    /// Whether a call's round bracket has opened and not yet closed.
+    is_in_call: bool,
     /// How many numbers it ends with, not counting the gaps between them.
     numbers_together: usize,
 }
 
 impl<'a> Prefix<'a> {
     fn push(&mut self, token: TextToken<'a>) {
+        match (self.recent_kinds()[0], token.kind) {
+            (Some(Kind::Word), Kind::Open(Bracket::Round)) => self.is_in_call = true,
+            (_, Kind::Close(Bracket::Round)) => self.is_in_call = false,
+            _ => {}
+        }
         self.recent = [Some(token), self.recent[0], self.recent[1]];
         self.has_equals |= token.is("=");
         if !token.kind.is_gap() {
@@ -129,6 +165,23 @@ impl<'a> Prefix<'a> {
         self.last_solid.is_none_or(|token| {
             token.kind == Kind::Assign || matches!(token.bytes.last(), Some(b'!' | b'&'))
         })
+    }
+
+    /// Whether it ends as `a = 2*` or `a = [3]+` does.
+    fn ends_with_operator(&self) -> bool {
+        let last_byte = self.last_solid.and_then(|token| token.bytes.last());
+        self.has_equals && matches!(last_byte, Some(b'+' | b'*'))
+    }
+
+    /// Whether it ends with a variable's name after its type, as `vector<int> c` does.
+    fn declares_variable(&self) -> bool {
+        match self.recent {
+            [_, Some(gap), Some(word)] => {
+                gap.kind.is_blank()
+                    && matches!(word.bytes, [_, .., b'a'..=b'z' | b'0'..=b'9', b'>'])
+            }
+            _ => false,
+        }
     }
 
     /// Whether it runs up to the place with no space, as `np.array(` does.
@@ -169,35 +222,59 @@ fn opens_row(mut cursor: LineCursor<'_>, bracket: Bracket, prefix: &Prefix<'_>) 
     cursor.eat_while(Kind::is_blank);
     let is_object = is_curly && is_value && cursor.kind() == Kind::Quote;
     let holds_rows = (is_value || prefix.touches()) && starts_inner_array(cursor);
-    let holds_numbers = (is_value || prefix.touches() || follows_type || is_curly)
-        && count_numbers(&mut { cursor }, 2) == 2;
-    is_object || holds_rows || holds_numbers || (is_value || is_curly) && is_last_array(cursor)
+    let may_be_array = is_value || is_curly || follows_type || prefix.touches();
+    let holds_numbers = may_be_array && starts_with_two_numbers(cursor);
+    // This one looks through the whole array, so it is asked last.
+    let is_short_array = || (is_value || is_curly) && is_last_array(cursor);
+    is_object || holds_rows || holds_numbers || is_short_array()
 }
 
 /// What the round bracket at the cursor opens. Only a list's constructor or a bare tuple holds a row.
 fn round_brackets(mut cursor: LineCursor<'_>, prefix: &Prefix<'_>) -> Option<Form> {
     cursor.bump();
-    let has_numbers = count_numbers(&mut { cursor }, 2) == 2;
-    let mut tuple = cursor;
-    let is_tuple = has_numbers
-        || tuple.bump().kind.is_number() && tuple.eat(Kind::Comma) && is_last_array(tuple);
+    let has_numbers = starts_with_two_numbers(cursor);
+    let breaks_line = prefix.has_equals && cells(cursor).next().is_none();
+    let is_tuple = has_numbers || breaks_line || is_tuple_of_one(cursor);
     let Some(callee) = prefix.callee() else {
         let is_bare = prefix.expects_value() || prefix.touches() && has_numbers;
-        return (is_bare && is_tuple).then_some(Form::Bracketed);
+        let form = if prefix.is_in_call {
+            Form::Expression
+        } else {
+            Form::Bracketed
+        };
+        return (is_bare && is_tuple).then_some(form);
     };
-    let name = callee.text();
+    let name = without_type(&callee.text());
     let lowercase = name.to_ascii_lowercase();
-    // Java and Kotlin may put a type between the name and the bracket, as in `listOf<Int>`.
-    let untyped = lowercase.split('<').next().unwrap_or_default();
-    if CONSTRUCTORS.iter().any(|end| untyped.ends_with(end)) {
+    if CONSTRUCTORS.iter().any(|end| lowercase.ends_with(end)) {
         return (has_numbers || is_last_array(cursor)).then_some(Form::Bracketed);
     }
     let unqualified = name.rsplit(['.', '-']).next().unwrap_or_default();
-    let form = match SHORT_CONSTRUCTORS.contains(&unqualified) {
-        true => Form::Bracketed,
-        false => Form::Call,
+    // Scala puts a type between the name and the bracket, as in `List[Int]`.
+    let is_constructor = SHORT_CONSTRUCTORS.contains(&unqualified) || callee.is("]");
+    let form = if is_constructor && !prefix.declares_variable() {
+        Form::Bracketed
+    } else {
+        Form::Expression
     };
     is_tuple.then_some(form)
+}
+
+/// A name without the type that Java or Kotlin may put in it, as in `listOf<Int>` or `List.<Long>of`.
+fn without_type(name: &str) -> String {
+    match name.split_once('<').zip(name.rsplit_once('>')) {
+        Some(((before, _), (_, after))) => format!("{before}{after}"),
+        None => name.into(),
+    }
+}
+
+/// Whether the cursor is at the rest of a tuple such as `(5,)`.
+fn is_tuple_of_one(mut cursor: LineCursor<'_>) -> bool {
+    cursor.bump().kind.is_number() && cursor.eat(Kind::Comma) && is_last_array(cursor)
+}
+
+fn starts_with_two_numbers(mut cursor: LineCursor<'_>) -> bool {
+    count_numbers(&mut cursor, 2) == 2
 }
 
 /// Whether the cursor is at an array inside an array, after its blanks.

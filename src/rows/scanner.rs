@@ -110,10 +110,20 @@ impl Scanner {
             return Ok(false);
         };
         let line = self.lexer.line();
+        let mut what = "a title or header";
         let mut remark = "";
         match text {
-            TextLine::Remark => {}
-            TextLine::Heading(section) => self.section = section,
+            TextLine::Comment => what = "a comment",
+            TextLine::Prose => what = "part of a problem statement",
+            TextLine::Heading(section) => {
+                self.section = section;
+                what = "part of a problem statement";
+            }
+            TextLine::Title { labels: None, .. }
+                if self.lexer.look_ahead(|line| self.labels.start_row(line))? =>
+            {
+                return Ok(false);
+            }
             TextLine::LateLabel => {
                 bail!("line {line}: an id or index column must come before the numbers")
             }
@@ -142,7 +152,7 @@ impl Scanner {
         }
         let excerpt = self.lexer.look_ahead(|line| line.excerpt())?;
         note(&format!(
-            "line {line}: skipped as a title or header: {excerpt}{remark}"
+            "line {line}: skipped as {what}: {excerpt}{remark}"
         ));
         self.lexer.skip_line()?;
         Ok(true)
@@ -154,9 +164,9 @@ impl Scanner {
         self.lexer.advance(opening.prefix);
         match opening.form {
             Form::Bracketed => return self.arrays.read(&mut self.lexer, item, opening.prefix > 0),
-            Form::Call => {
+            Form::Expression => {
                 let call = self.lexer.look_ahead(|call| call.excerpt())?;
-                let problem = "holds the arguments of a call; only an array, a tuple or a list's constructor holds a row";
+                let problem = "holds the arguments of a call or an operator; only an array, a tuple or a list's constructor holds a row";
                 item.fail(item.line, format!("{call} {problem}"));
                 item.shape = Shape::Bracketed;
                 return self.lexer.skip_line();
@@ -177,6 +187,19 @@ impl Scanner {
 
     /// Moves past a line's labels, and returns whether any of them has text.
     fn read_labels(&mut self, item: &mut Item) -> Result<bool> {
+        if self
+            .lexer
+            .look_ahead(|line| self.labels.are_refuted_by(line))?
+        {
+            self.labels = Labels::default();
+            if let Some(note) = self.note {
+                note(&format!(
+                    "line {}: it does not fit that header, so every column is played after all",
+                    item.line
+                ));
+            }
+        }
+        self.labels.confirm();
         let labels = self.lexer.look_ahead(|line| self.labels.read(line))?;
         self.lexer.advance(labels.length);
         item.extras.id = labels.id.map(|id| Box::new(id.into()));

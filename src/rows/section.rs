@@ -2,8 +2,8 @@
 
 use super::cursor::LineCursor;
 use super::labels::{Labels, has_late_label};
-use super::row_start::{self, Form};
-use super::text_lines::{self, heading, is_comment, is_rule, is_title};
+use super::row_start::{self, RowStart};
+use super::text_lines::{self, heading, is_comment, is_input, is_rule, is_title};
 use super::token::Kind;
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -20,8 +20,9 @@ pub(super) enum Section {
 
 /// A line that holds no row.
 pub(super) enum TextLine {
-    /// A comment, or a line of prose.
-    Remark,
+    Comment,
+    /// A line of a problem statement.
+    Prose,
     /// A problem statement's heading, and the section that it opens.
     Heading(Section),
     Title {
@@ -49,7 +50,7 @@ impl Section {
 
     fn classify_unusual(self, line: LineCursor<'_>, is_plain: bool) -> Option<TextLine> {
         if is_comment(line) {
-            return Some(TextLine::Remark);
+            return Some(TextLine::Comment);
         }
         let start = if is_plain {
             None
@@ -70,29 +71,26 @@ impl Section {
             }
             _ => {}
         }
-        // Prose may quote a row, so there a row counts only if it stands out.
-        let stands_out = |may_be_bare: bool| {
-            let is_row = start.is_some_and(|start| {
-                let is_placed = start.is_named || may_be_bare && start.cursor.offset() == 0;
-                is_placed
-                    && match start.form {
-                        Form::Bracketed => true,
-                        Form::Cells => row_start::is_only_numbers(start.cursor),
-                        Form::Call => false,
-                    }
-            });
-            is_row
-                || line.first().bytes.starts_with(b"Input")
-                || may_be_bare && row_start::is_only_numbers(line)
-        };
         match self {
-            Self::Prose => (!stands_out(true)).then_some(TextLine::Remark),
-            Self::Answer => (!stands_out(false)).then_some(TextLine::Remark),
+            Self::Prose if is_named_row(line, start) || is_bare_row(line, start) => None,
+            Self::Answer if is_named_row(line, start) => None,
+            Self::Prose | Self::Answer => Some(TextLine::Prose),
             Self::Titles if is_plain && matches!(line.kind(), Kind::Open(_)) => None,
             Self::Titles if start.is_none() => title(line),
             Self::Titles | Self::Data => None,
         }
     }
+}
+
+/// Whether a line gives a row a name, as `Input:` or `nums =` does. Prose may only be quoting others.
+fn is_named_row(line: LineCursor<'_>, start: Option<RowStart<'_>>) -> bool {
+    is_input(line) || start.is_some_and(|start| start.is_named && start.is_whole_row())
+}
+
+/// Whether a line is a row and nothing else.
+fn is_bare_row(line: LineCursor<'_>, start: Option<RowStart<'_>>) -> bool {
+    let starts_line = start.is_some_and(|start| start.cursor.offset() == 0 && start.is_whole_row());
+    starts_line || row_start::is_only_numbers(line)
 }
 
 fn title(line: LineCursor<'_>) -> Option<TextLine> {

@@ -161,7 +161,7 @@ impl Separators {
 
     /// Which numbers would show nothing new, after a gap like the last one.
     #[inline]
-    pub(super) fn dull_numbers(&mut self) -> impl Fn(i64) -> bool + use<> {
+    pub(super) fn unremarkable_numbers(&mut self) -> impl Fn(i64) -> bool + use<> {
         let (has_group, has_other) = match self.joins(self.gap) {
             Some(joins) => (joins.first_group.is_some(), joins.is_uneven),
             None => (true, true),

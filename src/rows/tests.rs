@@ -108,7 +108,7 @@ fn rows() -> impl Strategy<Value = Vec<Vec<i64>>> {
 
 /// A way to write a list of rows.
 #[derive(Clone, Copy, Debug)]
-enum Layout {
+enum Arrangement {
     /// One row after another, beneath a header.
     Lines { header: &'static str, style: Style },
     /// The rows as the members of one array.
@@ -127,17 +127,17 @@ enum Layout {
     Single(Style),
 }
 
-fn layouts() -> Vec<Layout> {
+fn layouts() -> Vec<Arrangement> {
     let mut layouts = Vec::new();
     for style in PLAIN.into_iter().chain(BRACKETED).chain(EXAMPLES) {
-        layouts.push(Layout::Lines { header: "", style });
+        layouts.push(Arrangement::Lines { header: "", style });
     }
     for (header, labels, between) in TABLES {
         let style = (labels, between, "");
-        layouts.push(Layout::Lines { header, style });
+        layouts.push(Arrangement::Lines { header, style });
     }
     for (open, member, close) in NESTED {
-        layouts.push(Layout::Nested {
+        layouts.push(Arrangement::Nested {
             open,
             member,
             close,
@@ -145,18 +145,18 @@ fn layouts() -> Vec<Layout> {
     }
     for (after_count, between) in [("\n", " "), (" ", " "), ("\n", "\n")] {
         for format in [Format::Cases, Format::Judge] {
-            layouts.push(Layout::Counted {
+            layouts.push(Arrangement::Counted {
                 format,
                 after_count,
                 between,
             });
         }
     }
-    layouts.extend([("", "\n", ""), ("", ", ", ",")].map(Layout::Single));
+    layouts.extend([("", "\n", ""), ("", ", ", ",")].map(Arrangement::Single));
     layouts
 }
 
-impl Layout {
+impl Arrangement {
     fn format(self) -> Format {
         match self {
             Self::Lines { .. } | Self::Nested { .. } => Format::Rows,

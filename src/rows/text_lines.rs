@@ -1,5 +1,7 @@
 //! The lines that hold text and no row: comments, titles, and the headings of a problem statement.
 
+use std::iter;
+
 use super::cursor::LineCursor;
 use super::token::{Bracket, Kind, TextToken};
 
@@ -24,6 +26,10 @@ pub(super) fn is_comment(mut line: LineCursor<'_>) -> bool {
 /// The heading that a line starts with, such as `Example 2:` or `**Output:**`.
 pub(super) fn heading(mut line: LineCursor<'_>) -> Option<Heading> {
     skip_until(&mut line, |token| has(token, char::is_alphanumeric));
+    if line.first().is("Sample") || line.first().is("Expected") {
+        line.bump();
+        line.eat_while(Kind::is_blank);
+    }
     let word = line.bump().text();
     let name = word.trim_start_matches(|first: char| !first.is_alphanumeric());
     let name = name.trim_end_matches(|last: char| !last.is_alphabetic());
@@ -47,6 +53,12 @@ pub(super) fn heading(mut line: LineCursor<'_>) -> Option<Heading> {
     })
 }
 
+/// Whether a line starts with `Input`, as an example's row does.
+pub(super) fn is_input(line: LineCursor<'_>) -> bool {
+    let first_word = cells(line).find(|cell| !cell.is("Sample"));
+    first_word.is_some_and(|word| word.bytes.starts_with(b"Input"))
+}
+
 /// Whether a line has no letter and no digit, as the rule under a table's header has none.
 pub(super) fn is_rule(mut line: LineCursor<'_>) -> bool {
     skip_until(&mut line, |token| has(token, char::is_alphanumeric));
@@ -54,15 +66,16 @@ pub(super) fn is_rule(mut line: LineCursor<'_>) -> bool {
 }
 
 /// Whether a line is a title. `Rows for 2026` is, but `x 5 2`, `1x 5` and `n/a` are rows with a slip.
-pub(super) fn is_title(mut line: LineCursor<'_>) -> bool {
-    let Some(first) = next_cell(&mut line).filter(|&cell| is_word(cell)) else {
+pub(super) fn is_title(line: LineCursor<'_>) -> bool {
+    let mut cells = cells(line);
+    let Some(first) = cells.next().filter(|&cell| is_word(cell)) else {
         return false;
     };
     let mut words = 1;
     let mut numbers = 0;
     let mut run = 0;
     let mut has_pair = false;
-    while let Some(cell) = next_cell(&mut line) {
+    for cell in cells {
         if cell.kind.is_number() {
             numbers += 1;
             run += 1;
@@ -93,14 +106,16 @@ pub(super) fn width(mut line: LineCursor<'_>) -> usize {
     columns
 }
 
-/// Takes the next cell, whatever divides it from the last.
-pub(super) fn next_cell<'a>(line: &mut LineCursor<'a>) -> Option<TextToken<'a>> {
+/// The cells of a line, whatever divides them.
+pub(super) fn cells(mut line: LineCursor<'_>) -> impl Iterator<Item = TextToken<'_>> {
     let divides = |kind: Kind| match kind {
         Kind::Open(bracket) | Kind::Close(bracket) => bracket != Bracket::Round,
         _ => kind.is_gap(),
     };
-    line.eat_while(divides);
-    (!line.is_at_line_end()).then(|| line.cell(divides))
+    iter::from_fn(move || {
+        line.eat_while(divides);
+        (!line.is_at_line_end()).then(|| line.cell(divides))
+    })
 }
 
 /// Whether a cell is a word, and not a number or something that stands for one.

@@ -136,6 +136,12 @@ fn label_columns_are_not_played() {
         ",id,nums\n0,7,\"[6, 19, 2, 5]\"\n",
         "id a b c d\n1 6 19 2 5\n",
         "Index of rows\n6 19 2 5\n",
+        "Index fund returns\n6 19 2 5\n",
+        "ID numbers\n[6, 19, 2, 5]\n",
+        "ID numbers from the week\n6,19,2,5,\n",
+        "ID 42\n6 19 2 5\n",
+        "ID one two three four\n1 6 19 2 5\n",
+        ",a,b,c,d\nid,,,,\n1,6,19,2,5\n",
     ] {
         assert_eq!(scores("", input), "24-8");
     }
@@ -147,6 +153,7 @@ fn label_columns_are_not_played() {
     for column in [
         "index,value\n0,6\n1,19\n2,2\n3,5",
         ",0\n0,6\n1,19\n2,2\n3,5\n",
+        "id,coins\nAnn van Dyke,6\ng2,19\ng3,2\ng4,5",
         "Report\n\"\"\nvalue\n6\n19\n2\n5",
     ] {
         assert_eq!(advice("predict", column), "single rows");
@@ -293,6 +300,11 @@ fn round_brackets_hold_a_row_only_as_a_tuple_or_a_list() {
         "val a = mutableListOf<Int>(1, 5, 2)",
         "a <- c(1, 5, 2)",
         "a = np.array((1, 5, 2))",
+        "a = np.asarray((1, 5, 2))",
+        "List.<Integer>of(1, 5, 2)",
+        "val a = List[Int](1, 5, 2)",
+        "a = (\n 1, 5,\n 2)",
+        "a = c(\n1, 5, 2)",
     ] {
         assert_eq!(scores("", input), "3-5", "{input}");
     }
@@ -302,12 +314,14 @@ fn round_brackets_hold_a_row_only_as_a_tuple_or_a_list() {
         "a = vector<int>(5, 0);",
         "a = np.zeros((3, 4))",
         "text.indexOf(1, 5)",
+        "vector<int> c(5, 0);",
+        "np.zeros(shape=(3, 4))",
+        "f(x,(1, 10))",
+        "a = [3]+[1, 2]",
     ] {
         let ran = run("predict", format!("{input}\n1 5 2"));
         assert!(
-            !ran.is_ok
-                && ran.err.contains("line 1: \"(")
-                && ran.err.contains("arguments of a call"),
+            !ran.is_ok && ran.err.contains("line 1: \"") && ran.err.contains("arguments of a call"),
             "{input}: {ran:?}"
         );
         assert!(ran.out.starts_with("line 2: "), "{input}: {ran:?}");
@@ -319,4 +333,7 @@ fn the_numbers_under_an_output_heading_are_not_played() {
     assert_eq!(scores("", "Input:\n4 5 1 3\nOutput:\n8 5"), "8-5");
     let two = "Input:\n4\n4 5 1 3\nOutput:\n\n8 5\nInput:\n2\n1 9\nOutput:\n[9, 1]\n";
     assert_eq!(scores("--format judge", two), "8-5 9-1");
+    let samples =
+        "Sample Input: 4 5 1 3\nSample Output: 8 5\nSample Input: 1 9\nExpected Output: 9 1";
+    assert_eq!(scores("", samples), "8-5 9-1");
 }
