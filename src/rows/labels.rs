@@ -225,7 +225,7 @@ fn label_column(line: &mut LineCursor<'_>, division: Division) -> Option<Column>
 }
 
 fn column(name: TextToken<'_>) -> Option<Column> {
-    match name.text().to_ascii_lowercase().as_str() {
+    match name.text().trim_matches('"').to_ascii_lowercase().as_str() {
         "id" => Some(Column::Id),
         "index" | "unnamed: 0" => Some(Column::Index),
         "" => Some(Column::Unnamed),

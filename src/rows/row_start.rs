@@ -123,6 +123,9 @@ struct Prefix<'a> {
     /// The last token that was not part of a gap.
     last_solid: Option<TextToken<'a>>,
     has_equals: bool,
+    has_word: bool,
+    /// Whether its last `=` came straight after a number that is not part of a name, as `row 1` is.
+    has_stray_equals: bool,
     /// Whether a call's round bracket has opened and not yet closed.
     is_in_call: bool,
     /// How many numbers it ends with, not counting the gaps between them.
@@ -136,8 +139,13 @@ impl<'a> Prefix<'a> {
             (_, Kind::Close(Bracket::Round)) => self.is_in_call = false,
             _ => {}
         }
+        if token.is("=") {
+            let follows_number = self.recent_kinds()[0].is_some_and(Kind::is_number);
+            self.has_stray_equals = follows_number && (!self.has_word || self.numbers_together > 1);
+            self.has_equals = true;
+        }
+        self.has_word |= token.kind == Kind::Word;
         self.recent = [Some(token), self.recent[0], self.recent[1]];
-        self.has_equals |= token.is("=");
         if !token.kind.is_gap() {
             self.last_solid = Some(token);
             self.numbers_together = match token.kind {
@@ -154,7 +162,7 @@ impl<'a> Prefix<'a> {
     /// Whether it has just ended with `=` or `:`, other than as in `5=3` or a time of day.
     fn ends_with_name(&self) -> bool {
         match self.recent {
-            [Some(last), Some(before), _] if last.is("=") => !before.kind.is_number(),
+            [Some(last), ..] if last.is("=") => !self.has_stray_equals,
             [Some(last), Some(before), _] if last.is(":") => !is_hour(before),
             [last, ..] => last.is_some_and(|token| token.kind == Kind::Assign),
         }
@@ -195,6 +203,9 @@ impl<'a> Prefix<'a> {
             _ if self.expects_value() => None,
             [Some(Kind::Word | Kind::Close(_)), ..] => self.recent[0],
             [Some(Kind::Open(Bracket::Round)), Some(Kind::Word), _] => self.recent[1],
+            [Some(Kind::Space), Some(Kind::Word), _] => {
+                self.recent[1].filter(|name| is_long_constructor(&name.text()))
+            }
             _ => None,
         }
     }
@@ -245,8 +256,7 @@ fn round_brackets(mut cursor: LineCursor<'_>, prefix: &Prefix<'_>) -> Option<For
         return (is_bare && is_tuple).then_some(form);
     };
     let name = without_type(&callee.text());
-    let lowercase = name.to_ascii_lowercase();
-    if CONSTRUCTORS.iter().any(|end| lowercase.ends_with(end)) {
+    if is_long_constructor(&name) {
         return (has_numbers || is_last_array(cursor)).then_some(Form::Bracketed);
     }
     let unqualified = name.rsplit(['.', '-']).next().unwrap_or_default();
@@ -258,6 +268,11 @@ fn round_brackets(mut cursor: LineCursor<'_>, prefix: &Prefix<'_>) -> Option<For
         Form::Expression
     };
     is_tuple.then_some(form)
+}
+
+fn is_long_constructor(name: &str) -> bool {
+    let lowercase = name.to_ascii_lowercase();
+    CONSTRUCTORS.iter().any(|end| lowercase.ends_with(end))
 }
 
 /// A name without the type that Java or Kotlin may put in it, as in `listOf<Int>` or `List.<Long>of`.

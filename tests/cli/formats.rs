@@ -139,6 +139,7 @@ fn label_columns_are_not_played() {
         "Index fund returns\n6 19 2 5\n",
         "ID numbers\n[6, 19, 2, 5]\n",
         "ID numbers from the week\n6,19,2,5,\n",
+        "id\",a,b,c,d\n1,6,19,2,5",
         "ID 42\n6 19 2 5\n",
         "ID one two three four\n1 6 19 2 5\n",
         ",a,b,c,d\nid,,,,\n1,6,19,2,5\n",
@@ -305,6 +306,8 @@ fn round_brackets_hold_a_row_only_as_a_tuple_or_a_list() {
         "val a = List[Int](1, 5, 2)",
         "a = (\n 1, 5,\n 2)",
         "a = c(\n1, 5, 2)",
+        "val a = listOf (1, 5, 2)",
+        "row 1= 1 5 2",
     ] {
         assert_eq!(scores("", input), "3-5", "{input}");
     }
