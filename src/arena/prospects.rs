@@ -15,18 +15,20 @@ pub(super) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
         let usual = scores[policy.usual_move];
         usual + policy.chance_of_other * (scores[policy.usual_move.other()] - usual)
     };
-    solve(row.numbers(), seat, opponent, f64::max, expected)
+    solve(row.numbers(), 0, seat, opponent, f64::max, expected)
 }
 
 /// The most that a player in `seat` can score, less the least, given the dice of `seed`.
 pub(super) fn score_range(row: &Row, seat: Player, opponent: Strategy, seed: u64) -> f64 {
     let drawn = |policy: Policy, ply: u32, scores: BySide<f64>| scores[policy.draw(seed, ply)];
-    let extreme = |aim: fn(f64, f64) -> f64| solve(row.numbers(), seat, opponent, aim, drawn);
+    // Scores can be so large that a small difference between two would be rounded away.
+    let base = row.numbers()[0];
+    let extreme = |aim: fn(f64, f64) -> f64| solve(row.numbers(), base, seat, opponent, aim, drawn);
     extreme(f64::max) - extreme(f64::min)
 }
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct Prospects {
     lead: i64,
     alternating_sum: i64,
     score: f64,
@@ -34,15 +36,16 @@ struct Cell {
 
 /// The score of a player in `seat` who picks the `aim` of its two prospects at each turn. `reply`
 /// gives its prospect at the opponent's turn, from the policy, the ply and its prospect after each
-/// move.
+/// move. Each number that it takes counts for `base` less.
 fn solve(
     numbers: &[i64],
+    base: i64,
     seat: Player,
     opponent: Strategy,
     aim: impl Fn(f64, f64) -> f64,
     reply: impl Fn(Policy, u32, BySide<f64>) -> f64,
 ) -> f64 {
-    let mut cells = vec![Cell::default(); numbers.len() + 1];
+    let mut cells = vec![Prospects::default(); numbers.len() + 1];
     for count in 1..=numbers.len() {
         let ply = numbers.len() - count;
         let is_own_turn = ply.is_multiple_of(2) == (seat == Player::First);
@@ -60,7 +63,7 @@ fn solve(
             let lead = leads.left.max(leads.right);
             let alternating_sum = ends.left - after.left.alternating_sum;
             let score = if is_own_turn {
-                let prospect = |side: Side| ends[side] as f64 + after[side].score;
+                let prospect = |side: Side| (ends[side] - base) as f64 + after[side].score;
                 aim(prospect(Side::Left), prospect(Side::Right))
             } else {
                 let policy = opponent.policy(Outlook {
@@ -75,7 +78,7 @@ fn solve(
                     BySide::from_fn(|side| after[side].score),
                 )
             };
-            cells[start] = Cell {
+            cells[start] = Prospects {
                 lead,
                 alternating_sum,
                 score,
@@ -115,6 +118,13 @@ mod tests {
             return aim(left, right);
         }
         right + chance_of_left(&game) * (left - right)
+    }
+
+    #[test]
+    fn the_range_of_scores_is_the_same_on_huge_numbers() {
+        let [small, huge] = [0, 1 << 56].map(|base| Deal::new(20, base..=base + 7).unwrap().row(1));
+        let range = |row| score_range(row, Player::First, Strategy::Random, 1);
+        assert!(range(&small) > 0.0 && range(&small) == range(&huge));
     }
 
     #[test]

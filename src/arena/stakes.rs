@@ -1,7 +1,7 @@
 //! The most that two bots can differ by on one seed, which limits the bets of a comparison.
 
 use super::lineup::Contestant;
-use super::prospects::{MAX_SOLVED_LENGTH, score_range};
+use super::prospects::score_range;
 use super::schedule::Schedule;
 use crate::game::{Player, Row};
 
@@ -10,7 +10,7 @@ const DP_BUDGET: usize = 1 << 24;
 
 /// How many dealt rows are looked at. Long rows vary less, so fewer of them will do.
 const MOST_SAMPLES: usize = 2000;
-const FEWEST_SAMPLES: usize = 32;
+const FEWEST_SAMPLES: usize = 16;
 
 /// Bounds on the difference between two bots, over a seed's two matches.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Stakes {
     pub(super) fn of(schedule: &Schedule, opponent: &Contestant) -> Self {
         let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
         let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
-        let can_solve = schedule.longest() <= MAX_SOLVED_LENGTH && sample.len() <= affordable;
+        let can_solve = sample.len() <= affordable;
         let mut stakes = Self::default();
         for (row, seed) in &sample {
             let range = |seat: Player| match opponent.strategy().filter(|_| can_solve) {
