@@ -43,10 +43,6 @@ impl Baseline {
         })
     }
 
-    pub(crate) fn verdict(&self) -> Verdict {
-        self.score.verdict()
-    }
-
     /// Compares how the bot and the baseline did in the same match from `seat`.
     fn compare(&mut self, seat: Player, bot: &Summary, baseline: &Summary) {
         self.score
@@ -104,9 +100,15 @@ impl Scoreboard {
         }
     }
 
-    /// How the bot compares with its baseline, if it has one.
+    /// How the bot compares with its baseline, if it has one. A program is not ahead if it has failed
+    /// matches, since those may be just the ones that it would have lost.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
-        self.baseline.as_ref().map(Baseline::verdict)
+        let baseline = self.baseline.as_ref()?;
+        Some(match baseline.score.verdict() {
+            Verdict::Better if !self.bot.failures.is_empty() => Verdict::Undecided,
+            Verdict::Worse if !baseline.tally.failures.is_empty() => Verdict::Undecided,
+            verdict => verdict,
+        })
     }
 
     /// How many of the bot's and the baseline's matches have failed.

@@ -38,7 +38,7 @@ pub(super) fn write(
         )?;
     }
     match &scoreboard.baseline {
-        Some(baseline) => write_comparison(out, baseline),
+        Some(baseline) => write_comparison(out, scoreboard, baseline),
         None => Ok(()),
     }
 }
@@ -74,7 +74,17 @@ fn write_seats(out: &mut impl Write, tally: &Tally) -> io::Result<()> {
     writeln!(out, "{FAINT}{legend}{FAINT:#}")
 }
 
-fn write_comparison(out: &mut impl Write, baseline: &Baseline) -> io::Result<()> {
+fn write_comparison(
+    out: &mut impl Write,
+    scoreboard: &Scoreboard,
+    baseline: &Baseline,
+) -> io::Result<()> {
+    if baseline.tally.finished == 0 {
+        return writeln!(
+            out,
+            "\n{STRONG}Verdict: undecided.{STRONG:#} The baseline finished no match."
+        );
+    }
     writeln!(
         out,
         "\nThe baseline's points lost per match: {}",
@@ -85,13 +95,14 @@ fn write_comparison(out: &mut impl Write, baseline: &Baseline) -> io::Result<()>
         "The bot's score less the baseline's: {}",
         estimate(baseline.score.per_match())
     )?;
-    match baseline.verdict() {
-        Verdict::Better => writeln!(out, "{GOOD}Verdict: better{GOOD:#} than the baseline."),
-        Verdict::Worse => writeln!(out, "{BAD}Verdict: worse{BAD:#} than the baseline."),
-        Verdict::Undecided => writeln!(
-            out,
-            "{STRONG}Verdict: undecided.{STRONG:#} More matches can show a smaller difference."
-        ),
+    let advice = match scoreboard.failed() {
+        0 => "More rows can show a smaller difference.",
+        _ => "A program that fails matches cannot be shown to be ahead.",
+    };
+    match scoreboard.verdict() {
+        Some(Verdict::Better) => writeln!(out, "{GOOD}Verdict: better{GOOD:#} than the baseline."),
+        Some(Verdict::Worse) => writeln!(out, "{BAD}Verdict: worse{BAD:#} than the baseline."),
+        _ => writeln!(out, "{STRONG}Verdict: undecided.{STRONG:#} {advice}"),
     }
 }
 

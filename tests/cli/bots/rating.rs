@@ -89,6 +89,15 @@ fn a_comparison_stops_when_it_is_clear_and_sets_the_exit_status() {
 }
 
 #[test]
+fn a_bot_cannot_get_ahead_by_failing_the_matches_that_it_would_lose() {
+    let picky = bot("if [ $(($last - $1)) -gt 30 ]; then echo no; else echo l; fi");
+    let (found, status) =
+        report(arena(&picky, "-n 400 --length 2").args(["--baseline", &bot("echo r")]));
+    assert!(found["scoreDifference"]["low"].as_f64() > Some(0.0));
+    assert_eq!((&found["verdict"], status), (&json!("undecided"), 1));
+}
+
+#[test]
 fn the_verdict_goes_by_the_score_and_not_by_the_points_lost() {
     // Against greedy, always taking the right end scores more on this row than perfect play does.
     let folder = TempDir::new().unwrap();
