@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::bot::{Receipt, Ticket};
 use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
@@ -34,6 +35,7 @@ pub(super) struct Choices {
     pub(super) decisions: u64,
     pub(super) mistakes: Vec<Mistake>,
     pub(super) thinking: Vec<Duration>,
+    receipts: Vec<Receipt>,
 }
 
 /// A match that did not finish, and where it stood.
@@ -46,14 +48,37 @@ pub(crate) struct Failure {
 
 pub(super) type MatchResult = Result<Played, Box<Failure>>;
 
+/// What the two players know a match as.
+#[derive(Clone, Copy)]
+pub(super) struct Tickets {
+    pub(super) rated: Ticket,
+    pub(super) opponent: Ticket,
+}
+
+impl Played {
+    /// Waits until it is known whether every move was the answer to its own question.
+    pub(super) async fn is_trusted(&self) -> bool {
+        for receipt in self
+            .choices
+            .first
+            .receipts
+            .iter()
+            .chain(&self.choices.second.receipts)
+        {
+            if !receipt.is_honoured().await {
+                return false;
+            }
+        }
+        true
+    }
+}
+
 /// Plays one match between `rated`, which is the bot or its baseline, and the lineup's opponent.
-///
-/// The opponent knows it as `opponents_number`, since it plays each fixture against both of them.
 pub(super) async fn play(
     lineup: &Lineup,
     rated: &Contestant,
     fixture: &Fixture,
-    opponents_number: u64,
+    tickets: Tickets,
 ) -> MatchResult {
     let mut game = RunningMatch {
         graded: GradedGame::new(fixture.row.clone()),
@@ -62,10 +87,11 @@ pub(super) async fn play(
         round_trips: Vec::new(),
         fixture,
         rated,
+        tickets,
     };
     let result = match (&lineup.server, lineup.opponent.strategy()) {
         (Some(server), Some(strategy)) => Box::pin(game.play_on(server, strategy)).await,
-        _ => game.play_here(&lineup.opponent, opponents_number).await,
+        _ => game.play_here(&lineup.opponent).await,
     };
     if let Err(fault) = result {
         let position = game.graded.position().clone();
@@ -105,19 +131,16 @@ struct RunningMatch<'a> {
     round_trips: Vec<Duration>,
     fixture: &'a Fixture,
     rated: &'a Contestant,
+    tickets: Tickets,
 }
 
 impl RunningMatch<'_> {
-    async fn play_here(
-        &mut self,
-        opponent: &Contestant,
-        opponents_number: u64,
-    ) -> Result<(), Fault> {
+    async fn play_here(&mut self, opponent: &Contestant) -> Result<(), Fault> {
         while let Some(player) = self.graded.position().to_move() {
             let side = if player == self.fixture.seat {
-                self.choose(self.rated, player, self.fixture.number).await?
+                self.choose(self.rated, player, self.tickets.rated).await?
             } else {
-                self.choose(opponent, player, opponents_number).await?
+                self.choose(opponent, player, self.tickets.opponent).await?
             };
             self.graded.play(side);
             self.history.take(side);
@@ -137,7 +160,7 @@ impl RunningMatch<'_> {
         let (mut remote, opening) = in_time(server.start(setup)).await?;
         self.follow(opening.as_slice())?;
         while self.graded.position().to_move() == Some(seat) {
-            let side = self.choose(self.rated, seat, self.fixture.number).await?;
+            let side = self.choose(self.rated, seat, self.tickets.rated).await?;
             let sent = Instant::now();
             let moves = in_time(remote.take(side)).await?;
             self.round_trips.push(sent.elapsed());
@@ -169,7 +192,7 @@ impl RunningMatch<'_> {
         &mut self,
         contestant: &Contestant,
         seat: Player,
-        match_number: u64,
+        ticket: Ticket,
     ) -> Result<Side, Fault> {
         let position = self.graded.position();
         let has_choice = position.remaining().len() > 1;
@@ -182,8 +205,10 @@ impl RunningMatch<'_> {
                 .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
             Mover::Program(bot) => {
-                let answer = bot.ask(match_number, &self.history).await?;
+                let answer = bot.ask(ticket, &self.history).await?;
                 choices.thinking.extend(answer.thinking);
+                let is_new = |receipt: &Receipt| choices.receipts.last() != Some(receipt);
+                choices.receipts.extend(answer.receipt.filter(is_new));
                 answer.side
             }
         };

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::bot::{Bot, Protocol};
+use super::bot::{Bot, Protocol, Ticket};
 use crate::game::{History, Player, Position, Row, Side};
 
 /// How many questions are asked again.
@@ -36,8 +36,10 @@ struct Decision {
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub(crate) struct Repeats {
     pub(crate) asked: u64,
-    /// How many did not get the same move as the first time.
+    /// How many got another move than the first time.
     pub(crate) differed: u64,
+    /// How many got no move.
+    pub(crate) failed: u64,
 }
 
 impl Sample {
@@ -67,22 +69,30 @@ impl Sample {
         }
         let start = Instant::now();
         let mut repeats = Repeats::default();
-        let mut faults = 0;
+        let mut last_receipt = None;
         // In their own order, they would build up the same state again.
         for decision in self.decisions.iter().rev() {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?
                 .into();
-            match bot.ask(decision.match_number, &game).await {
-                Ok(answer) => repeats.differed += u64::from(answer.side != decision.side),
-                Err(_) => faults += 1,
+            match bot.ask(Ticket::quick(decision.match_number), &game).await {
+                Ok(answer) => {
+                    repeats.differed += u64::from(answer.side != decision.side);
+                    last_receipt = answer.receipt;
+                }
+                Err(_) => repeats.failed += 1,
             }
             repeats.asked += 1;
-            if faults == MAX_FAULTS || repeats.asked >= FEWEST && start.elapsed() > ENOUGH_TIME {
+            if repeats.failed == MAX_FAULTS
+                || repeats.asked >= FEWEST && start.elapsed() > ENOUGH_TIME
+            {
                 break;
             }
         }
-        repeats.differed += faults;
+        // An extra move among these would have come to light by the time that this is settled.
+        if let Some(receipt) = last_receipt {
+            receipt.is_honoured().await;
+        }
         Some(repeats)
     }
 }

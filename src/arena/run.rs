@@ -3,25 +3,25 @@
 //! Matches are played many at once but counted in order. So the figures, and the point at which a
 //! comparison stops, depend on the seeds alone.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use futures_util::future::{OptionFuture, join, join_all};
 use futures_util::{StreamExt, stream};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::comparison::Verdict;
 use super::fault::Fault;
-use super::game;
 use super::lineup::{Lineup, Role};
 use super::mistake::Mistake;
 use super::recorder::Recorder;
+use super::referee::Referee;
 use super::schedule::Schedule;
 use super::scoreboard::{Round, Scoreboard};
 use super::shrink::smallest_mistake;
+use super::tally::Tally;
 use crate::game::Player;
 use crate::solver::Oracle;
 
@@ -32,8 +32,8 @@ const MEMORY: usize = 1 << 30;
 const MATCH_BYTES: usize = 20 << 10;
 const BYTES_PER_NUMBER: usize = 160;
 
-/// How long an interrupted run waits to see whether its programs were in step.
-const LAST_CHECK_TIMEOUT: Duration = Duration::from_secs(1);
+/// How many finished fixtures may wait to be counted, until their programs are seen to be in step.
+const MAX_WAITING: usize = 1024;
 
 /// A run that is ready to start.
 pub(crate) struct Arena {
@@ -88,7 +88,13 @@ impl Arena {
     ) -> Result<Finding> {
         let start = Instant::now();
         let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
-        let playing = self.play(&mut scoreboard, on_match);
+        let concurrency = self.concurrency.min(self.max_concurrency());
+        let referee = Arc::new(Referee::new(
+            Arc::clone(&self.lineup),
+            Arc::clone(&self.schedule),
+            concurrency,
+        ));
+        let playing = self.play(&referee, &mut scoreboard, on_match);
         let ending = interrupt.run_until_cancelled(playing).await.transpose()?;
         scoreboard.end_seed();
         let mut report = Report {
@@ -97,38 +103,44 @@ impl Arena {
             ending: ending.unwrap_or(Ending::Interrupted),
             elapsed: start.elapsed(),
         };
-        let has_checked = matches!(report.ending, Ending::Complete | Ending::Decided)
-            && interrupt
-                .run_until_cancelled(self.follow_up(&mut report))
-                .await
-                .is_some();
-        if !has_checked {
-            timeout(LAST_CHECK_TIMEOUT, self.fall_silent()).await.ok();
+        let is_whole = matches!(report.ending, Ending::Complete | Ending::Decided);
+        if is_whole {
+            interrupt
+                .run_until_cancelled(self.ask_again(&mut report.scoreboard))
+                .await;
         }
-        let Some((role, fault)) = self.extra_answer() else {
-            return Ok(Finding::Report(Box::new(report)));
-        };
-        if let Some(recorder) = &mut self.recorder {
-            recorder.discard();
+        if let Some((role, fault)) = self.extra_answer() {
+            if let Some(recorder) = &mut self.recorder {
+                recorder.discard();
+            }
+            return Ok(Finding::OutOfStep(role, fault));
         }
-        Ok(Finding::OutOfStep(role, fault))
+        // This search makes up rows of its own, so no fault in it casts doubt on the run.
+        if is_whole {
+            let search = self.find_smallest_mistake(&referee, &report.scoreboard.bot);
+            report.smallest_mistake = interrupt.run_until_cancelled(search).await.flatten();
+        }
+        Ok(Finding::Report(Box::new(report)))
     }
 
     async fn play(
         &mut self,
+        referee: &Arc<Referee>,
         scoreboard: &mut Scoreboard,
         on_match: impl Fn(&Scoreboard),
     ) -> Result<Ending> {
-        let lineup = Arc::clone(&self.lineup);
         let schedule = Arc::clone(&self.schedule);
-        let start = |index: u64| {
-            let round = play_round(Arc::clone(&lineup), Arc::clone(&schedule), index);
-            AbortOnDropHandle::new(tokio::spawn(round))
+        let wait_for_room = async |index: u64| (index, referee.permit().await);
+        let start = |(index, permit)| {
+            AbortOnDropHandle::new(tokio::spawn(Arc::clone(referee).play_round(index, permit)))
         };
-        let concurrency = self.concurrency.min(self.max_concurrency());
-        let mut rounds = stream::iter(0..schedule.matches())
-            .map(start)
-            .buffered(concurrency);
+        let uncounted = (self.concurrency + MAX_WAITING).min(self.max_concurrency());
+        let mut rounds = pin!(
+            stream::iter(0..schedule.matches())
+                .then(wait_for_room)
+                .map(start)
+                .buffered(uncounted)
+        );
         while let Some(round) = rounds.next().await.transpose()? {
             self.record(&round)?;
             let ends_seed = round.fixture.seat == Player::Second;
@@ -163,45 +175,24 @@ impl Arena {
         Ok(())
     }
 
-    /// Checks that the programs were in step, asks the further questions that the report needs, and
-    /// checks again.
-    async fn follow_up(&self, report: &mut Report) {
-        self.fall_silent().await;
+    async fn ask_again(&self, scoreboard: &mut Scoreboard) {
         for (role, bot) in self.lineup.programs() {
-            if let Some(tally) = report.scoreboard.tally_mut(role) {
+            if let Some(tally) = scoreboard.tally_mut(role) {
                 tally.repeats = tally.sample.ask_again(bot).await;
             }
         }
-        let tally = &report.scoreboard.bot;
-        if let Some((bot, shortest)) = self.lineup.bot.program().zip(tally.shortest.as_ref())
-            && !tally.is_inconsistent()
-        {
-            report.smallest_mistake =
-                smallest_mistake(bot, self.schedule.matches(), shortest).await;
-        }
-        self.fall_silent().await;
     }
 
-    async fn fall_silent(&self) {
-        join_all(self.lineup.programs().map(|(_, bot)| bot.fall_silent())).await;
+    async fn find_smallest_mistake(&self, referee: &Referee, tally: &Tally) -> Option<Mistake> {
+        let shortest = tally
+            .shortest
+            .as_ref()
+            .filter(|_| !tally.is_inconsistent())?;
+        smallest_mistake(self.lineup.bot.program()?, referee, shortest).await
     }
 
     fn extra_answer(&self) -> Option<(Role, Fault)> {
         let mut programs = self.lineup.programs();
         programs.find_map(|(role, bot)| Some((role, bot.extra_answer()?.clone())))
-    }
-}
-
-async fn play_round(lineup: Arc<Lineup>, schedule: Arc<Schedule>, index: u64) -> Round {
-    let fixture = schedule.fixture(index);
-    let opponents_number = index * lineup.matches_per_round() + 1;
-    let bot = game::play(&lineup, &lineup.bot, &fixture, opponents_number);
-    let baseline = lineup.baseline.as_ref();
-    let baseline = baseline.map(|rated| game::play(&lineup, rated, &fixture, opponents_number + 1));
-    let (bot, baseline) = join(bot, OptionFuture::from(baseline)).await;
-    Round {
-        fixture,
-        bot,
-        baseline,
     }
 }

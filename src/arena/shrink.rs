@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::bot::Bot;
+use super::bot::{Bot, Ticket};
 use super::mistake::Mistake;
+use super::referee::Referee;
 use crate::analysis::{Advice, PredictOptions, predict};
 use crate::game::{Position, Row, Side};
 
@@ -25,15 +26,15 @@ const RECURRENCE_TIME: Duration = Duration::from_secs(2);
 const SHORT: usize = 12;
 
 /// The smallest mistake that can be found from `start`, if the bot makes it every time that it is
-/// asked. Each question is the opening of a new match, numbered after `last_match`.
+/// asked. Each question is the opening of a new match.
 pub(super) async fn smallest_mistake(
     bot: &Bot,
-    last_match: u64,
+    referee: &Referee,
     start: &Mistake,
 ) -> Option<Mistake> {
     let mut search = Search {
         bot,
-        last_match,
+        referee,
         asked: HashSet::new(),
         faults: 0,
         deadline: Instant::now() + MAX_SEARCH_TIME,
@@ -48,7 +49,7 @@ pub(super) async fn smallest_mistake(
 
 struct Search<'a> {
     bot: &'a Bot,
-    last_match: u64,
+    referee: &'a Referee,
     asked: HashSet<Vec<i64>>,
     faults: usize,
     deadline: Instant,
@@ -98,11 +99,8 @@ impl Search<'_> {
 
     /// The bot's first move on a new row, unless it has a fault.
     async fn ask(&mut self, opening: &Position) -> Option<Side> {
-        self.last_match += 1;
-        let answer = self
-            .bot
-            .ask(self.last_match, &opening.row().clone().into())
-            .await;
+        let ticket = Ticket::quick(self.referee.spare_number());
+        let answer = self.bot.ask(ticket, &opening.row().clone().into()).await;
         self.faults += usize::from(answer.is_err());
         Some(answer.ok()?.side)
     }

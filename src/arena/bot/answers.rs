@@ -49,8 +49,9 @@ impl Answers {
             let text = piece.strip_suffix(b"\n");
             self.unfinished_line.extend(text.unwrap_or(piece));
             if self.unfinished_line.len() > MAX_LINE_BYTES {
-                let message =
-                    format!("the bot wrote over {MAX_LINE_BYTES} bytes without ending its line");
+                let message = format!(
+                    "the program wrote over {MAX_LINE_BYTES} bytes without ending its line"
+                );
                 return Err(Fault::new(FaultKind::EndlessLine, message));
             }
             if text.is_some() {
@@ -63,7 +64,7 @@ impl Answers {
     fn end_line(&mut self) -> Result<(), Fault> {
         let Ok(side) = String::from_utf8_lossy(&self.unfinished_line).parse() else {
             let message = format!(
-                "the bot answered \"{}\", not left or right; write anything else to standard error",
+                "the program answered \"{}\", not left or right; write anything else to standard error",
                 excerpt(&self.unfinished_line)
             );
             return Err(Fault::new(FaultKind::NotAMove, message));

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::answers::Answers;
 use super::process::{Exit, Process};
 use super::program::Program;
+use super::receipt::Receipt;
 use crate::arena::clock::timeout;
 use crate::arena::fault::{Fault, FaultKind};
 use crate::game::Side;
@@ -16,11 +17,12 @@ use crate::game::Side;
 const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A program's move.
-#[derive(Clone, Copy)]
 pub(in crate::arena) struct Answer {
     pub(in crate::arena) side: Side,
     /// How long the program thought. A first answer has no time, since most went on starting up.
     pub(in crate::arena) thinking: Option<Duration>,
+    /// It is absent if the program is already known to have been in step.
+    pub(in crate::arena) receipt: Option<Receipt>,
 }
 
 /// How long a program has for an answer.
@@ -71,7 +73,11 @@ impl Conversation {
         let mut times = Vec::new();
         loop {
             if let Some(moves) = self.answers.take_all() {
-                let answer = |(side, thinking)| Answer { side, thinking };
+                let answer = |(side, thinking)| Answer {
+                    side,
+                    thinking,
+                    receipt: None,
+                };
                 return Ok(moves.into_iter().zip(times).map(answer).collect());
             }
             let start = Instant::now();
@@ -87,15 +93,30 @@ impl Conversation {
         }
     }
 
-    /// Listens while no question is outstanding. It returns only if the program writes a move.
-    pub(super) async fn listen(&mut self) -> Fault {
-        while self.early_fault.is_none() {
-            match self.hear().await {
-                Err(fault) if fault.kind == FaultKind::ExtraAnswer => return fault,
-                heard => self.early_fault = heard.err(),
+    /// Listens while no question is outstanding, when any output is a fault.
+    pub(super) async fn next_fault(&mut self) -> Fault {
+        loop {
+            if let Err(fault) = self.hear().await {
+                return fault;
             }
         }
+    }
+
+    /// The same, but any other fault than an extra move is kept for the next question.
+    pub(super) async fn next_extra_answer(&mut self) -> Fault {
+        if self.is_sound() {
+            let fault = self.next_fault().await;
+            if fault.kind == FaultKind::ExtraAnswer {
+                return fault;
+            }
+            self.early_fault = Some(fault);
+        }
         pending().await
+    }
+
+    /// Whether it has had no fault.
+    pub(super) fn is_sound(&self) -> bool {
+        self.early_fault.is_none()
     }
 
     async fn hear_more_than(&mut self, count: usize) -> Result<(), Fault> {
@@ -109,7 +130,7 @@ impl Conversation {
         let closed = || {
             Fault::new(
                 FaultKind::Crash,
-                "the bot closed its output without answering",
+                "the program closed its output without answering",
             )
         };
         let output = self.process.receive().await.ok_or_else(closed)?;
@@ -152,7 +173,8 @@ impl Conversation {
         match (fault.kind, self.answers.unfinished_line()) {
             (FaultKind::Crash, _) => fault.message = explain_crash(&exit).unwrap_or(fault.message),
             (FaultKind::Timeout, Some(text)) => {
-                fault.message += &format!("; the bot wrote \"{text}\" but did not end the line");
+                fault.message +=
+                    &format!("; the program wrote \"{text}\" but did not end the line");
             }
             (FaultKind::Timeout, None) => {
                 fault.message += "; ";
@@ -178,11 +200,11 @@ impl Conversation {
 fn explain_crash(exit: &Exit) -> Option<String> {
     if exit.used_terminal {
         return Some(
-            "the bot tried to use the terminal, as a password prompt or a debugger does; a bot runs in the background, where it cannot".into(),
+            "the program tried to use the terminal, as a password prompt does; it runs in the background, where it cannot".into(),
         );
     }
     let status = exit.status?;
-    let mut message = format!("the bot ended without answering ({status})");
+    let mut message = format!("the program ended without answering ({status})");
     if status.success() {
         message += "; it must answer every line until its input ends";
     }
@@ -197,15 +219,15 @@ fn explain_timeout(exit: &Exit, has_ever_answered: bool) -> &'static str {
         has_ever_answered,
     ) {
         (true, _, false) => {
-            "the bot answered only once its input was closed, so it must flush its output after each line, and not wait for the end of its input"
+            "the program answered only once its input was closed, so it must flush its output after each line, and not wait for the end of its input"
         }
         (true, _, true) => {
-            "the answer came just afterwards, so the bot was too slow or did not flush that line"
+            "the answer came just afterwards, so the program was too slow or did not flush that line"
         }
-        (false, true, _) => "the bot read the row and printed nothing for it",
+        (false, true, _) => "the program read the row and printed nothing for it",
         (false, false, false) => {
-            "the bot was still starting, or still thinking about its first move"
+            "the program was still starting, or still thinking about its first move"
         }
-        (false, false, true) => "the bot was still busy",
+        (false, false, true) => "the program was still busy",
     }
 }

@@ -3,19 +3,21 @@
 
 mod answers;
 mod conversation;
+mod docket;
 mod group;
-mod pace;
 mod process;
 mod program;
 mod question;
+mod receipt;
 mod stderr;
+mod tempo;
 mod worker;
 
 use std::mem;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
@@ -24,9 +26,12 @@ use tokio_util::sync::CancellationToken;
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
 use conversation::Answer;
+use docket::Question;
+pub(super) use docket::Ticket;
 pub(crate) use program::Program;
 pub(crate) use question::Protocol;
-use worker::{Mailbox, Question, Request, Worker};
+pub(super) use receipt::Receipt;
+use worker::{Mailbox, Worker};
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
 pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
@@ -49,8 +54,10 @@ impl Bot {
         let mut copies = Vec::new();
         let mut workers = JoinSet::new();
         let dismissal = CancellationToken::new();
+        let is_proven = Arc::default();
         for _ in 0..jobs {
-            let (worker, mailbox) = Worker::new(program.clone(), move_timeout);
+            let (worker, mailbox) =
+                Worker::new(program.clone(), move_timeout, Arc::clone(&is_proven));
             let conversation = worker.start_program().await?;
             workers.spawn(worker.run(conversation, dismissal.clone()));
             copies.push(mailbox);
@@ -65,29 +72,19 @@ impl Bot {
 
     /// Asks for the next move of a match. All of a match's questions go to the same copy, and each
     /// must wait for the answer to the last.
-    pub(super) async fn ask(&self, match_number: u64, game: &History) -> Result<Answer, Fault> {
+    pub(super) async fn ask(&self, ticket: Ticket, game: &History) -> Result<Answer, Fault> {
         let (reply, answer) = oneshot::channel();
         let question = Question {
-            match_number,
-            line: self.protocol.line(match_number, game),
+            ticket,
+            line: self.protocol.line(ticket.number, game),
             reply,
         };
-        let copy = &self.copies[(match_number % self.copies.len() as u64) as usize];
-        copy.requests.send(Request::Ask(question)).ok();
+        let copy = &self.copies[(ticket.number % self.copies.len() as u64) as usize];
+        copy.questions.send(question).ok();
         answer.await.unwrap_or_else(|_| {
-            let stopped = || Fault::new(FaultKind::Crash, "the bot was stopped");
+            let stopped = || Fault::new(FaultKind::Crash, "the program was stopped");
             Err(copy.fatal_fault.get().cloned().unwrap_or_else(stopped))
         })
-    }
-
-    /// Waits until every copy has been silent for long enough to show that it owes no answer.
-    pub(super) async fn fall_silent(&self) {
-        let check = |copy: &Mailbox| {
-            let (check, silence) = oneshot::channel();
-            copy.requests.send(Request::Check(check)).ok();
-            silence
-        };
-        join_all(self.copies.iter().map(check)).await;
     }
 
     /// The fault, if a copy has written more moves than it was asked for.

@@ -1,10 +1,12 @@
 //! A running copy of a user's program, and the bytes that go to and from it.
 
 use std::collections::VecDeque;
+use std::pin::Pin;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use futures_util::future::maybe_done;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio_util::task::AbortOnDropHandle;
@@ -27,6 +29,8 @@ pub(super) struct Process {
     received: Vec<u8>,
     child: Child,
     has_exited: bool,
+    /// Whether output has come since then, which shows that it left the work to a child.
+    is_launcher: bool,
     group: Group,
     stderr: StderrTail,
 }
@@ -65,6 +69,7 @@ impl Process {
             received: Vec::with_capacity(READ_BYTES),
             child,
             has_exited: false,
+            is_launcher: false,
             group,
             stderr,
         })
@@ -82,7 +87,9 @@ impl Process {
             tokio::select! {
                 biased;
                 read = self.output.read_buf(&mut self.received) => {
-                    return matches!(read, Ok(1..)).then_some(&self.received);
+                    let is_open = matches!(read, Ok(1..));
+                    self.is_launcher |= is_open && self.has_exited;
+                    return is_open.then_some(&self.received);
                 }
                 written = self.input.write(self.unsent.as_slices().0), if !self.unsent.is_empty() => {
                     // If the program has gone, its output says how far it got.
@@ -104,14 +111,21 @@ impl Process {
     pub(super) async fn stop(mut self, grace: Duration) -> Exit {
         drop(self.input);
         let discard = async move { io::copy(&mut self.output, &mut io::sink()).await };
-        let discarded = AbortOnDropHandle::new(tokio::spawn(discard));
-        let status = timeout(grace, self.child.wait()).await;
+        let mut discarded = maybe_done(AbortOnDropHandle::new(tokio::spawn(discard)));
+        let exit = async {
+            if self.is_launcher {
+                (&mut discarded).await;
+            }
+            self.child.wait().await
+        };
+        let status = timeout(grace, exit).await;
         let used_terminal = timeout(CLOSE_TIMEOUT, self.group.end()).await;
         self.child.kill().await.ok();
-        let late_bytes = timeout(CLOSE_TIMEOUT, discarded).await;
+        timeout(CLOSE_TIMEOUT, &mut discarded).await;
+        let late_bytes = Pin::new(&mut discarded).take_output();
         Exit {
             status: status.and_then(Result::ok),
-            was_early: self.has_exited,
+            was_early: self.has_exited && !self.is_launcher,
             has_late_output: matches!(late_bytes, Some(Ok(Ok(1..)))),
             used_terminal: used_terminal == Some(true),
             stderr: self.stderr.finish(CLOSE_TIMEOUT).await,

@@ -63,6 +63,9 @@ impl Program {
         let path = Path::new(name);
         let is_bare = path.components().count() == 1;
         match error.kind() {
+            ErrorKind::NotFound if name.contains('=') => {
+                Some("no shell runs the command, so put env before it to set a variable".into())
+            }
             ErrorKind::NotFound if is_bare && path.is_file() => Some(format!(
                 "it is not on the PATH; to run the file in this folder, write ./{name}"
             )),

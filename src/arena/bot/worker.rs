@@ -1,21 +1,24 @@
-//! Looking after one copy of a program: what it is asked next, and which match a fault fails.
+//! Looking after one copy of a program, so that no match counts an answer to another question.
 //!
-//! An answer does not say which question it is for. So questions go out in batches, and no answer is
-//! passed on until the whole batch has exactly one for each. A fault in a batch could be any
-//! question's, so from then on they are asked one at a time, starting with that batch's.
+//! An answer does not say which question it is for, so there are two checks. A batch's answers are
+//! passed on only when there is exactly one for each question. And each comes with a receipt, which
+//! is honoured only once a pause has shown that the program had no further answer to give.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::conversation::{Answer, Conversation, Patience};
-use super::pace::Pace;
+use super::docket::{Docket, Question};
 use super::program::Program;
+use super::receipt::Receipts;
+use super::tempo::Tempo;
 use crate::arena::fault::{Fault, FaultKind};
 
 /// How much longer the first answer may take, while the program starts.
@@ -24,55 +27,39 @@ const START_UP: Duration = Duration::from_secs(10);
 /// After a restart it may take twice as long as it did then, and this much more.
 const RESTART_SLACK: Duration = Duration::from_secs(1);
 
-/// A batch takes no more questions once it has this much text.
-const BATCH_BYTES: usize = 64 << 10;
-
 /// A program that has never given a move is broken after this many faults, or two timeouts.
 const MAX_FAULTS_AT_START: u32 = 6;
 
-pub(super) enum Request {
-    Ask(Question),
-    /// Asks to be told, by the sender being dropped, once the program has been silent for a while.
-    Check(oneshot::Sender<()>),
-}
-
-pub(super) struct Question {
-    pub(super) match_number: u64,
-    pub(super) line: Vec<u8>,
-    pub(super) reply: oneshot::Sender<Result<Answer, Fault>>,
-}
-
 /// The way to reach a worker.
 pub(super) struct Mailbox {
-    pub(super) requests: mpsc::UnboundedSender<Request>,
-    /// Why the worker gave up. It is set before any request is dropped for that reason.
+    pub(super) questions: mpsc::UnboundedSender<Question>,
+    /// Why the worker gave up. It is set before any question is dropped for that reason.
     pub(super) fatal_fault: Arc<OnceLock<Fault>>,
 }
 
 pub(super) struct Worker {
     program: Program,
     patience: Patience,
-    requests: mpsc::UnboundedReceiver<Request>,
-    fatal_fault: Arc<OnceLock<Fault>>,
-    /// Each match's question, with the oldest match first.
-    waiting: BTreeMap<u64, Question>,
-    checks: Vec<oneshot::Sender<()>>,
-    /// The questions that are outstanding.
-    batch: Vec<Question>,
-    /// The questions of a batch that had a fault, with the likeliest cause of it last.
-    retries: VecDeque<Question>,
-    /// That batch's fault, until it happens again on one of them.
-    unplaced_fault: Option<Fault>,
-    pace: Pace,
+    questions: mpsc::UnboundedReceiver<Question>,
+    docket: Docket,
+    receipts: Receipts,
+    tempo: Tempo,
     last_answer: Option<Instant>,
-    faults: u32,
+    /// Whether any copy of the program has ever given a move.
+    is_proven: Arc<AtomicBool>,
+    faults_at_start: u32,
+    fatal_fault: Arc<OnceLock<Fault>>,
 }
 
 impl Worker {
-    pub(super) fn new(program: Program, move_timeout: Duration) -> (Self, Mailbox) {
-        let (sender, requests) = mpsc::unbounded_channel();
+    pub(super) fn new(
+        program: Program,
+        move_timeout: Duration,
+        is_proven: Arc<AtomicBool>,
+    ) -> (Self, Mailbox) {
+        let (sender, questions) = mpsc::unbounded_channel();
         let mailbox = Mailbox {
-            requests: sender,
+            questions: sender,
             fatal_fault: Arc::default(),
         };
         let worker = Self {
@@ -81,16 +68,14 @@ impl Worker {
                 move_timeout,
                 start_up: START_UP,
             },
-            requests,
-            fatal_fault: Arc::clone(&mailbox.fatal_fault),
-            waiting: BTreeMap::new(),
-            checks: Vec::new(),
-            batch: Vec::new(),
-            retries: VecDeque::new(),
-            unplaced_fault: None,
-            pace: Pace::default(),
+            questions,
+            docket: Docket::default(),
+            receipts: Receipts::default(),
+            tempo: Tempo::new(Instant::now()),
             last_answer: None,
-            faults: 0,
+            is_proven,
+            faults_at_start: 0,
+            fatal_fault: Arc::clone(&mailbox.fatal_fault),
         };
         (worker, mailbox)
     }
@@ -111,12 +96,16 @@ impl Worker {
                 return conversation.end().await;
             };
             let progress = conversation.progress();
-            let fault = conversation
-                .end_after(fault, self.last_answer.is_some())
+            let mut fault = conversation
+                .end_after(fault, self.is_proven.load(Relaxed))
                 .await;
-            if let Err(fatal_fault) = self.blame(fault, progress) {
-                break fatal_fault;
+            if fault.kind == FaultKind::ExtraAnswer || self.is_broken_from_the_start(&mut fault) {
+                break fault;
             }
+            // Any answer that the process still owed has gone with it.
+            self.receipts.settle(false);
+            self.tempo.slow_down(Instant::now());
+            self.docket.blame(fault, progress);
             conversation = match self.start_program().await {
                 Ok(conversation) => conversation,
                 Err(error) => break Fault::new(FaultKind::Crash, format!("{error:#}")),
@@ -139,104 +128,78 @@ impl Worker {
     async fn ask_batch(&mut self, conversation: &mut Conversation) -> Result<(), Fault> {
         self.gather_batch(conversation).await?;
         let start = Instant::now();
-        let lines = self.batch.iter().map(|question| &question.line[..]);
-        let answers = conversation.exchange(lines).await?;
-        if self.last_answer.replace(Instant::now()).is_none() {
-            self.patience.start_up = 2 * start.elapsed() + RESTART_SLACK;
+        let batch = self.docket.batch();
+        let answers = conversation
+            .exchange(batch.iter().map(|question| &question.line[..]))
+            .await?;
+        let now = Instant::now();
+        if self.last_answer.replace(now).is_none() {
+            self.patience.start_up = 2 * (now - start) + RESTART_SLACK;
+            self.is_proven.store(true, Relaxed);
         }
-        let times = answers.iter().filter_map(|answer| answer.thinking);
-        if let Some(pause) = self.pace.note(times)
-            && let Ok(extra_answer) = timeout(pause, conversation.listen()).await
-        {
-            return Err(extra_answer);
-        }
-        for (question, answer) in self.batch.drain(..).zip(answers) {
-            let unplaced_fault = self.unplaced_fault.take_if(|_| self.retries.is_empty());
-            question
-                .reply
-                .send(unplaced_fault.map_or(Ok(answer), Err))
-                .ok();
-        }
+        self.tempo
+            .note(answers.iter().filter_map(|answer| answer.thinking));
+
+        let is_careful = batch.iter().any(|question| question.ticket.is_careful);
+        let receipt = if is_careful || self.tempo.is_pause_due(now) {
+            if let Ok(fault) = timeout(self.tempo.pause(), conversation.next_fault()).await {
+                return Err(fault);
+            }
+            self.end_pause(true);
+            None
+        } else {
+            Some(self.receipts.issue())
+        };
+        let with_receipt = |answer: Answer| Answer {
+            receipt: receipt.clone(),
+            ..answer
+        };
+        self.docket.answer(answers.into_iter().map(with_receipt));
         Ok(())
     }
 
-    /// Waits until there is something to ask, and answers checks meanwhile.
+    /// Waits until there is something to ask. If that takes long enough, it counts as a pause.
     async fn gather_batch(&mut self, conversation: &mut Conversation) -> Result<(), Fault> {
         loop {
-            while let Ok(request) = self.requests.try_recv() {
-                self.accept(request);
+            while let Ok(question) = self.questions.try_recv() {
+                self.docket.add(question);
             }
-            self.fill_batch();
-            if !self.batch.is_empty() {
+            self.docket
+                .fill_batch(self.tempo.batch_size(self.patience.move_timeout));
+            if !self.docket.batch().is_empty() {
                 return Ok(());
             }
-            let silent_since = self.last_answer.unwrap_or_else(Instant::now);
-            let in_step_at = silent_since + self.pace.last_pause();
+            let pause_end = self.last_answer.unwrap_or_else(Instant::now) + self.tempo.pause();
             tokio::select! {
                 biased;
-                extra_answer = conversation.listen() => return Err(extra_answer),
-                Some(request) = self.requests.recv() => self.accept(request),
-                () = sleep_until(in_step_at), if !self.checks.is_empty() => self.checks.clear(),
+                extra_answer = conversation.next_extra_answer() => return Err(extra_answer),
+                Some(question) = self.questions.recv() => self.docket.add(question),
+                () = sleep_until(pause_end), if self.receipts.are_outstanding() => {
+                    self.end_pause(conversation.is_sound());
+                }
             }
         }
     }
 
-    fn accept(&mut self, request: Request) {
-        match request {
-            Request::Ask(question) => drop(self.waiting.insert(question.match_number, question)),
-            Request::Check(check) => self.checks.push(check),
-        }
+    fn end_pause(&mut self, was_silent: bool) {
+        self.receipts.settle(was_silent);
+        self.tempo.end_pause(Instant::now());
     }
 
-    fn fill_batch(&mut self) {
-        self.batch.extend(self.retries.pop_front());
-        let size = match self.faults {
-            0 => self.pace.batch_size(self.patience.move_timeout),
-            _ => 1,
-        };
-        let mut bytes = 0;
-        while self.batch.len() < size
-            && bytes < BATCH_BYTES
-            && let Some((_, question)) = self.waiting.pop_first()
-        {
-            // When a run stops early, the matches that were under way are dropped.
-            if !question.reply.is_closed() {
-                bytes += question.line.len();
-                self.batch.push(question);
-            }
+    /// Counts a fault of a program that has never given a move, and adds any likely cause to it.
+    fn is_broken_from_the_start(&mut self, fault: &mut Fault) -> bool {
+        if self.is_proven.load(Relaxed) {
+            return false;
         }
-    }
-
-    /// Fails the match that a fault belongs to, or sets out to find it. `progress` is how many of
-    /// the batch seemed to have been answered. It returns the fault if there is no use in going on.
-    fn blame(&mut self, mut fault: Fault, progress: usize) -> Result<(), Fault> {
-        let is_starting = self.last_answer.is_none();
-        if is_starting
-            && fault.kind == FaultKind::Crash
+        if fault.kind == FaultKind::Crash
             && let Some(mistake) = self.program.likely_mistake()
         {
             fault.message += &format!("; {mistake}");
         }
-        self.faults = self.faults.saturating_add(match fault.kind {
+        self.faults_at_start += match fault.kind {
             FaultKind::Timeout => MAX_FAULTS_AT_START / 2,
             _ => 1,
-        });
-        if fault.kind == FaultKind::ExtraAnswer || is_starting && self.faults >= MAX_FAULTS_AT_START
-        {
-            return Err(fault);
-        }
-        let count = self.batch.len();
-        if count > 1 {
-            let likeliest = self.batch.remove(progress.min(count - 1));
-            self.retries.extend(self.batch.drain(..).chain([likeliest]));
-            fault.message += &format!(
-                "; it did not happen again when the {count} rows that had been sent together were asked one by one, so this row is only the likeliest"
-            );
-            self.unplaced_fault = Some(fault);
-        } else if let Some(question) = self.batch.pop() {
-            self.unplaced_fault = None;
-            question.reply.send(Err(fault)).ok();
-        }
-        Ok(())
+        };
+        self.faults_at_start >= MAX_FAULTS_AT_START
     }
 }

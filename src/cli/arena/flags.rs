@@ -44,7 +44,7 @@ pub(in crate::cli) struct ArenaArgs {
     /// The command of the program to rate; it is split as a shell would, but not run by one
     #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
     bot: Option<String>,
-    /// The command of a program to compare with; the run stops once the answer is clear
+    /// The command of a program to compare with; a run on dealt rows stops once the answer is clear
     #[arg(long, value_name = "COMMAND", group = "program")]
     baseline: Option<String>,
     /// How each question is written for the programs
@@ -110,7 +110,7 @@ pub(in crate::cli) struct ArenaArgs {
     /// The first seed; the rest count up from it
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many matches to play at once, as far as about 1 GiB of memory allows
+    /// How many matches to play at once; it is at least --jobs, and at most what 1 GiB holds
     #[arg(short, long, value_name = "N", default_value_t = 32)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     concurrency: u32,

@@ -6,7 +6,9 @@ use std::time::Duration;
 use hdrhistogram::Histogram;
 
 use super::rating;
-use crate::arena::{Ending, Failures, FaultKind, InMatch, Lineup, Mistake, Report, Role, Tally};
+use crate::arena::{
+    Ending, Failures, FaultKind, InMatch, Lineup, Mistake, Repeats, Report, Role, Tally,
+};
 use crate::cli::render::{BAD, FAINT, STRONG, WIDTH, count, row, wrap};
 use crate::cli::text::printable;
 use crate::game::{ByPlayer, Player, Side};
@@ -45,7 +47,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, lineup: &Lineup) -> i
         return Ok(());
     }
     for (role, tally) in scoreboard.tallies() {
-        write_inconsistency(out, role, tally)?;
+        write_repeats(out, role, tally)?;
     }
     rating::write(out, scoreboard, lineup)
 }
@@ -151,7 +153,7 @@ fn write_failures(
     writeln!(out, "{}", wrap(&printable(&fault.message), "  "))?;
     writeln!(
         out,
-        "  {}, ply {}, was the first, on",
+        "  The earliest: {}, ply {}, on",
         match_name(&failures.first),
         position.ply()
     )?;
@@ -165,14 +167,24 @@ fn write_failures(
     Ok(())
 }
 
-fn write_inconsistency(out: &mut impl Write, role: Role, tally: &Tally) -> io::Result<()> {
-    let Some(repeats) = tally.repeats.filter(|_| tally.is_inconsistent()) else {
+/// Says what went wrong when a program was asked some of its questions again, if anything did.
+fn write_repeats(out: &mut impl Write, role: Role, tally: &Tally) -> io::Result<()> {
+    let Repeats {
+        asked,
+        differed,
+        failed,
+    } = tally.repeats.unwrap_or_default();
+    let warning = if differed > 0 {
+        format!(
+            "The {role} is random or has state: it changed its answer to {differed} of {asked} questions that were asked again. If it has state, matches that are played at once spoil these figures. Use --protocol json, which names the match."
+        )
+    } else if failed > 0 {
+        format!(
+            "The {role} had a fault on {failed} of {asked} questions that it had answered before and was asked again."
+        )
+    } else {
         return Ok(());
     };
-    let warning = format!(
-        "The {role} is random or has state: it changed its answer to {} of {} questions that were asked again. Matches are interleaved, so if it remembers anything between moves, these figures are not its own. Use --protocol json, which names the match.",
-        repeats.differed, repeats.asked
-    );
     writeln!(out, "\n{BAD}{}{BAD:#}", wrap(&warning, ""))
 }
 

@@ -93,14 +93,51 @@ fn every_move_that_is_counted_is_the_one_that_the_bot_chose() {
 fn a_repeat_that_a_skip_cancels_is_found_when_the_questions_are_asked_again() {
     let program = bot(r#"case $1 in 10) echo l; echo l;; 11) ;; *) echo r;; esac"#);
     let folder = TempDir::new().unwrap();
-    let rows = "5 5\n".repeat(20) + "10 5\n5 5\n11 5\n";
+    let rows = "5 5\n".repeat(190) + "10 5\n11 5\n5 5\n";
     fs::write(folder.path().join("rows"), rows).unwrap();
-    let mut command = arena(&program, "--file rows -c 100 --move-timeout 300ms");
+    let mut command = arena(&program, "--file rows -c 400 --move-timeout 300ms");
     let (found, status) = report(command.current_dir(&folder));
     assert_eq!(
         (status, &found["failures"][0]["kind"]),
         (1, &json!("extraAnswer"))
     );
+}
+
+#[test]
+fn a_repeat_that_a_later_fault_would_hide_is_never_counted() {
+    for (fault, flags) in [
+        ("exit 3", "-c 1"),
+        ("echo junk", "-c 4"),
+        ("sleep 100", "-c 1 --protocol json"),
+    ] {
+        // It is slow enough for no read to find two answers, and slips only before its restart.
+        let slips = format!(
+            "n=$((n + 1)); [ -e slipped ] && n=0; sleep 0.003; case $n in 30) echo $m; sleep 0.003; echo $m;; 40) touch slipped; {fault};; *) echo $m;; esac"
+        );
+        let numbers = r#"row=${row##*remaining?:?}; row=${row%%]*}; IFS=" ,"; set -- $row; last=${row##*[ ,]}"#;
+        let program = bot(&format!("{numbers}; {SCRAMBLED}; {slips}"));
+        let folder = TempDir::new().unwrap();
+        let flags = format!("-n 16 --length 8 --move-timeout 500ms --record games {flags}");
+        let (found, status) = report(arena(&program, &flags).current_dir(&folder));
+        let records = json_lines(&folder.path().join("games"));
+        let was_seen = found["failures"][0]["kind"] == "extraAnswer";
+        assert_eq!(
+            (status, records.len()),
+            (1, if was_seen { 0 } else { 15 }),
+            "{found}"
+        );
+        for (row, letter) in records.iter().flat_map(decisions) {
+            assert_eq!(letter, scrambled(&row), "{flags}");
+        }
+    }
+}
+
+#[test]
+fn a_slip_on_a_row_that_was_made_up_costs_only_the_smallest_mistake() {
+    let program = bot(&format!("[ $1 -le 3 ] && echo l; {GREEDY}"));
+    let (found, status) = report(&mut arena(&program, "-n 20 --min 10"));
+    assert_eq!((status, &found["finished"]), (0, &json!(20)));
+    assert!(found.get("smallestMistake").is_none());
 }
 
 #[test]
@@ -218,6 +255,7 @@ fn a_program_that_cannot_start_is_told_why_and_leaves_no_record_file() {
         ("./orphan", "#!/no/such/shell, names an interpreter"),
         ("./plain", "chmod +x ./plain"),
         ("~/bot", "$HOME"),
+        ("SPEED=1 ./good", "put env before it"),
         ("sh ~/bot", "$HOME"),
         ("./good", "must answer every line"),
     ] {

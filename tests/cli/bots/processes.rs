@@ -91,6 +91,14 @@ fn a_bot_has_the_move_timeout_to_save_its_state() {
 }
 
 #[test]
+fn a_launchers_child_has_that_time_too() {
+    let folder = TempDir::new().unwrap();
+    let launcher = "sh -c 'exec 3<&0; (sleep 0.3; while read -r row; do echo l; done; sleep 0.7; touch saved) <&3 &'";
+    let (_, status) = report(arena(launcher, "-n 2").current_dir(&folder));
+    assert!(status == 0 && folder.path().join("saved").exists());
+}
+
+#[test]
 fn a_bot_that_is_stopped_for_using_the_terminal_fails_at_once() {
     // This is what the system sends to a background group, when one of its members reads the terminal.
     let (found, status) = report(&mut arena(
