@@ -117,8 +117,12 @@ pub(crate) fn shutting_down() -> Status {
     with_reason(Code::Unavailable, "SHUTTING_DOWN", message)
 }
 
-pub(crate) fn unauthenticated() -> Status {
-    let message = "authorization: the bearer token is missing or wrong";
+pub(crate) fn unauthenticated(has_token: bool) -> Status {
+    let message = if has_token {
+        "authorization: the bearer token is not one that this server accepts; the coinrow command reads it from --token-file or COINROW_TOKEN"
+    } else {
+        "authorization: no bearer token was sent; send the header `authorization: Bearer <token>`, or give the coinrow command --token-file"
+    };
     with_reason(Code::Unauthenticated, "BAD_TOKEN", message.into())
 }
 

@@ -122,11 +122,17 @@ async fn the_token_guards_all_but_health_and_is_never_logged() {
             refusal(folder.path(), "http", &server, "--token-file=token"),
             None
         );
-        assert!(
-            refusal(folder.path(), "http", &server, "")
-                .unwrap()
-                .contains("token is missing or wrong")
-        );
+        std::fs::write(folder.path().join("stale"), "s3crem").unwrap();
+        for (flags, words) in [
+            ("", "no bearer token was sent"),
+            ("--token-file=stale", "not one that this server accepts"),
+        ] {
+            let error = refusal(folder.path(), "http", &server, flags).unwrap();
+            assert!(
+                error.contains(words) && error.contains("--token-file"),
+                "{error}"
+            );
+        }
         assert!(!server.log().contains("s3cre"));
     }
 }

@@ -28,7 +28,8 @@ pub(crate) fn identify(clients: Arc<Clients>, mut inner: impl Handler) -> impl H
 pub(crate) fn authenticate(mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| {
         if !request.is_authenticated {
-            return future::err(status::unauthenticated()).boxed();
+            let has_token = bearer_token(&request.head.headers).is_some();
+            return future::err(status::unauthenticated(has_token)).boxed();
         }
         inner.call(request)
     })
