@@ -32,6 +32,11 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
     };
     let strategy = read_strategy(start.strategy, start.mistake_rate)?;
     let row = match start.deal {
+        None if start.nums.is_empty() => {
+            let problem =
+                "the row is empty; send at least 1 number, or a deal such as {\"length\": 10}";
+            return Err(BadField::new("nums", problem));
+        }
         None => read_row(start.nums)?,
         Some(deal) if start.nums.is_empty() => read_deal(deal)?.row(seed),
         Some(_) => return Err(BadField::new("deal", "send either nums or deal, not both")),

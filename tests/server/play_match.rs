@@ -156,7 +156,10 @@ async fn a_bad_start_ends_the_stream_and_names_its_field() {
         start
     };
     for (start, field) in [
-        (message(json!({})), "nums:"),
+        (
+            message(json!({})),
+            "nums: the row is empty; send at least 1 number, or a deal",
+        ),
         (start_request(vec![0; 200_001]), "nums:"),
         (
             message(json!({"nums": [1], "deal": {"length": 1}})),
