@@ -64,6 +64,7 @@ async fn a_match_logs_its_id_at_its_start_and_end_and_no_move() {
         span["client"],
         format!("connection {}", span["peer"].as_str().unwrap())
     );
+    assert!(lines.iter().all(|line| line["client"] == span["client"]));
 }
 
 #[tokio::test]

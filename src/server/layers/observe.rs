@@ -34,7 +34,13 @@ pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Ha
             let status = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
             let duration = start.elapsed();
             metrics.call_ended(endpoint, status, duration);
-            debug!(method, ?status, ?duration, "call ended");
+            debug!(
+                method,
+                client = client.name,
+                ?status,
+                ?duration,
+                "call ended"
+            );
             if let (
                 Code::Unauthenticated | Code::ResourceExhausted | Code::OutOfRange,
                 Err(refusal),

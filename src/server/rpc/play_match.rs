@@ -158,7 +158,8 @@ impl LiveMatch {
 
         let numbers = row.len();
         span.in_scope(|| {
-            tracing::info!(match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
+            let client = &call.client().name;
+            tracing::info!(client, match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
         });
         observers.metrics.match_started();
         call.mark_progress();
@@ -210,6 +211,7 @@ impl Drop for LiveMatch {
         let summary = self.session.summary();
         let _entered = self.span.enter();
         tracing::info!(
+            client = self.call.client().name,
             match_id = self.id,
             ending,
             ply = self.session.position().ply(),
