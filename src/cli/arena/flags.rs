@@ -41,7 +41,7 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     matches: u32,
-    /// The command of the program to rate; it is split as a shell would, but not run by one
+    /// The command of the program to rate; it is split into words, but not run by a shell
     #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
     bot: Option<String>,
     /// The command of a program to compare with; a run on dealt rows stops once the answer is clear
