@@ -20,7 +20,8 @@ if [ -z "${CLASSPATH:-}" ]; then
         netty-handler-proxy netty-resolver netty-transport; do
         jar=/usr/share/java/$name.jar
         [ -f $jar ] || fail "$jar is missing; install Debian's libgrpc-java, libprotobuf-java,
-libnetty-java, libperfmark-java and libgeronimo-annotation-1.3-spec-java, or set CLASSPATH"
+libnetty-java, libperfmark-java, libgoogle-gson-java and libgeronimo-annotation-1.3-spec-java,
+or set CLASSPATH"
         CLASSPATH=$CLASSPATH:$jar
     done
 fi
