@@ -6,6 +6,8 @@ mod formats;
 mod play;
 mod predict;
 mod records;
+#[cfg(unix)]
+mod released;
 mod rows;
 #[path = "../support/mod.rs"]
 mod support;
