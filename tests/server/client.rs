@@ -129,7 +129,8 @@ fn health_exits_0_only_while_the_server_is_serving() {
         coinrow().args(health).output().unwrap().status.success()
     };
     assert!(is_healthy());
-    if cfg!(unix) {
+    #[cfg(unix)]
+    {
         server.signal("STOP");
         assert!(!is_healthy());
     }

@@ -12,9 +12,11 @@ mod predict;
 mod protocol;
 #[cfg(unix)]
 mod reload;
+#[cfg(unix)]
 mod shutdown;
 #[cfg(unix)]
 mod slow_links;
+mod startup;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeouts;

@@ -144,8 +144,11 @@ async fn a_watch_on_an_unknown_service_says_so_and_stays_open() {
         watch.message().await.unwrap().unwrap().status(),
         ServingStatus::ServiceUnknown
     );
-    server.signal("TERM");
-    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
+    #[cfg(unix)]
+    {
+        server.signal("TERM");
+        assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
+    }
 }
 
 #[tokio::test]

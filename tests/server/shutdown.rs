@@ -1,4 +1,4 @@
-//! Starting and stopping.
+//! Stopping on a signal.
 
 use coinrow::Side;
 use tonic::Code;
@@ -7,10 +7,9 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::client::{Batch, Match, channel, connect, predict_request, start_request};
-use crate::support::process::{Server, eventually, serve};
+use crate::support::process::{Server, eventually};
 use crate::support::raw::{self, Connection};
 
-#[cfg(unix)]
 #[tokio::test]
 async fn matches_may_finish_while_the_port_is_closed() {
     for signal in ["TERM", "INT"] {
@@ -45,7 +44,6 @@ async fn matches_may_finish_while_the_port_is_closed() {
     }
 }
 
-#[cfg(unix)]
 #[tokio::test]
 async fn nothing_outlasts_the_grace_period() {
     let mut server = Server::start(&["--shutdown-grace=200ms"]);
@@ -78,7 +76,6 @@ async fn nothing_outlasts_the_grace_period() {
     assert!(server.log().contains(r#"ending="shutdown""#));
 }
 
-#[cfg(unix)]
 #[tokio::test]
 async fn a_second_signal_ends_the_wait() {
     let mut server = Server::start(&["--shutdown-grace=1h"]);
@@ -91,50 +88,7 @@ async fn a_second_signal_ends_the_wait() {
     assert!(server.exit().await.success());
 }
 
-#[test]
-fn a_failure_to_start_is_one_clear_line() {
-    let server = Server::start(&[]);
-    for (flags, words) in [
-        (
-            &["--listen", &server.address][..],
-            format!("cannot listen on {}: ", server.address),
-        ),
-        (
-            &["--metrics-listen", &server.address],
-            format!("cannot listen on {}: ", server.address),
-        ),
-        (
-            &["--tls-cert=Cargo.toml", "--tls-key=missing.pem"],
-            "cannot read missing.pem: ".into(),
-        ),
-        (
-            &["--tls-cert=Cargo.toml", "--tls-key=Cargo.toml"],
-            "cannot use the TLS certificate: ".into(),
-        ),
-        (
-            &["--token-file=Cargo.toml"],
-            "Cargo.toml: a token must be one word".into(),
-        ),
-        (
-            &["--clients-file=Cargo.toml"],
-            "Cargo.toml: line 1: write a name and a token".into(),
-        ),
-        (&["--idle-timeout=0s"], "idle timeout".into()),
-        (&["--idle-timeout=500000000000years"], "idle timeout".into()),
-        (&["--memory-budget=64"], "memory budget".into()),
-        (&["--max-row-length=0"], "row length".into()),
-    ] {
-        let output = serve(flags).output().unwrap();
-        let error = String::from_utf8(output.stderr).unwrap();
-        assert!(
-            !output.status.success() && error.lines().count() == 1 && error.contains(&words),
-            "{error}"
-        );
-    }
-}
-
 /// A client that has not yet read the GOAWAY goes on calling, and none of those calls may fail.
-#[cfg(unix)]
 #[tokio::test]
 async fn every_call_that_is_accepted_before_the_goaway_is_answered() {
     let mut server = Server::start(&[]);
@@ -157,20 +111,4 @@ async fn every_call_that_is_accepted_before_the_goaway_is_answered() {
         assert!(std::error::Error::source(&status).is_some(), "{status}");
     }
     assert!(server.exit().await.success());
-}
-
-#[test]
-fn an_empty_or_wrong_variable_is_an_error_that_names_it() {
-    let empty = "LISTEN METRICS_LISTEN TLS_CERT TLS_KEY TLS_CLIENT_CA TOKEN TOKEN_FILE CLIENTS_FILE \
-                 MAX_ROW_LENGTH MEMORY_BUDGET IDLE_TIMEOUT SHUTDOWN_GRACE LOG_FORMAT";
-    let empty = empty.split_whitespace().map(|name| (name, ""));
-    for (name, value) in empty.chain([("IDLE_TIMEOUT", "soon"), ("LOG_LEVEL", "loud")]) {
-        let variable = format!("COINROW_{name}");
-        let output = serve(&[]).env(&variable, value).output().unwrap();
-        let error = String::from_utf8(output.stderr).unwrap();
-        assert!(
-            !output.status.success() && error.starts_with(&format!("error: {variable}")),
-            "{error}"
-        );
-    }
 }

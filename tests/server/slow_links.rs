@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use coinrow::pb;
-use futures_util::future::join_all;
 use serde_json::json;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket};
@@ -15,7 +14,6 @@ use tonic::transport::Endpoint;
 
 use crate::support::client::{Client, message};
 use crate::support::process::{Server, eventually};
-use crate::support::raw::{self, Connection};
 
 /// A request whose answer has about 600 kB.
 fn large_table() -> pb::PredictRequest {
@@ -80,6 +78,10 @@ async fn an_answer_that_is_crossing_a_slow_link_outlasts_a_shutdown() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_short_call_overtakes_a_long_download() {
+    use futures_util::future::join_all;
+
+    use crate::support::raw::{self, Connection};
+
     let server = Server::start(&[]);
     let (address, passed) = slow_link(&server).await;
     let socket = tokio::net::TcpStream::connect(address).await.unwrap();

@@ -116,6 +116,7 @@ impl Server {
         eventually(|| self.metric("live_matches") == 0 && self.budget_used() == 0).await;
     }
 
+    #[cfg(unix)]
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -s {name} {}", self.child.id());
         assert!(

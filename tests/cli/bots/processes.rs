@@ -4,7 +4,6 @@ use std::fs;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{arena, bot, report};
@@ -39,7 +38,7 @@ async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
         assert!(
             games
                 .lines()
-                .all(|line| serde_json::from_str::<Value>(line).is_ok())
+                .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok())
         );
         if signal != "KILL" {
             assert!(text.starts_with(&format!("Matches: {} finished", games.lines().count())));
