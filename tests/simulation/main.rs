@@ -28,7 +28,7 @@ use scenario::Scenario;
 const USUAL_SEEDS: Range<u64> = 0..200;
 
 /// Later seeds that have each found a fault.
-const TELLING_SEEDS: [u64; 3] = [241, 1007, 8232];
+const TELLING_SEEDS: [u64; 4] = [241, 1007, 8232, 16756];
 
 /// This must be the only test here, because the allocator counts for the whole process.
 #[test]

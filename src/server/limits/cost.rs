@@ -113,11 +113,17 @@ impl Cost {
         Self::of_game(counts.numbers, counts.moves) + MOVE_GRADED * counts.moves
     }
 
-    /// One turn of a match, whose request has `size` bytes.
-    pub(crate) fn of_turn(oracle: &Oracle, size: usize) -> Self {
+    /// One turn of a match, whose request has `size` bytes. `is_rejected` reads that request.
+    pub(crate) fn of_turn(
+        oracle: &Oracle,
+        size: usize,
+        is_rejected: impl FnOnce() -> bool,
+    ) -> Self {
         const MOVES_PER_TURN: usize = 2;
         let reading = Self::of_reading(size);
-        let may_climb = oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos);
+        // A rejected move can be sent for ever, so it must not wait in the queue that goes first.
+        let may_climb = oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos)
+            && !(reading.is_tiny() && is_rejected());
         Self {
             // A large request is not an ordinary move, and must not jump the queue.
             is_live_turn: reading.is_tiny(),

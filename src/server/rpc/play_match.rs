@@ -71,7 +71,9 @@ impl Driver {
             // Boxed, so that a match does not carry the room for its start all its life.
             None => Box::pin(LiveMatch::start(&self.call, request, &self.observers)).await?,
             Some(mut live) => {
-                let cost = Cost::of_turn(live.session.oracle(), request.size());
+                let cost = Cost::of_turn(live.session.oracle(), request.size(), || {
+                    live.would_reject(&request)
+                });
                 self.call
                     .run(cost, move || (live.answer(&request), live))
                     .await?
@@ -174,6 +176,13 @@ impl LiveMatch {
             timed_out: false,
         };
         Ok((Encoded::new(&response), Box::new(live)))
+    }
+
+    fn would_reject(&self, request: &MatchRequest) -> bool {
+        match codec::read_turn(request) {
+            Ok((_, ply)) => ply.is_some_and(|ply| ply != self.session.position().ply()),
+            Err(_) => true,
+        }
     }
 
     fn answer(&mut self, request: &MatchRequest) -> MatchResponse {
