@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::bot::{Receipt, Ticket};
+use super::bot::{MatchTag, Receipt};
 use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
@@ -50,9 +50,9 @@ pub(super) type MatchResult = Result<Played, Box<Failure>>;
 
 /// What the two players know a match as.
 #[derive(Clone, Copy)]
-pub(super) struct Tickets {
-    pub(super) rated: Ticket,
-    pub(super) opponent: Ticket,
+pub(super) struct MatchTags {
+    pub(super) rated: MatchTag,
+    pub(super) opponent: MatchTag,
 }
 
 impl Played {
@@ -78,7 +78,7 @@ pub(super) async fn play(
     lineup: &Lineup,
     rated: &Contestant,
     fixture: &Fixture,
-    tickets: Tickets,
+    tags: MatchTags,
 ) -> MatchResult {
     let mut game = RunningMatch {
         graded: GradedGame::new(fixture.row.clone()),
@@ -87,7 +87,7 @@ pub(super) async fn play(
         round_trips: Vec::new(),
         fixture,
         rated,
-        tickets,
+        tags,
     };
     let result = match (&lineup.server, lineup.opponent.strategy()) {
         (Some(server), Some(strategy)) => Box::pin(game.play_on(server, strategy)).await,
@@ -131,16 +131,16 @@ struct RunningMatch<'a> {
     round_trips: Vec<Duration>,
     fixture: &'a Fixture,
     rated: &'a Contestant,
-    tickets: Tickets,
+    tags: MatchTags,
 }
 
 impl RunningMatch<'_> {
     async fn play_here(&mut self, opponent: &Contestant) -> Result<(), Fault> {
         while let Some(player) = self.graded.position().to_move() {
             let side = if player == self.fixture.seat {
-                self.choose(self.rated, player, self.tickets.rated).await?
+                self.choose(self.rated, player, self.tags.rated).await?
             } else {
-                self.choose(opponent, player, self.tickets.opponent).await?
+                self.choose(opponent, player, self.tags.opponent).await?
             };
             self.graded.play(side);
             self.history.take(side);
@@ -160,7 +160,7 @@ impl RunningMatch<'_> {
         let (mut remote, opening) = in_time(server.start(setup)).await?;
         self.follow(opening.as_slice())?;
         while self.graded.position().to_move() == Some(seat) {
-            let side = self.choose(self.rated, seat, self.tickets.rated).await?;
+            let side = self.choose(self.rated, seat, self.tags.rated).await?;
             let sent = Instant::now();
             let moves = in_time(remote.take(side)).await?;
             self.round_trips.push(sent.elapsed());
@@ -192,7 +192,7 @@ impl RunningMatch<'_> {
         &mut self,
         contestant: &Contestant,
         seat: Player,
-        ticket: Ticket,
+        tag: MatchTag,
     ) -> Result<Side, Fault> {
         let position = self.graded.position();
         let has_choice = position.remaining().len() > 1;
@@ -205,7 +205,7 @@ impl RunningMatch<'_> {
                 .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
             Mover::Program(bot) => {
-                let answer = bot.ask(ticket, &self.history).await?;
+                let answer = bot.ask(tag, &self.history).await?;
                 choices.thinking.extend(answer.thinking);
                 let is_new = |receipt: &Receipt| choices.receipts.last() != Some(receipt);
                 choices.receipts.extend(answer.receipt.filter(is_new));

@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use futures_util::future::{OptionFuture, join};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::bot::Ticket;
-use super::game::{self, MatchResult, Tickets};
+use super::bot::MatchTag;
+use super::game::{self, MatchResult, MatchTags};
 use super::lineup::{Contestant, Lineup};
 use super::schedule::{Fixture, Schedule};
 use super::scoreboard::Round;
@@ -54,11 +54,11 @@ impl Referee {
         // The opponent plays each fixture against both, so it needs two numbers for it.
         let play = |rated, place_in_round: u64| {
             let opponents_number = index * lineup.matches_per_round() + place_in_round;
-            let tickets = Tickets {
-                rated: Ticket::quick(fixture.number),
-                opponent: Ticket::quick(opponents_number),
+            let tags = MatchTags {
+                rated: MatchTag::quick(fixture.number),
+                opponent: MatchTag::quick(opponents_number),
             };
-            game::play(lineup, rated, &fixture, tickets)
+            game::play(lineup, rated, &fixture, tags)
         };
         let baseline = lineup.baseline.as_ref().map(|baseline| play(baseline, 2));
         let (bot, baseline) = join(play(&lineup.bot, 1), OptionFuture::from(baseline)).await;
@@ -90,15 +90,15 @@ impl Referee {
                 _ => break,
             }
             let _permit = self.permit().await;
-            let ticket = Ticket {
+            let tag = MatchTag {
                 number: self.spare_number(),
                 is_careful,
             };
-            let tickets = Tickets {
-                rated: ticket,
-                opponent: ticket,
+            let tags = MatchTags {
+                rated: tag,
+                opponent: tag,
             };
-            result = Box::pin(game::play(&self.lineup, rated, fixture, tickets)).await;
+            result = Box::pin(game::play(&self.lineup, rated, fixture, tags)).await;
         }
         result
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::bot::{Bot, Protocol, Ticket};
+use super::bot::{Bot, MatchTag, Protocol};
 use crate::game::{History, Player, Position, Row, Side};
 
 /// How many questions are asked again.
@@ -75,7 +75,7 @@ impl Sample {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?
                 .into();
-            match bot.ask(Ticket::quick(decision.match_number), &game).await {
+            match bot.ask(MatchTag::quick(decision.match_number), &game).await {
                 Ok(answer) => {
                     repeats.differed += u64::from(answer.side != decision.side);
                     last_receipt = answer.receipt;

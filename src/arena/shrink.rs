@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::bot::{Bot, Ticket};
+use super::bot::{Bot, MatchTag};
 use super::mistake::Mistake;
 use super::referee::Referee;
 use crate::analysis::{Advice, PredictOptions, predict};
@@ -99,8 +99,8 @@ impl Search<'_> {
 
     /// The bot's first move on a new row, unless it has a fault.
     async fn ask(&mut self, opening: &Position) -> Option<Side> {
-        let ticket = Ticket::quick(self.referee.spare_number());
-        let answer = self.bot.ask(ticket, &opening.row().clone().into()).await;
+        let tag = MatchTag::quick(self.referee.spare_number());
+        let answer = self.bot.ask(tag, &opening.row().clone().into()).await;
         self.faults += usize::from(answer.is_err());
         Some(answer.ok()?.side)
     }

@@ -14,7 +14,7 @@ const BATCH_BYTES: usize = 64 << 10;
 
 /// Which match a question is from.
 #[derive(Clone, Copy)]
-pub(in crate::arena) struct Ticket {
+pub(in crate::arena) struct MatchTag {
     /// The number that the program knows the match by.
     pub(in crate::arena) number: u64,
     /// Whether each answer must be checked by a pause before it is passed on. That is slow, but the
@@ -22,8 +22,8 @@ pub(in crate::arena) struct Ticket {
     pub(in crate::arena) is_careful: bool,
 }
 
-impl Ticket {
-    /// The usual ticket, whose answers come at once.
+impl MatchTag {
+    /// The usual tag, whose answers come at once.
     pub(in crate::arena) fn quick(number: u64) -> Self {
         Self {
             number,
@@ -33,7 +33,7 @@ impl Ticket {
 }
 
 pub(super) struct Question {
-    pub(super) ticket: Ticket,
+    pub(super) tag: MatchTag,
     pub(super) line: Vec<u8>,
     pub(super) reply: oneshot::Sender<Result<Answer, Fault>>,
 }
@@ -53,7 +53,7 @@ pub(super) struct Docket {
 
 impl Docket {
     pub(super) fn add(&mut self, question: Question) {
-        self.waiting.insert(question.ticket.number, question);
+        self.waiting.insert(question.tag.number, question);
     }
 
     pub(super) fn batch(&self) -> &[Question] {

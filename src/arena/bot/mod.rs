@@ -26,8 +26,8 @@ use tokio_util::sync::CancellationToken;
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
 use conversation::Answer;
+pub(super) use docket::MatchTag;
 use docket::Question;
-pub(super) use docket::Ticket;
 pub(crate) use program::Program;
 pub(crate) use question::Protocol;
 pub(super) use receipt::Receipt;
@@ -72,14 +72,14 @@ impl Bot {
 
     /// Asks for the next move of a match. All of a match's questions go to the same copy, and each
     /// must wait for the answer to the last.
-    pub(super) async fn ask(&self, ticket: Ticket, game: &History) -> Result<Answer, Fault> {
+    pub(super) async fn ask(&self, tag: MatchTag, game: &History) -> Result<Answer, Fault> {
         let (reply, answer) = oneshot::channel();
         let question = Question {
-            ticket,
-            line: self.protocol.line(ticket.number, game),
+            tag,
+            line: self.protocol.line(tag.number, game),
             reply,
         };
-        let copy = &self.copies[(ticket.number % self.copies.len() as u64) as usize];
+        let copy = &self.copies[(tag.number % self.copies.len() as u64) as usize];
         copy.questions.send(question).ok();
         answer.await.unwrap_or_else(|_| {
             let stopped = || Fault::new(FaultKind::Crash, "the program was stopped");

@@ -140,7 +140,7 @@ impl Worker {
         self.tempo
             .note(answers.iter().filter_map(|answer| answer.thinking));
 
-        let is_careful = batch.iter().any(|question| question.ticket.is_careful);
+        let is_careful = batch.iter().any(|question| question.tag.is_careful);
         let receipt = if is_careful || self.tempo.is_pause_due(now) {
             if let Ok(fault) = timeout(self.tempo.pause(), conversation.next_fault()).await {
                 return Err(fault);
