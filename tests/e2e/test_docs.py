@@ -1,5 +1,6 @@
 """The README and docs/ are true: every `console` block prints what it shows."""
 
+import contextlib
 import itertools
 import math
 import queue
@@ -58,28 +59,31 @@ def test_the_charges_are_as_stated(serve):
         next(call)
         return call
 
-    with grpc.insecure_channel(server.address) as channel:
-        stub = services.GameServiceStub(channel)
-        measure(
-            "A connection without TLS",
-            lambda: grpc.channel_ready_future(channel).result(),
-        )
-        watch = channel.stream_stream("/grpc.health.v1.Health/Watch")
+    def connect():
+        """Each call has a connection to itself, so that no table grows while it is measured."""
+        apart = [("grpc.use_local_subchannel_pool", 1)]
+        channel = stack.enter_context(grpc.insecure_channel(server.address, apart))
+        ready = partial(grpc.channel_ready_future, channel)
+        measure("A connection without TLS", lambda: ready().result())
+        return channel
+
+    with contextlib.ExitStack() as stack:
+        watch = connect().stream_stream("/grpc.health.v1.Health/Watch")
         calls = [
             measure(
                 "A health watcher", lambda: stream(lambda _: watch(iter([b""])), None)
             )
         ]
         row = pb.PredictBatchRequest(request=pb.PredictRequest(nums=[1]))
-        calls.append(
-            measure("A batch of short rows", partial(stream, stub.PredictBatch, row))
-        )
+        batch = services.GameServiceStub(connect()).PredictBatch
+        calls.append(measure("A batch of short rows", partial(stream, batch, row)))
         for length in [20, 500, 100_000]:
             start = pb.PlayMatchRequest(
                 start=pb.StartMatch(deal=pb.Deal(length=length))
             )
             name = f"A match on {length:,} dealt numbers"
-            calls.append(measure(name, partial(stream, stub.PlayMatch, start)))
+            play = services.GameServiceStub(connect()).PlayMatch
+            calls.append(measure(name, partial(stream, play, start)))
     for _ in calls:
         requests.put(None)
     assert measured == stated
