@@ -57,6 +57,13 @@ fn subcommands_and_flags() {
             );
         }
     }
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        assert!(
+            run(&format!("completions {shell}"), "")
+                .out
+                .contains("arena")
+        );
+    }
     check("command", facts);
 }
 
@@ -144,6 +151,8 @@ async fn the_keys_of_every_json_output() {
         "1 1 3 2\n{\"id\": \"a\", \"nums\": [1, 1, 3, 2]}\n6 29\n",
     )
     .unwrap();
+    let broken = "{\"id\": \"b\", \"nums\": [6, 29]}\n1 1 3 2\n";
+    fs::write(folder.path().join("broken"), broken).unwrap();
     // It plays badly, and crashes on one row.
     let bot = r#"sh -c 'while read -r row; do case $row in "6 29"*) echo oh >&2; exit;; esac; echo r; done'"#;
     let listener = r#"sh -c 'while read -r line; do echo "$line" >> questions; echo r; done'"#;
@@ -160,6 +169,7 @@ async fn the_keys_of_every_json_output() {
         &["--server", &server.url(), "-n2"],
         &["--opponent-bot", bot, "--seed=35", "-n40"],
         &["--bot", bot, "--file=rows", "--record=named"],
+        &["--bot", bot, "--file=broken"],
         &["--bot", listener, "--protocol=json", "-n2"],
     ] {
         let output = coinrow()
@@ -171,14 +181,6 @@ async fn the_keys_of_every_json_output() {
             "arena",
             str::from_utf8(&output.unwrap().stdout).unwrap(),
         ));
-    }
-    // The baseline and the opponent have the keys of the bot itself.
-    for fact in &mut facts {
-        for role in ["arena .baseline", "arena .opponent"] {
-            if fact.starts_with(&format!("{role}.")) && !fact.ends_with(".player string") {
-                *fact = fact.replacen(role, "arena ", 1);
-            }
-        }
     }
     facts.extend(keys("record", &(read("games") + &read("named"))));
     facts.extend(keys("question", &read("questions")));
