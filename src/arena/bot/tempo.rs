@@ -71,6 +71,12 @@ impl Tempo {
             .clamp(1, MAX_BATCH)
     }
 
+    /// Notes how long the first answer took, with the start-up. Until another answer has been timed,
+    /// a pause lasts that long.
+    pub(super) fn note_first(&mut self, time: Duration) {
+        self.usual = time / ANSWERS_PER_PAUSE;
+    }
+
     /// Notes how long each answer of a batch took.
     pub(super) fn note(&mut self, times: impl Iterator<Item = Duration>) {
         let mut total = Duration::ZERO;
@@ -85,7 +91,7 @@ impl Tempo {
     }
 
     pub(super) fn is_pause_due(&self, now: Instant) -> bool {
-        now >= self.next_pause
+        self.answered > 0 && now >= self.next_pause
     }
 
     /// How long the program must be silent to show that it is in step.

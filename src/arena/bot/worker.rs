@@ -24,7 +24,7 @@ use crate::arena::fault::{Fault, FaultKind};
 /// How much longer the first answer may take, while the program starts.
 const START_UP: Duration = Duration::from_secs(10);
 
-/// After a restart it may take twice as long as it did then, and this much more.
+/// After a restart it may take at most twice as long as it did then, and this much more.
 const RESTART_SLACK: Duration = Duration::from_secs(1);
 
 /// A program that has never given a move is broken after this many faults, or two timeouts.
@@ -44,6 +44,7 @@ pub(super) struct Worker {
     docket: Docket,
     receipts: Receipts,
     tempo: Tempo,
+    first_start: Instant,
     last_answer: Option<Instant>,
     /// Whether any copy of the program has ever given a move.
     is_proven: Arc<AtomicBool>,
@@ -72,6 +73,7 @@ impl Worker {
             docket: Docket::default(),
             receipts: Receipts::default(),
             tempo: Tempo::new(Instant::now()),
+            first_start: Instant::now(),
             last_answer: None,
             is_proven,
             faults_at_start: 0,
@@ -134,7 +136,8 @@ impl Worker {
             .await?;
         let now = Instant::now();
         if self.last_answer.replace(now).is_none() {
-            self.patience.start_up = 2 * (now - start) + RESTART_SLACK;
+            self.patience.start_up = START_UP.min(2 * (now - self.first_start) + RESTART_SLACK);
+            self.tempo.note_first(now - start);
             self.is_proven.store(true, Relaxed);
         }
         self.tempo

@@ -133,6 +133,16 @@ fn a_repeat_that_a_later_fault_would_hide_is_never_counted() {
 }
 
 #[test]
+fn a_move_that_comes_before_the_only_question_is_not_its_answer() {
+    let program = "sh -c 'sleep 0.5; echo l; while read -r row; do sleep 0.05; echo r; done'";
+    let (found, status) = report(&mut arena(program, "--protocol json -n 1 --length 2"));
+    assert_eq!(
+        (status, &found["failures"][0]["kind"]),
+        (1, &json!("extraAnswer"))
+    );
+}
+
+#[test]
 fn a_slip_on_a_row_that_was_made_up_costs_only_the_smallest_mistake() {
     let program = bot(&format!("[ $1 -le 3 ] && echo l; {GREEDY}"));
     let (found, status) = report(&mut arena(&program, "-n 20 --min 10"));
@@ -204,6 +214,23 @@ fn neither_start_up_nor_waiting_in_line_counts_against_the_timeout() {
         "-n 80 -c 80 --length 2 --min 5 --max 5 --move-timeout 1s",
     ));
     assert_eq!((status, &found["finished"]), (0, &json!(80)));
+}
+
+#[test]
+fn a_program_that_was_ready_when_first_asked_has_time_to_start_again() {
+    let slow = |crash| format!("sh -c 'sleep 2; while read -r row; do {crash} echo l; done'");
+    let opponent = slow("[ $n ] && [ ! -e crashed ] && touch crashed && exit 3; n=1;");
+    let folder = TempDir::new().unwrap();
+    let mut command = arena(&slow(""), "-n 6 -c 1 --length 4 --move-timeout 500ms");
+    let (found, _) = report(
+        command
+            .args(["--opponent-bot", &opponent])
+            .current_dir(&folder),
+    );
+    assert_eq!(
+        (&found["finished"], &found["failed"]),
+        (&json!(5), &json!(1))
+    );
 }
 
 #[test]
