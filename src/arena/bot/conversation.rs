@@ -38,6 +38,8 @@ pub(super) struct Conversation {
     answers: Answers,
     patience: Patience,
     has_answered: bool,
+    /// How many answers the latest exchange has returned.
+    returned: usize,
     /// A fault that came between questions. The next question gets it.
     early_fault: Option<Fault>,
 }
@@ -49,13 +51,14 @@ impl Conversation {
             answers: Answers::default(),
             patience,
             has_answered: false,
+            returned: 0,
             early_fault: None,
         })
     }
 
-    /// How many of the outstanding questions seem to have been answered.
+    /// How many of the latest exchange's questions seem to have been answered.
     pub(super) fn progress(&self) -> usize {
-        self.answers.count()
+        self.returned + self.answers.count()
     }
 
     /// Sends some questions together, and returns an answer for each of them or for none.
@@ -63,6 +66,7 @@ impl Conversation {
         &mut self,
         lines: impl Iterator<Item = &[u8]>,
     ) -> Result<Vec<Answer>, Fault> {
+        self.returned = 0;
         if let Some(fault) = self.early_fault.take() {
             return Err(fault);
         }
@@ -73,6 +77,7 @@ impl Conversation {
         let mut times = Vec::new();
         loop {
             if let Some(moves) = self.answers.take_all() {
+                self.returned = moves.len();
                 let answer = |(side, thinking)| Answer {
                     side,
                     thinking,
