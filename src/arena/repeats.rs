@@ -69,17 +69,14 @@ impl Sample {
         }
         let start = Instant::now();
         let mut repeats = Repeats::default();
-        let mut last_receipt = None;
+        let mut answers = Vec::new();
         // In their own order, they would build up the same state again.
         for decision in self.decisions.iter().rev() {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?
                 .into();
             match bot.ask(MatchTag::quick(decision.match_number), &game).await {
-                Ok(answer) => {
-                    repeats.differed += u64::from(answer.side != decision.side);
-                    last_receipt = answer.receipt;
-                }
+                Ok(answer) => answers.push((answer, decision.side)),
                 Err(_) => repeats.failed += 1,
             }
             repeats.asked += 1;
@@ -89,9 +86,12 @@ impl Sample {
                 break;
             }
         }
-        // An extra move among these would have come to light by the time that this is settled.
-        if let Some(receipt) = last_receipt {
-            receipt.is_honoured().await;
+        for (answer, first_move) in answers {
+            let is_trusted = match answer.receipt {
+                Some(receipt) => receipt.is_honoured().await,
+                None => true,
+            };
+            repeats.differed += u64::from(is_trusted && answer.side != first_move);
         }
         Some(repeats)
     }
