@@ -92,7 +92,7 @@ impl Comparison {
     }
 
     /// The verdict, if more of the figure is better.
-    pub(super) fn verdict(&self) -> Verdict {
+    pub(crate) fn verdict(&self) -> Verdict {
         if self.above.show_mean_above(0.0) {
             Verdict::Better
         } else if self.below.show_mean_above(0.0) {

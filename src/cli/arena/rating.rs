@@ -95,8 +95,8 @@ fn write_comparison(
         "The bot's score less the baseline's: {}",
         estimate(baseline.score.per_match())
     )?;
-    let advice = match scoreboard.failed() {
-        0 => "More rows can show a smaller difference.",
+    let advice = match baseline.score.verdict() {
+        Verdict::Undecided => "More rows can show a smaller difference.",
         _ => "A program that fails matches cannot be shown to be ahead.",
     };
     match scoreboard.verdict() {
