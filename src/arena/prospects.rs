@@ -6,7 +6,7 @@
 use crate::game::{BySide, Player, Row, Side};
 use crate::play::{Outlook, Policy, Strategy};
 
-/// The longest row that the DP is run on. Its time grows with the square of the length.
+/// The longest row whose best score is found. The DP's time grows with the square of the length.
 pub(crate) const MAX_SOLVED_LENGTH: usize = 512;
 
 /// The highest mean score that any player in `seat` can expect, without knowing the opponent's dice.

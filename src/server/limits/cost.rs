@@ -121,7 +121,8 @@ impl Cost {
     ) -> Self {
         const MOVES_PER_TURN: usize = 2;
         let reading = Self::of_reading(size);
-        // A rejected move can be sent for ever, so it must not wait in the queue that goes first.
+        // A rejected move climbs nothing, so it runs at once. It can be sent for ever, and would
+        // otherwise keep the queue that goes first from ever emptying.
         let may_climb = oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos)
             && !(reading.is_tiny() && is_rejected());
         Self {
