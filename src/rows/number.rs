@@ -56,6 +56,16 @@ pub(super) fn read_run(
     text.len() - rest.len()
 }
 
+/// Appends the numbers of the first line of `text`, and returns its length, if it is whole and is
+/// such a run with single spaces. Otherwise it may have appended some of them.
+pub(super) fn read_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
+    let start = read_run(text, b" ", |_| true, numbers);
+    let (last, length) = leading(&text[start..])?;
+    let end = start + length;
+    numbers.push(last);
+    (text.get(end) == Some(&b'\n') && !is_padded(&text[start..end])).then_some(end + 1)
+}
+
 /// Whether a number has a 0 in front of its other digits.
 #[inline]
 pub(super) fn is_padded(number: &[u8]) -> bool {

@@ -61,11 +61,29 @@ impl Scanner {
 
     /// Appends the numbers of the next lines, for as long as each is just one plain number.
     pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) -> Result<()> {
-        if self.section == Section::Data && self.labels.is_empty() && !self.arrays.is_inside() {
+        if self.expects_bare_numbers() {
             let length = number::read_run(self.lexer.text()?, b"\n", |_| true, numbers);
             self.lexer.advance(length);
         }
         Ok(())
+    }
+
+    /// Whether a line of nothing but numbers would be a row, with no label.
+    fn expects_bare_numbers(&self) -> bool {
+        self.section == Section::Data && self.labels.is_empty() && !self.arrays.is_inside()
+    }
+
+    /// Reads the line if it is plain numbers with single spaces, which can mean only one thing.
+    /// Most lines are, and this gives what the grammar would in much less time.
+    fn read_plain_line(&mut self, item: &mut Item) -> Result<bool> {
+        if self.expects_bare_numbers()
+            && let Some(length) = number::read_line(self.lexer.text()?, &mut item.numbers)
+        {
+            self.lexer.advance(length);
+            return Ok(true);
+        }
+        item.numbers.clear();
+        Ok(false)
     }
 
     fn read(&mut self) -> Result<Option<Item>> {
@@ -74,6 +92,10 @@ impl Scanner {
             let mut item = Item::at(self.lexer.line());
             item.numbers
                 .reserve(self.last_length.min(MAX_GUESSED_LENGTH));
+            if self.read_plain_line(&mut item)? {
+                self.last_length = item.numbers.len();
+                return Ok(Some(item));
+            }
             if self.arrays.is_inside() {
                 self.arrays.read_member(&mut self.lexer, &mut item)?;
             } else if self.lexer.text()?.is_empty() {
