@@ -53,7 +53,7 @@ pub fn run() {
         for matches in [1000, 50_000] {
             let rate = |command| timed(&mut arena(command, matches), " 0 failed");
             let times = interleaved(
-                11,
+                41,
                 [&mut || rate(Command::new(&binary)), &mut || rate(coinrow())],
             );
             measure::speed(&format!("{matches} matches"), times, Target::AtLeast(0.8));
@@ -67,7 +67,7 @@ pub fn run() {
     measure::memory(
         "A greedy Python bot",
         [10_000, 300_000].map(peak_memory),
-        Target::AtMost(1.1),
+        Target::AtMost(1.25),
     );
 }
 

@@ -20,17 +20,18 @@ pub fn turns() {
     let mut others = Vec::new();
     measure::heading("Speed of a turn", ["Stock tonic, canned reply", "coinrow"]);
     for (streams, length, target) in [
-        (1, 500, 0.95),
-        (1, 100_000, 0.95),
-        (1000, 500, 0.95),
-        (1000, 100_000, 0.75),
+        (1, 500, Target::LEVEL),
+        (1, 100_000, Target::LEVEL),
+        (1000, 500, Target::LEVEL),
+        // These hold 4 GB, so each turn starts with its data out of the cache.
+        (1000, 100_000, Target::AtLeast(0.75)),
     ] {
         let peers = ["canned", "floor", "coinrow"].map(Peer::new);
         let [stock, floor, product] = &mut peers.each_ref().map(|peer| peer.plays(length, streams));
         let rounds = if streams == 1 { 201 } else { 61 };
         let [stock, floor, product] = interleaved(rounds, [stock, floor, product]);
         let work = format!("{length} numbers, {streams} at once");
-        measure::speed(&work, [stock, product], Target::AtLeast(target));
+        measure::speed(&work, [stock, product], target);
         others.push((work, [floor, product]));
     }
     measure::heading("The same", ["Our transport, canned reply", "coinrow"]);

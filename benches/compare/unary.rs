@@ -33,7 +33,7 @@ pub fn run() {
         "Predict on 20 numbers",
         "Stock tonic's echo",
         [&stock, &product],
-        Target::AtLeast(0.95),
+        Target::LEVEL,
     );
     compare(
         "The same",
@@ -48,7 +48,7 @@ pub fn run() {
             "The same",
             "The other build",
             [&Peer::of(other, "coinrow"), &product],
-            Target::AtLeast(1.0),
+            Target::LEVEL,
         );
     }
 
@@ -60,7 +60,7 @@ pub fn run() {
         [&Peer::new("decode"), &product],
         MILLION,
         ("1 in flight", 1, 1, 10),
-        Target::AtLeast(1.0),
+        Target::LEVEL,
     );
 }
 
