@@ -5,9 +5,13 @@
 
 use std::time::Duration;
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use tokio::time::Instant;
 
-use super::bot::{Bot, MatchTag, Protocol};
+use super::bot::{Answer, Bot, MatchTag, Protocol};
+use super::fault::Fault;
+use super::referee::Referee;
 use crate::game::{History, Player, Position, Row, Side};
 
 /// How many questions are asked again.
@@ -27,8 +31,8 @@ pub(super) struct Sample {
 }
 
 struct Decision {
-    match_number: u64,
-    position: Position,
+    /// A new match on the numbers that remained, which is the same question in the plain protocol.
+    question: History,
     side: Side,
 }
 
@@ -42,28 +46,34 @@ pub(crate) struct Repeats {
     pub(crate) failed: u64,
 }
 
+impl Decision {
+    /// The program's new answer, and its first one.
+    async fn ask(&self, bot: &Bot, tag: MatchTag) -> Result<(Answer, Side), Fault> {
+        Ok((bot.ask(tag, &self.question).await?, self.side))
+    }
+}
+
 impl Sample {
     /// Keeps the decisions of `seat` in a game, as far as there is room.
-    pub(super) fn add(&mut self, match_number: u64, game: &History, seat: Player) {
+    pub(super) fn add(&mut self, game: &History, seat: Player) {
         let mut position = Position::new(game.position().row().clone());
         for &side in game.moves() {
             if self.decisions.len() == MOST {
                 return;
             }
-            if position.to_move() == Some(seat) && position.remaining().len() > 1 {
-                let position = position.clone();
-                self.decisions.push(Decision {
-                    match_number,
-                    position,
-                    side,
-                });
+            if position.to_move() == Some(seat)
+                && position.remaining().len() > 1
+                && let Ok(row) = Row::new(position.remaining().to_vec())
+            {
+                let question = row.into();
+                self.decisions.push(Decision { question, side });
             }
             position.take(side);
         }
     }
 
     /// Asks `bot` again, unless its protocol allows for state.
-    pub(super) async fn ask_again(&self, bot: &Bot) -> Option<Repeats> {
+    pub(super) async fn ask_again(&self, bot: &Bot, referee: &Referee) -> Option<Repeats> {
         if bot.protocol != Protocol::Plain {
             return None;
         }
@@ -71,12 +81,12 @@ impl Sample {
         let mut repeats = Repeats::default();
         let mut answers = Vec::new();
         // In their own order, they would build up the same state again.
-        for decision in self.decisions.iter().rev() {
-            let game = Row::new(decision.position.remaining().to_vec())
-                .ok()?
-                .into();
-            match bot.ask(MatchTag::quick(decision.match_number), &game).await {
-                Ok(answer) => answers.push((answer, decision.side)),
+        let mut asking: FuturesUnordered<_> = (self.decisions.iter().rev())
+            .map(|decision| decision.ask(bot, MatchTag::quick(referee.spare_number())))
+            .collect();
+        while let Some(result) = asking.next().await {
+            match result {
+                Ok(answer) => answers.push(answer),
                 Err(_) => repeats.failed += 1,
             }
             repeats.asked += 1;
@@ -86,6 +96,8 @@ impl Sample {
                 break;
             }
         }
+        // The program is not troubled with the rest.
+        drop(asking);
         for (answer, first_move) in answers {
             let is_trusted = match answer.receipt {
                 Some(receipt) => receipt.is_honoured().await,
