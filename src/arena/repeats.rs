@@ -5,13 +5,9 @@
 
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 use tokio::time::Instant;
 
-use super::bot::{Answer, Bot, MatchTag, Protocol};
-use super::fault::Fault;
-use super::referee::Referee;
+use super::bot::{Bot, MatchTag, Protocol};
 use crate::game::{History, Player, Position, Row, Side};
 
 /// How many questions are asked again.
@@ -31,8 +27,8 @@ pub(super) struct Sample {
 }
 
 struct Decision {
-    /// A new match on the numbers that remained, which is the same question in the plain protocol.
-    question: History,
+    match_number: u64,
+    position: Position,
     side: Side,
 }
 
@@ -46,34 +42,28 @@ pub(crate) struct Repeats {
     pub(crate) failed: u64,
 }
 
-impl Decision {
-    /// The program's new answer, and its first one.
-    async fn ask(&self, bot: &Bot, tag: MatchTag) -> Result<(Answer, Side), Fault> {
-        Ok((bot.ask(tag, &self.question).await?, self.side))
-    }
-}
-
 impl Sample {
     /// Keeps the decisions of `seat` in a game, as far as there is room.
-    pub(super) fn add(&mut self, game: &History, seat: Player) {
+    pub(super) fn add(&mut self, match_number: u64, game: &History, seat: Player) {
         let mut position = Position::new(game.position().row().clone());
         for &side in game.moves() {
             if self.decisions.len() == MOST {
                 return;
             }
-            if position.to_move() == Some(seat)
-                && position.remaining().len() > 1
-                && let Ok(row) = Row::new(position.remaining().to_vec())
-            {
-                let question = row.into();
-                self.decisions.push(Decision { question, side });
+            if position.to_move() == Some(seat) && position.remaining().len() > 1 {
+                let position = position.clone();
+                self.decisions.push(Decision {
+                    match_number,
+                    position,
+                    side,
+                });
             }
             position.take(side);
         }
     }
 
     /// Asks `bot` again, unless its protocol allows for state.
-    pub(super) async fn ask_again(&self, bot: &Bot, referee: &Referee) -> Option<Repeats> {
+    pub(super) async fn ask_again(&self, bot: &Bot) -> Option<Repeats> {
         if bot.protocol != Protocol::Plain {
             return None;
         }
@@ -81,12 +71,12 @@ impl Sample {
         let mut repeats = Repeats::default();
         let mut answers = Vec::new();
         // In their own order, they would build up the same state again.
-        let mut asking: FuturesUnordered<_> = (self.decisions.iter().rev())
-            .map(|decision| decision.ask(bot, MatchTag::quick(referee.spare_number())))
-            .collect();
-        while let Some(result) = asking.next().await {
-            match result {
-                Ok(answer) => answers.push(answer),
+        for decision in self.decisions.iter().rev() {
+            let game = Row::new(decision.position.remaining().to_vec())
+                .ok()?
+                .into();
+            match bot.ask(MatchTag::quick(decision.match_number), &game).await {
+                Ok(answer) => answers.push((answer, decision.side)),
                 Err(_) => repeats.failed += 1,
             }
             repeats.asked += 1;
@@ -96,8 +86,6 @@ impl Sample {
                 break;
             }
         }
-        // The program is not troubled with the rest.
-        drop(asking);
         for (answer, first_move) in answers {
             let is_trusted = match answer.receipt {
                 Some(receipt) => receipt.is_honoured().await,

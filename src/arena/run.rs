@@ -106,7 +106,7 @@ impl Arena {
         let is_whole = matches!(report.ending, Ending::Complete | Ending::Decided);
         if is_whole {
             interrupt
-                .run_until_cancelled(self.ask_again(&referee, &mut report.scoreboard))
+                .run_until_cancelled(self.ask_again(&mut report.scoreboard))
                 .await;
         }
         if let Some((role, fault)) = self.extra_answer() {
@@ -175,10 +175,10 @@ impl Arena {
         Ok(())
     }
 
-    async fn ask_again(&self, referee: &Referee, scoreboard: &mut Scoreboard) {
+    async fn ask_again(&self, scoreboard: &mut Scoreboard) {
         for (role, bot) in self.lineup.programs() {
             if let Some(tally) = scoreboard.tally_mut(role) {
-                tally.repeats = tally.sample.ask_again(bot, referee).await;
+                tally.repeats = tally.sample.ask_again(bot).await;
             }
         }
     }

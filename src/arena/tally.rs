@@ -133,7 +133,7 @@ impl Tally {
 
         let choices = &played.choices[seat];
         self.decisions += choices.decisions;
-        self.sample.add(&played.history, seat);
+        self.sample.add(fixture.number, &played.history, seat);
         for mistake in &choices.mistakes {
             self.add_mistake(fixture, seat, mistake);
         }

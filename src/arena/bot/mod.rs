@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
-pub(super) use conversation::Answer;
+use conversation::Answer;
 pub(super) use docket::MatchTag;
 use docket::Question;
 pub(crate) use program::Program;
