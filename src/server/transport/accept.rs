@@ -116,8 +116,9 @@ impl Transport {
             // A finished task stays in `tasks` for a time, and the box keeps it small.
             tasks.spawn(Box::pin(async move {
                 let _held = (memory, counted);
+                let client = peer.client.name.clone();
                 if let Err(error) = this.handshake(socket, entrance, peer, routes).await {
-                    tracing::debug!(peer = %address, error, "connection failed");
+                    tracing::debug!(client, peer = %address, error, "connection failed");
                 }
             }));
             self.make_room(&mut crowd).await;
@@ -179,7 +180,7 @@ impl Transport {
         };
         // The boxes keep plain connections from carrying the room for TLS.
         let (socket, certificate) = self
-            .in_time(start, Box::pin(tls.accept(socket, peer.address)))
+            .in_time(start, Box::pin(tls.accept(socket, &peer)))
             .await??;
         if let Some(certificate) = certificate {
             peer.client = self.clients.of_certificate(&certificate);

@@ -4,7 +4,6 @@ use std::error::Error;
 use std::fmt::{self, Display};
 use std::future::poll_fn;
 use std::io;
-use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -21,6 +20,7 @@ use tokio_rustls::server::TlsStream;
 use x509_cert::Certificate;
 use x509_cert::der::{AnyRef, Decode};
 
+use super::request::Peer;
 use super::spool::poll_until_closed;
 use crate::net::diagnosis::{diagnose_key, explain};
 use crate::server::limits::TLS_BYTES;
@@ -103,7 +103,7 @@ impl Tls {
     pub(super) async fn accept<S: AsyncRead + AsyncWrite + Unpin>(
         &self,
         socket: S,
-        peer: SocketAddr,
+        peer: &Peer,
     ) -> io::Result<(TlsStream<S>, Option<CertificateDer<'static>>)> {
         let mut socket = match self.acceptor.accept(socket).into_fallible().await {
             Ok(socket) => socket,
@@ -121,13 +121,16 @@ impl Tls {
 /// Logs a failed handshake, and lets the alert that says why reach the client.
 async fn refuse(
     mut socket: impl AsyncRead + AsyncWrite + Unpin,
-    peer: SocketAddr,
+    peer: &Peer,
     error: io::Error,
 ) -> io::Error {
     // A probe that only opens and closes a socket is not worth a warning.
     if error.kind() == io::ErrorKind::InvalidData {
+        let client = &peer.client.name;
+        let peer = peer.address;
         warnings::warn(|suppressed| {
-            tracing::warn!(%peer, error = explain(&error), suppressed, "TLS handshake refused");
+            let error = explain(&error);
+            tracing::warn!(client, %peer, error, suppressed, "TLS handshake refused");
         });
         // Closing a socket that has unread input would reset it, and the alert could be lost.
         poll_fn(|cx| Pin::new(&mut socket).poll_shutdown(cx))
