@@ -121,7 +121,7 @@ pub(crate) fn unauthenticated(has_token: bool) -> Status {
     let message = if has_token {
         "authorization: the bearer token is not one that this server accepts; the coinrow command reads it from --token-file or COINROW_TOKEN"
     } else {
-        "authorization: no bearer token was sent; send the header `authorization: Bearer <token>`, or give the coinrow command --token-file"
+        "authorization: no bearer token was sent; send the header `authorization: Bearer <token>`, or give the coinrow command --token-file or COINROW_TOKEN"
     };
     with_reason(Code::Unauthenticated, "BAD_TOKEN", message.into())
 }
