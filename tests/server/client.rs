@@ -186,7 +186,10 @@ async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
     tokio::select! {
         () = counting => unreachable!(),
         moves = join_all(games.iter_mut().map(|(game, _)| game.play(Side::Left))) => {
-            assert!(moves.iter().all(|it| matches!(it, Err(Error::Lost(_)))));
+            // A match that reads the HTTP/1 answer before the hang-up says that it is not gRPC.
+            for result in moves {
+                assert!(matches!(result, Err(Error::Lost(_) | Error::Connect(_))), "{result:?}");
+            }
         }
     }
     assert!(
