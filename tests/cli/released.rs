@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
+use std::net::TcpStream;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -96,11 +98,9 @@ fn flag_facts(entry: &str) -> Vec<String> {
     }
     for note in entry.split('[').skip(1) {
         let (key, values) = note.split(']').next().unwrap().split_once(": ").unwrap();
-        facts.extend(
-            values
-                .split(", ")
-                .map(|value| format!("{name} {key}: {value}")),
-        );
+        // A value of several words is a description, whose wording is free to change.
+        let values = values.split(", ").filter(|value| !value.contains(' '));
+        facts.extend(values.map(|value| format!("{name} {key}: {value}")));
     }
     facts
 }
@@ -143,7 +143,7 @@ async fn the_keys_of_every_json_output() {
     ));
     facts.extend(keys("deal", &run("deal", "").out));
 
-    let server = Server::start(&["--log-format=json", "--log-level=debug"]);
+    let server = Server::start(&[]);
     let folder = TempDir::new().unwrap();
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
     fs::write(
@@ -166,7 +166,7 @@ async fn the_keys_of_every_json_output() {
             "-n40",
             "--record=games",
         ][..],
-        &["--server", &server.url(), "-n2"],
+        &["--server", &server.url(), "--baseline", bot, "-n2"],
         &["--opponent-bot", bot, "--seed=35", "-n40"],
         &["--bot", bot, "--file=rows", "--record=named"],
         &["--bot", bot, "--file=broken"],
@@ -184,19 +184,25 @@ async fn the_keys_of_every_json_output() {
     }
     facts.extend(keys("record", &(read("games") + &read("named"))));
     facts.extend(keys("question", &read("questions")));
-    eventually(|| {
-        server.log().matches("call ended").count() >= 2
-            && server.log().matches("match ended").count() == 2
-    })
-    .await;
-    let about_calls = server
-        .log()
-        .lines()
-        .filter(|line| line.contains("\"span\""))
-        .collect::<Vec<_>>()
-        .join("\n");
-    facts.extend(keys("log", &about_calls));
     check("json", facts);
+}
+
+#[tokio::test]
+async fn the_keys_of_the_json_log() {
+    let flags = ["--log-format=json", "--log-level=debug"];
+    let mut server = Server::spawn(serve(&flags).env("COINROW_TOKEN", "s3cret"));
+    for token in ["s3cret", "wrong"] {
+        let mut matches = coinrow();
+        matches.args(["arena", "-n2", "--server", &server.url()]);
+        matches.env("COINROW_TOKEN", token).output().unwrap();
+    }
+    // What is not HTTP/2 makes a connection fail.
+    let mut stranger = TcpStream::connect(&server.address).unwrap();
+    stranger.write_all(&[b'?'; 100]).unwrap();
+    eventually(|| server.log().contains("connection failed")).await;
+    server.signal("TERM");
+    server.exit().await;
+    check("log", keys("line", &server.log()));
 }
 
 #[test]
@@ -210,7 +216,8 @@ fn the_names_of_metrics_and_their_labels() {
         .env("COINROW_TOKEN", "s3cret");
     assert!(matches.output().unwrap().status.success());
 
-    let mut facts = Vec::new();
+    let budget = server.metric("memory_budget_bytes");
+    let mut facts = vec![format!("coinrow_memory_budget_bytes default: {budget}")];
     for line in server.scrape("/metrics").lines() {
         if let Some(name_and_type) = line.strip_prefix("# TYPE ") {
             facts.push(name_and_type.to_owned());

@@ -117,3 +117,33 @@ fn times(nanos: &Histogram<u64>) -> Value {
     let at = |quantile: f64| nanos.value_at_quantile(quantile) as f64 / 1e9;
     json!({"mean": nanos.mean() / 1e9, "p50": at(0.5), "p99": at(0.99), "max": at(1.0)})
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::{FaultKind, Verdict};
+
+    #[test]
+    fn the_released_words_do_not_follow_a_renamed_variant() {
+        let words = [
+            (json!(Ending::Complete), "complete"),
+            (json!(Ending::Decided), "decided"),
+            (json!(Ending::Failing), "failing"),
+            (json!(Ending::Interrupted), "interrupted"),
+            (json!(FaultKind::Crash), "crash"),
+            (json!(FaultKind::NotAMove), "notAMove"),
+            (json!(FaultKind::EndlessLine), "endlessLine"),
+            (json!(FaultKind::ExtraAnswer), "extraAnswer"),
+            (json!(FaultKind::Timeout), "timeout"),
+            (json!(FaultKind::Refused), "refused"),
+            (json!(FaultKind::ServerLost), "serverLost"),
+            (json!(FaultKind::ServerWrong), "serverWrong"),
+            (json!(Verdict::Better), "better"),
+            (json!(Verdict::Worse), "worse"),
+            (json!(Verdict::Undecided), "undecided"),
+        ];
+        for (written, released) in words {
+            assert_eq!(written, released);
+        }
+    }
+}
