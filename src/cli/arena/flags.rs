@@ -164,7 +164,7 @@ impl ArenaArgs {
         })
     }
 
-    fn has_program(&self) -> bool {
+    pub(in crate::cli) fn has_program(&self) -> bool {
         self.bot.is_some() || self.baseline.is_some() || self.opponent_bot.is_some()
     }
 
