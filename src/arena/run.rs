@@ -3,7 +3,6 @@
 //! Matches are played many at once but counted in order. So the figures, and the point at which a
 //! comparison stops, depend on the seeds alone.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -83,7 +82,7 @@ impl Arena {
     /// running, for [`Lineup::dismiss`].
     pub(crate) async fn run(
         mut self,
-        interrupt: &CancellationToken,
+        interrupt: CancellationToken,
         on_match: impl Fn(&Scoreboard),
     ) -> Result<Finding> {
         let start = Instant::now();
@@ -135,12 +134,11 @@ impl Arena {
             AbortOnDropHandle::new(tokio::spawn(Arc::clone(referee).play_round(index, permit)))
         };
         let uncounted = (self.concurrency + MAX_WAITING).min(self.max_concurrency());
-        let mut rounds = pin!(
-            stream::iter(0..schedule.matches())
-                .then(wait_for_room)
-                .map(start)
-                .buffered(uncounted)
-        );
+        let mut rounds = stream::iter(0..schedule.matches())
+            .then(wait_for_room)
+            .map(start)
+            .buffered(uncounted)
+            .boxed();
         while let Some(round) = rounds.next().await.transpose()? {
             self.record(&round)?;
             let ends_seed = round.fixture.seat == Player::Second;

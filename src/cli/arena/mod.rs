@@ -7,7 +7,6 @@ mod rating;
 mod report;
 
 use std::io::{self, Write};
-use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -17,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use super::progress::Progress;
 use super::signals::Signals;
 use super::{render, text};
-use crate::arena::{Arena, Ending, Finding, Lineup, Report, Verdict};
+use crate::arena::{Arena, Ending, Finding, Lineup, Report, Scoreboard, Verdict};
 pub(super) use flags::ArenaArgs;
 
 /// The exit status when the bot is shown to be worse than its baseline.
@@ -48,16 +47,19 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
         ));
     }
     let lineup = Arc::clone(&arena.lineup);
-    let progress = Progress::of_matches(arena.schedule.matches());
+    let progress = Arc::new(Progress::of_matches(arena.schedule.matches()));
     let interrupt = CancellationToken::new();
-    let mut playing = pin!(arena.run(&interrupt, |scoreboard| {
-        progress.count_match(scoreboard.failed())
-    }));
+    let on_match = {
+        let progress = Arc::clone(&progress);
+        move |scoreboard: &Scoreboard| progress.count_match(scoreboard.failed())
+    };
+    // As a task, it runs beside the matches, and need not wake another thread for each of them.
+    let mut playing = tokio::spawn(arena.run(interrupt.clone(), on_match));
     let (finding, signal_status) = tokio::select! {
-        finding = &mut playing => (finding?, None),
+        finding = &mut playing => (finding??, None),
         status = signals.next() => {
             interrupt.cancel();
-            (playing.await?, Some(status))
+            (playing.await??, Some(status))
         }
     };
     progress.stop();
