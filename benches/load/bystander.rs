@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use coinrow::Side;
 use tokio::sync::oneshot;
+use tonic::Status;
 
 use crate::support::client::{self, Match, check_health, predict_request, start_request};
 use crate::support::process::Server;
@@ -19,13 +20,13 @@ pub struct Bystander {
     thread: JoinHandle<Findings>,
 }
 
-/// The bystander's round trips for each thing that it does, and how many calls failed.
+/// The bystander's round trips for each thing that it does, and why any of its calls failed.
 #[derive(Default)]
 pub struct Findings {
     pub moves: Vec<Duration>,
     pub checks: Vec<Duration>,
     pub new_work: Vec<Duration>,
-    pub failures: usize,
+    pub failures: Vec<Status>,
 }
 
 impl Bystander {
@@ -58,21 +59,16 @@ async fn watch(server: &Server, ready: oneshot::Sender<()>, is_over: &AtomicBool
     let mut found = Findings::default();
     while !is_over.load(Relaxed) && found.moves.len() < LENGTH / 2 {
         timed(&mut found.moves, live.play(Side::Left)).await;
-        let is_healthy = timed(&mut found.checks, check_health(channel.clone()))
-            .await
-            .is_ok();
-        let has_work = if found.moves.len() % 2 == 0 {
+        let health = timed(&mut found.checks, check_health(channel.clone())).await;
+        found.failures.extend(health.err());
+        let refusal = if found.moves.len() % 2 == 0 {
             let start = Match::start(&newcomer, start_request(vec![1; 1000]));
-            timed(&mut found.new_work, start).await.is_ok()
+            timed(&mut found.new_work, start).await.err()
         } else {
-            timed(
-                &mut found.new_work,
-                newcomer.predict(predict_request(vec![1; 1000])),
-            )
-            .await
-            .is_ok()
+            let predict = newcomer.predict(predict_request(vec![1; 1000]));
+            timed(&mut found.new_work, predict).await.err()
         };
-        found.failures += usize::from(!is_healthy) + usize::from(!has_work);
+        found.failures.extend(refusal);
         tokio::time::sleep(Duration::from_millis(2)).await;
     }
     found
@@ -95,10 +91,14 @@ impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [moves, checks, new_work] =
             [&self.moves, &self.checks, &self.new_work].map(|times| p99(times));
-        let (rounds, failures) = (self.moves.len(), self.failures);
+        let (rounds, failures) = (self.moves.len(), self.failures.len());
         write!(
             f,
             "p99 of a move {moves:.1?}, of health {checks:.1?}, of new work {new_work:.1?}; {failures} failures in {rounds} rounds"
-        )
+        )?;
+        match self.failures.first() {
+            Some(first) => write!(f, ", the first with {:?}", first.message()),
+            None => Ok(()),
+        }
     }
 }
