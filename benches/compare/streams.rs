@@ -20,8 +20,9 @@ pub fn turns() {
     let mut others = Vec::new();
     measure::heading("Speed of a turn", ["Stock tonic, canned reply", "coinrow"]);
     for (streams, length, target) in [
-        (1, 500, Target::LEVEL),
-        (1, 100_000, Target::LEVEL),
+        // One match mostly waits for idle cores to wake, and its ratio is 0.8 to 1.1, by host.
+        (1, 500, Target::AtLeast(0.75)),
+        (1, 100_000, Target::AtLeast(0.75)),
         (1000, 500, Target::LEVEL),
         // These hold 4 GB, so each turn starts with its data out of the cache.
         (1000, 100_000, Target::AtLeast(0.75)),
