@@ -14,7 +14,7 @@ pub(super) fn with_capacity<T>(count: usize) -> Vec<T> {
 #[cfg(target_os = "linux")]
 #[allow(
     unsafe_code,
-    reason = "it halves the set-up of a long match; see docs/performance.md"
+    reason = "it saves a third to a half of a long match's set-up; see docs/performance.md"
 )]
 fn advise_huge_pages<T>(items: *const T, count: usize) {
     const HUGE_PAGE_BYTES: usize = 2 << 20;
