@@ -57,7 +57,8 @@ def play_stream(open_stream: Any, start: Any) -> Any:
             left += sum(move.side == pb.SIDE_LEFT for move in response.moves)
             if response.HasField("result"):
                 result = response.result
-                requests.put(None)  # Some proxies hold the status until our side closes.
+                # Some proxies hold the status until our side closes.
+                requests.put(None)
                 continue
             now, scores = response.state, response.state.scores
             mine, theirs = scores.first, scores.second
