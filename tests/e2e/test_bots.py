@@ -44,11 +44,18 @@ def test_all_four_play_the_same_moves_with_gzip_and_a_deadline(serve):
 
 
 def test_a_bot_that_is_paused_past_its_deadline_resumes(serve, spawn, bot):
-    server = serve()
-    command = [*bot, "--server", server.address, "--matches=1", "--length=10000"]
-    playing = spawn(*command, "--deadline=3", stderr=subprocess.PIPE)
-    eventually(lambda: server.metric("live_matches"))
-    playing.send_signal(signal.SIGSTOP)
+    def pause_in_a_match():
+        server = serve()
+        command = [*bot, "--server", server.address, "--matches=1", "--length=10000"]
+        playing = spawn(*command, "--deadline=3", stderr=subprocess.PIPE)
+        eventually(lambda: "match started" in server.log.read_text())
+        playing.send_signal(signal.SIGSTOP)
+        eventually(lambda: "match ended" in server.log.read_text())
+        # If this process was held up, the match may have finished before the pause.
+        finished = server.metric('matches_ended_total{ending="finished"}')
+        return None if finished else (server, command, playing)
+
+    server, command, playing = eventually(pause_in_a_match)
     expired = 'calls_total{method="PlayMatch",status="DEADLINE_EXCEEDED"}'
     eventually(lambda: server.metric(expired))
     time.sleep(0.1)
