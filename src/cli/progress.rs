@@ -42,14 +42,6 @@ impl Progress {
         Self(())
     }
 
-    /// Counts one more match, given how many have failed in all.
-    pub(super) fn count_match(&self, failed: u64) {
-        BAR.inc(1);
-        if failed > 0 {
-            BAR.set_message(format!(", {failed} failed"));
-        }
-    }
-
     fn start(length: Option<u64>, template: &str) -> Self {
         if let Some(length) = length {
             BAR.set_length(length);
@@ -88,6 +80,14 @@ fn write_time_left(state: &ProgressState, out: &mut dyn fmt::Write) {
     let seconds = state.elapsed().as_secs_f64() * left as f64 / state.pos() as f64;
     if let Ok(time) = Duration::try_from_secs_f64(seconds) {
         write!(out, ", about {} left", HumanDuration(time)).ok();
+    }
+}
+
+/// Counts one more match, given how many have failed in all.
+pub(super) fn count_match(failed: u64) {
+    BAR.inc(1);
+    if failed > 0 {
+        BAR.set_message(format!(", {failed} failed"));
     }
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use tokio_util::sync::CancellationToken;
 
-use super::progress::Progress;
+use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
 use crate::arena::{Arena, Ending, Finding, Lineup, Report, Scoreboard, Verdict};
@@ -47,12 +47,9 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
         ));
     }
     let lineup = Arc::clone(&arena.lineup);
-    let progress = Arc::new(Progress::of_matches(arena.schedule.matches()));
+    let progress = Progress::of_matches(arena.schedule.matches());
     let interrupt = CancellationToken::new();
-    let on_match = {
-        let progress = Arc::clone(&progress);
-        move |scoreboard: &Scoreboard| progress.count_match(scoreboard.failed())
-    };
+    let on_match = |scoreboard: &Scoreboard| count_match(scoreboard.failed());
     // As a task, it runs beside the matches, and need not wake another thread for each of them.
     let mut playing = tokio::spawn(arena.run(interrupt.clone(), on_match));
     let (finding, signal_status) = tokio::select! {
