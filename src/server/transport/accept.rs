@@ -116,9 +116,8 @@ impl Transport {
             // A finished task stays in `tasks` for a time, and the box keeps it small.
             tasks.spawn(Box::pin(async move {
                 let _held = (memory, counted);
-                let client = peer.client.name.clone();
                 if let Err(error) = this.handshake(socket, entrance, peer, routes).await {
-                    tracing::debug!(client, peer = %address, error, "connection failed");
+                    tracing::debug!(client = client_name(address), peer = %address, error, "connection failed");
                 }
             }));
             self.make_room(&mut crowd).await;
@@ -150,8 +149,7 @@ impl Transport {
 
     fn peer(&self, address: SocketAddr) -> Peer {
         let resources = &self.clients.resources;
-        let client =
-            |class: Class| ClientAccount::new(resources, format!("connection {address}"), class);
+        let client = |class: Class| ClientAccount::new(resources, client_name(address), class);
         let overhead = client(Class::Background);
         Peer {
             address,
@@ -225,4 +223,9 @@ impl Transport {
         let retired = entrance.retired.child_token();
         Ok(connection.serve(&retired, &self.crowded).await?)
     }
+}
+
+/// The name of a connection's client, until a token or a certificate gives it another.
+fn client_name(address: SocketAddr) -> String {
+    format!("connection {address}")
 }
