@@ -70,7 +70,8 @@ impl Sample {
         let start = Instant::now();
         let mut repeats = Repeats::default();
         let mut answers = Vec::new();
-        // In their own order, they would build up the same state again.
+        // In their own order, they would build up the same state again. They go one at a time,
+        // because in a batch a doubled move and a missing one could cancel, as in the match.
         for decision in self.decisions.iter().rev() {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?

@@ -134,6 +134,7 @@ impl Arena {
             AbortOnDropHandle::new(tokio::spawn(Arc::clone(referee).play_round(index, permit)))
         };
         let uncounted = (self.concurrency + MAX_WAITING).min(self.max_concurrency());
+        // Without the box, the compiler cannot see that this future may be spawned.
         let mut rounds = stream::iter(0..schedule.matches())
             .then(wait_for_room)
             .map(start)
