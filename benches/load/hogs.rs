@@ -21,7 +21,7 @@ use crate::support::client::{
 };
 use crate::support::process::Server;
 use crate::support::raw::{self, Connection};
-use crate::{size, verdict};
+use crate::{memory_verdict, verdict};
 
 const DURATION: Duration = Duration::from_secs(6);
 const SMALL: usize = 64 << 20;
@@ -31,9 +31,12 @@ const DEFAULT: usize = 1 << 30;
 type Load = for<'a> fn(&'a Server, &'a Cell<usize>) -> LocalBoxFuture<'a, ()>;
 
 pub async fn run() {
-    let loads: [(&str, usize, Load); 11] = [
+    let loads: [(&str, usize, Load); 14] = [
         ("300 queued long jobs", DEFAULT, |s, n| {
             jobs(s, n, 24, 1, 300).boxed_local()
+        }),
+        ("long jobs, 16 connections of 4", DEFAULT, |s, n| {
+            jobs(s, n, 24, 16, 4).boxed_local()
         }),
         ("short jobs, 100 connections of 100", DEFAULT, |s, n| {
             jobs(s, n, 15, 100, 100).boxed_local()
@@ -62,6 +65,12 @@ pub async fn run() {
         ("5,000 unused connections", SMALL, |s, _| {
             unused_connections(s).boxed_local()
         }),
+        ("bursts of 3,000 calls on 200 connections", SMALL, |s, n| {
+            bursts(s, n).boxed_local()
+        }),
+        ("800 connections that cancel 2,000 calls", SMALL, |s, _| {
+            cancelled_calls(s).boxed_local()
+        }),
         ("a log that nobody reads", SMALL, |s, n| {
             short_matches(s, n).boxed_local()
         }),
@@ -77,11 +86,9 @@ pub async fn run() {
         let (found, peak) = (bystander.finish(), server.peak_memory());
         let is_prompt = p99(&found.moves).max(p99(&found.checks)) <= Duration::from_millis(100);
         println!(
-            "hogs: {name}: {} served; peak {} on a budget of {} ({}); {found} (100 ms: {})",
+            "hogs: {name}: {} served; {}; {found} (100 ms: {})",
             served.get(),
-            size(peak),
-            size(budget),
-            verdict(peak <= budget * 3 / 2 + (32 << 20)),
+            memory_verdict(peak, budget),
             verdict(is_prompt),
         );
     }
@@ -203,6 +210,43 @@ async fn watchers(server: &Server, served: &Cell<usize>) {
         served.update(|count| count + usize::from(!response.headers().contains_key("grpc-status")));
         open.push(response);
     }
+    pending().await
+}
+
+/// Each connection in turn opens many calls at once, ends them, and stays open.
+async fn bursts(server: &Server, served: &Cell<usize>) {
+    let mut open = Vec::new();
+    for _ in 0..200 {
+        let connection = Connection::open(server).await;
+        let calls = join_all((0..3000).map(|_| connection.call("PlayMatch", Bytes::new()))).await;
+        let mut admitted = Vec::new();
+        for call in calls {
+            admitted.push((call.response.await, call.request));
+        }
+        served.update(|count| count + 1);
+        open.push(connection);
+    }
+    pending().await
+}
+
+/// Each connection holds a match, and then all of them at once send calls and cancel them.
+async fn cancelled_calls(server: &Server) {
+    let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 20]))));
+    let mut opening = raw::PREFACE.to_vec();
+    opening.extend(raw::headers_frame(1, "PlayMatch"));
+    opening.extend(raw::frame(raw::DATA, 0, 1, &start));
+    let streams = (3..4003).step_by(2);
+    let cancel = |id| raw::frame(raw::RESET, 0, id, &[0, 0, 0, 8]);
+    let burst: Vec<u8> = streams
+        .flat_map(|id| [raw::headers_frame(id, "PlayMatch"), cancel(id)].concat())
+        .collect();
+    let mut open = Vec::new();
+    for _ in 0..800 {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.write_all(&opening).await.unwrap();
+        open.push(socket);
+    }
+    join_all(open.iter_mut().map(|socket| socket.write_all(&burst))).await;
     pending().await
 }
 

@@ -129,26 +129,16 @@ async fn a_cancel_a_half_close_and_a_disconnect_each_abandon_a_match() {
 /// By default h2 ends a connection, and its matches, after 20 of the one or 1,024 of the other.
 #[test]
 fn early_cancels_and_late_frames_do_not_cost_the_connection() {
-    const POST: &[u8] = &[0x83, 0x86, 0x84];
     const CANCEL: &[u8] = &[0, 0, 0, 8];
-    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
-        [
-            &[0, 0, payload.len() as u8, kind, flags][..],
-            &stream.to_be_bytes(),
-            payload,
-        ]
-        .concat()
-    };
     let mut sent = raw::PREFACE.to_vec();
     for stream in (5001..9000).step_by(2) {
-        sent.extend([frame(1, 4, stream, POST), frame(3, 0, stream, CANCEL)].concat());
+        sent.extend(raw::headers_frame(stream, "Predict"));
+        sent.extend(raw::frame(raw::RESET, 0, stream, CANCEL));
     }
-    sent.extend(
-        (1..5000)
-            .step_by(2)
-            .flat_map(|stream| frame(0, 0, stream, b"late")),
-    );
-    sent.extend(frame(6, 0, 0, b"still on"));
+    for stream in (1..5000).step_by(2) {
+        sent.extend(raw::frame(raw::DATA, 0, stream, b"late"));
+    }
+    sent.extend(raw::frame(raw::PING, 0, 0, b"still on"));
 
     let server = Server::start(&[]);
     let mut socket = TcpStream::connect(&server.address).unwrap();

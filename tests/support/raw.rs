@@ -137,3 +137,28 @@ pub fn framed(message: &impl prost::Message) -> Bytes {
         .concat()
         .into()
 }
+
+/// Some of HTTP/2's types of frame.
+pub const DATA: u8 = 0;
+pub const HEADERS: u8 = 1;
+pub const RESET: u8 = 3;
+pub const PING: u8 = 6;
+
+/// The bytes of an HTTP/2 frame.
+pub fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
+    let length = &(payload.len() as u32).to_be_bytes()[1..];
+    [length, &[kind, flags], &stream.to_be_bytes(), payload].concat()
+}
+
+/// The frame that starts a call of the game.
+pub fn headers_frame(stream: u32, method: &str) -> Vec<u8> {
+    const END_HEADERS: u8 = 4;
+    let path = game(method);
+    // In HPACK: POST, http, a literal path, and a literal content type.
+    let block = [
+        &[0x83, 0x86, 0x04, path.len() as u8],
+        path.as_bytes(),
+        b"\x0f\x10\x10application/grpc",
+    ];
+    frame(HEADERS, END_HEADERS, stream, &block.concat())
+}
