@@ -38,11 +38,12 @@ fn main() {
         ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
         ["--plain-loop", format, path] => files::plain_loop(format, path),
         ref wanted => {
-            let parts: [(&str, fn()); 10] = [
+            let parts: [(&str, fn()); 11] = [
                 ("engine", engine::run),
                 ("matches", matches::run),
                 ("slowest", matches::slowest),
                 ("unary", unary::run),
+                ("tokens", unary::tokens),
                 ("turns", streams::turns),
                 ("batch", streams::batch),
                 ("scaling", streams::scaling),

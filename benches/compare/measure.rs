@@ -13,18 +13,28 @@ pub fn time(work: impl FnOnce()) -> Duration {
 /// The order rotates, so that noise and caches favour none.
 pub fn interleaved<T: Copy + Ord, const N: usize>(
     rounds: usize,
-    contenders: [&mut dyn FnMut() -> T; N],
+    mut contenders: [&mut dyn FnMut() -> T; N],
 ) -> [T; N] {
-    let mut samples = [const { Vec::new() }; N];
+    let mut samples = take_turns(rounds, &mut contenders).into_iter();
+    [(); N].map(|()| median(samples.next().unwrap()))
+}
+
+/// Each contender's samples, without those of the round that warms up.
+fn take_turns<T>(rounds: usize, contenders: &mut [impl FnMut() -> T]) -> Vec<Vec<T>> {
+    let count = contenders.len();
+    let mut samples: Vec<Vec<T>> = contenders.iter().map(|_| Vec::new()).collect();
     for round in 0..=rounds {
-        for turn in (0..N).map(|turn| (turn + round) % N) {
-            samples[turn].push(contenders[turn]());
+        for turn in (0..count).map(|turn| (turn + round) % count) {
+            let sample = contenders[turn]();
+            samples[turn].extend((round > 0).then_some(sample));
         }
     }
-    samples.map(|mut times| {
-        times[1..].sort();
-        times[1 + rounds / 2]
-    })
+    samples
+}
+
+fn median<T: Copy + Ord>(mut samples: Vec<T>) -> T {
+    samples.sort();
+    samples[samples.len() / 2]
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +87,48 @@ pub fn cost(work: &str, times: [Duration; 2], target: Target) {
         times[1].div_duration_f64(times[0]),
         target,
     );
+}
+
+/// The time that a call or a turn takes, and the server's processor time for it.
+pub type Sample = (Duration, Duration);
+
+/// What a server aims for, against stock tonic.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// To be this many times as fast.
+    Speed(f64),
+    /// To take no more processor time. One call at a time mostly waits for idle cores to wake.
+    ProcessorTime,
+}
+
+/// Runs servers in turn as [`interleaved`] does, with a median for each part of a sample.
+pub fn servers(rounds: usize, mut contenders: Vec<impl FnMut() -> Sample>) -> Vec<Sample> {
+    let samples = take_turns(rounds, &mut contenders);
+    let medians = |samples: Vec<Sample>| {
+        let (times, cpu_times) = samples.into_iter().unzip();
+        (median(times), median(cpu_times))
+    };
+    samples.into_iter().map(medians).collect()
+}
+
+/// The rows for some servers, each with its name. The first is the baseline, and the last has `aim`.
+pub fn server_rows(work: &str, names: &[&str], samples: &[Sample], aim: Aim) {
+    let (time, cpu_time) = samples[0];
+    for (index, name) in names.iter().enumerate().skip(1) {
+        let [speed_target, cpu_target] = match aim {
+            _ if index + 1 < names.len() => [Target::None; 2],
+            Aim::Speed(ratio) => [Target::AtLeast(ratio), Target::None],
+            Aim::ProcessorTime => [Target::None, Target::AtMost(1.0)],
+        };
+        let work = format!("{work}, {name}");
+        let (own_time, own_cpu_time) = samples[index];
+        speed(&format!("{work}: speed"), [time, own_time], speed_target);
+        cost(
+            &format!("{work}: CPU"),
+            [cpu_time, own_cpu_time],
+            cpu_target,
+        );
+    }
 }
 
 /// The two rows that say how work scales to ten times the size.

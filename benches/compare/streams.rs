@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 
 use crate::baselines::stack_loop;
 use crate::case::MILLION;
-use crate::measure::{self, Target, interleaved};
+use crate::measure::{self, Aim, Sample, Target, interleaved};
 use crate::peer::{Peer, RUNTIME};
 use crate::support::client::{Match, predict_request, start_request};
 use crate::support::rows;
@@ -17,27 +17,19 @@ use crate::support::rows;
 const CALLERS: usize = 64;
 
 pub fn turns() {
-    let mut others = Vec::new();
-    measure::heading("Speed of a turn", ["Stock tonic, canned reply", "coinrow"]);
-    for (streams, length, target) in [
-        // One match mostly waits for idle cores to wake, and its ratio is 0.8 to 1.1, by host.
-        (1, 500, Target::AtLeast(0.75)),
-        (1, 100_000, Target::AtLeast(0.75)),
-        (1000, 500, Target::LEVEL),
+    measure::heading("A turn", ["Stock tonic, canned reply", "The contender"]);
+    for (streams, length, aim) in [
+        (1, 500, Aim::ProcessorTime),
+        (1, 100_000, Aim::ProcessorTime),
+        (1000, 500, Aim::Speed(1.0)),
         // These hold 4 GB, so each turn starts with its data out of the cache.
-        (1000, 100_000, Target::AtLeast(0.75)),
+        (1000, 100_000, Aim::Speed(0.9)),
     ] {
-        let peers = ["canned", "floor", "coinrow"].map(Peer::new);
-        let [stock, floor, product] = &mut peers.each_ref().map(|peer| peer.plays(length, streams));
-        let rounds = if streams == 1 { 201 } else { 61 };
-        let [stock, floor, product] = interleaved(rounds, [stock, floor, product]);
+        let (names, peers) = Peer::contenders("canned");
+        let players = peers.iter().map(|peer| peer.plays(length, streams));
+        let samples = measure::servers(if streams == 1 { 201 } else { 61 }, players.collect());
         let work = format!("{length} numbers, {streams} at once");
-        measure::speed(&work, [stock, product], target);
-        others.push((work, [floor, product]));
-    }
-    measure::heading("The same", ["Our transport, canned reply", "coinrow"]);
-    for (work, times) in others {
-        measure::speed(&work, times, Target::None);
+        measure::server_rows(&work, &names, &samples, aim);
     }
 }
 
@@ -86,7 +78,7 @@ pub fn scaling() {
         );
         measure::tenfold(
             &format!("PlayMatch, {length} numbers, {streams} at once"),
-            times,
+            times.map(|(time, _)| time),
             peers.map(|peer| peer.growth()),
         );
     }
@@ -117,7 +109,7 @@ impl Peer {
     }
 
     /// A contender that plays a few turns of each of `streams` matches. Starts are not timed.
-    fn plays(&self, length: usize, streams: usize) -> impl FnMut() -> Duration {
+    fn plays(&self, length: usize, streams: usize) -> impl FnMut() -> Sample {
         let turns = if streams == 1 { 240 } else { 10 };
         let (mut live, mut turns_left) = (Vec::new(), 0);
         move || {
@@ -143,13 +135,16 @@ impl Peer {
                 }
                 stream
             };
+            let cpu_before = self.cpu_time();
             let elapsed;
             (elapsed, live) = together(
                 live.drain(..)
                     .map(|stream| async move { player(stream).await })
                     .collect(),
             );
-            elapsed / (turns * streams) as u32
+            let cpu_time = self.cpu_time().saturating_sub(cpu_before);
+            let count = (turns * streams) as u32;
+            (elapsed / count, cpu_time / count)
         }
     }
 

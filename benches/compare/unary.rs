@@ -3,13 +3,12 @@
 use std::io::Write;
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs};
 
 use prost::Message;
 
 use crate::baselines::stack_loop;
 use crate::case::MILLION;
-use crate::measure::{self, Target, interleaved};
+use crate::measure::{self, Aim, Sample, Target, interleaved};
 use crate::peer::{Peer, RUNTIME};
 use crate::support::client::predict_request;
 use crate::support::process::Server;
@@ -18,76 +17,59 @@ use crate::support::{raw, rows};
 /// A name, the connections, the calls in flight on each, and the calls in one round.
 type Shape = (&'static str, usize, usize, usize);
 
-const SHAPES: [Shape; 3] = [
-    ("1 in flight", 1, 1, 3000),
-    ("64 in flight", 1, 64, 15_000),
-    ("8 connections of 16", 8, 16, 15_000),
+const SHAPES: [(Shape, Aim); 3] = [
+    (("1 in flight", 1, 1, 3000), Aim::ProcessorTime),
+    (("64 in flight", 1, 64, 15_000), Aim::Speed(1.2)),
+    (("8 connections of 16", 8, 16, 15_000), Aim::Speed(1.4)),
 ];
 
-/// The time that a call takes, and the server's processor time for it.
-type Sample = (Duration, Duration);
+const TOKEN: &str = "token-00000";
 
 pub fn run() {
-    let [stock, floor, product] = ["echo", "floor", "coinrow"].map(Peer::new);
-    compare(
-        "Predict on 20 numbers",
-        "Stock tonic's echo",
-        [&stock, &product],
-        Target::LEVEL,
-    );
-    compare(
-        "The same",
-        "An echo on our transport",
-        [&floor, &product],
-        Target::None,
-    );
-    // To compare with another build, such as the last release, name its binary in this variable.
-    if let Some(binary) = env::var_os("BASELINE_BINARY") {
-        let other = Server::spawn(Command::new(binary).args(["serve", "--listen=127.0.0.1:0"]));
-        compare(
-            "The same",
-            "The other build",
-            [&Peer::of(other, "coinrow"), &product],
-            Target::LEVEL,
-        );
+    let columns = ["Stock tonic's echo", "The contender"];
+    measure::heading("Predict on 20 numbers", columns);
+    let contenders = Peer::contenders("echo");
+    for (shape, aim) in SHAPES {
+        compare(&contenders, 20, shape, aim);
     }
 
-    measure::heading(
-        "Predict on 1,000,000 numbers",
-        ["Stock tonic, decoding only", "coinrow"],
-    );
-    row(
-        [&Peer::new("decode"), &product],
-        MILLION,
-        ("1 in flight", 1, 1, 10),
-        Target::LEVEL,
-    );
+    let columns = ["Stock tonic, decoding only", "The contender"];
+    measure::heading("Predict on 1,000,000 numbers", columns);
+    let shape = ("1 in flight", 1, 1, 10);
+    compare(&Peer::contenders("decode"), MILLION, shape, Aim::Speed(1.0));
 }
 
-fn compare(title: &str, baseline: &str, peers: [&Peer; 2], target: Target) {
-    measure::heading(title, [baseline, "coinrow"]);
-    for shape in SHAPES {
-        row(peers, 20, shape, target);
-    }
+/// Predict on servers that know one named token, and ten thousand. The call has the last of them.
+pub fn tokens() {
+    let peers = [1, 10_000].map(|count| {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        for number in 1..count {
+            writeln!(file, "bot-{number} token-{number:05}").unwrap();
+        }
+        writeln!(file, "last {TOKEN}").unwrap();
+        let flags = ["--clients-file", file.path().to_str().unwrap()];
+        Peer::of(Server::start(&flags), "coinrow")
+    });
+    let (shape, _) = SHAPES[1];
+    let [one, many] = &mut peers
+        .each_ref()
+        .map(|peer| h2load(peer, 20, shape, Some(TOKEN)));
+    let cpu_times = interleaved(11, [one, many]).map(|(_, cpu_time)| cpu_time);
+    measure::heading("Named tokens", ["One", "10,000"]);
+    measure::cost("Predict on 20 numbers: CPU", cpu_times, Target::AtMost(1.1));
 }
 
-fn row(peers: [&Peer; 2], length: usize, shape: Shape, target: Target) {
-    let [baseline, product] = &mut peers.map(|peer| h2load(peer, length, shape));
-    let samples = interleaved(21, [baseline, product]);
-    let cells = samples
-        .map(|(time, cpu)| format!("{:.0} a second, {cpu:.1?} CPU", 1.0 / time.as_secs_f64()));
-    measure::row(
-        shape.0,
-        cells,
-        samples[0].0.div_duration_f64(samples[1].0),
-        target,
-    );
+fn compare((names, peers): &(Vec<&str>, Vec<Peer>), length: usize, shape: Shape, aim: Aim) {
+    let callers = peers.iter().map(|peer| h2load(peer, length, shape, None));
+    let samples = measure::servers(21, callers.collect());
+    measure::server_rows(shape.0, names, &samples, aim);
 }
 
 fn h2load(
     peer: &Peer,
     length: usize,
     (_, connections, in_flight, calls): Shape,
+    token: Option<&str>,
 ) -> impl FnMut() -> Sample {
     let request = predict_request(rows::shaped("random", length, 1));
     let expected = if peer.mode == "coinrow" {
@@ -97,6 +79,12 @@ fn h2load(
     };
     let mut body = tempfile::NamedTempFile::new().unwrap();
     body.write_all(&raw::framed(&request)).unwrap();
+    let header = token.map(|token| format!("Bearer {token}"));
+    let mut request = tonic::Request::new(request);
+    if let Some(header) = &header {
+        let metadata = request.metadata_mut();
+        metadata.insert("authorization", header.parse().unwrap());
+    }
     // h2load cannot decode answers. So one is checked here, and the rest must have its size.
     let answer = RUNTIME
         .block_on(peer.client.clone().predict(request))
@@ -120,7 +108,8 @@ fn h2load(
                 "-d",
             ])
             .arg(body.path());
-        let before = cpu_time(&peer.server);
+        command.args(header.iter().map(|it| format!("-Hauthorization: {it}")));
+        let before = peer.cpu_time();
         let output = command
             .arg(peer.server.url() + &raw::game("Predict"))
             .output();
@@ -134,20 +123,10 @@ fn h2load(
             .rsplit(' ')
             .next()
             .unwrap();
-        let cpu = cpu_time(&peer.server).saturating_sub(before) / calls as u32;
+        let cpu = peer.cpu_time().saturating_sub(before) / calls as u32;
         (
             Duration::from_secs_f64(1.0 / rate.parse::<f64>().unwrap()),
             cpu,
         )
     }
-}
-
-/// How long the server's threads have run for.
-fn cpu_time(server: &Server) -> Duration {
-    let threads = fs::read_dir(format!("/proc/{}/task", server.id())).unwrap();
-    let stats =
-        threads.filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("schedstat")).ok());
-    stats
-        .map(|stat| Duration::from_nanos(stat.split(' ').next().unwrap().parse().unwrap()))
-        .sum()
 }
