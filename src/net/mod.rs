@@ -3,6 +3,8 @@
 pub(crate) mod diagnosis;
 mod token;
 
+#[cfg(feature = "server")]
+pub(crate) use token::TokenDigest;
 pub use token::{BadToken, Token};
 
 /// The HTTP/2 window of a stream: the most that a peer can send ahead of what has been read.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 #[cfg(feature = "server")]
-use subtle::ConstantTimeEq;
+use ring::digest::{SHA256, digest};
 
 /// A secret that clients send as `authorization: Bearer <token>`. It never prints.
 #[derive(Clone)]
@@ -31,10 +31,24 @@ impl Token {
         format!("Bearer {}", self.0)
     }
 
-    /// Whether it is the token in `text`. The time that this takes reveals at most its length.
     #[cfg(feature = "server")]
-    pub(crate) fn matches(&self, text: &str) -> bool {
-        text.as_bytes().ct_eq(self.0.as_bytes()).into()
+    pub(crate) fn digest(&self) -> TokenDigest {
+        TokenDigest::of(&self.0)
+    }
+}
+
+/// A token's SHA-256 digest. The server looks tokens up by this, so that the time a lookup takes
+/// says nothing of how near a guess was.
+#[cfg(feature = "server")]
+#[derive(Debug, Eq, Hash, PartialEq)]
+pub(crate) struct TokenDigest([u8; 32]);
+
+#[cfg(feature = "server")]
+impl TokenDigest {
+    pub(crate) fn of(text: &str) -> Self {
+        let mut bytes = [0; 32];
+        bytes.copy_from_slice(digest(&SHA256, text.as_bytes()).as_ref());
+        Self(bytes)
     }
 }
 

@@ -10,7 +10,7 @@ use x509_cert::der::Decode;
 
 use super::limits::{ClientAccount, Resources};
 use super::named_tokens::NamedTokens;
-use crate::net::Token;
+use crate::net::{Token, TokenDigest};
 
 /// The server's register of named clients.
 #[derive(Debug)]
@@ -24,7 +24,7 @@ pub(super) struct Clients {
 #[derive(Debug, Default)]
 struct Tokens {
     /// Every token that is accepted. The shared token has no client of its own.
-    accepted: Vec<(Token, Option<Arc<ClientAccount>>)>,
+    accepted: HashMap<TokenDigest, Option<Arc<ClientAccount>>>,
     by_name: HashMap<String, Arc<ClientAccount>>,
 }
 
@@ -51,9 +51,11 @@ impl Clients {
                     .unwrap_or_else(|| ClientAccount::named(&self.resources, name.clone()))
             });
             let client = Arc::clone(client);
-            tokens.accepted.push((token, Some(client)));
+            tokens.accepted.insert(token.digest(), Some(client));
         }
-        tokens.accepted.extend(shared.map(|token| (token, None)));
+        if let Some(token) = shared {
+            tokens.accepted.entry(token.digest()).or_default();
+        }
     }
 
     /// Checks a call's token, and returns the client that it names, if it names one.
@@ -65,9 +67,8 @@ impl Clients {
         if accepted.is_empty() {
             return Ok(None);
         }
-        let token = token.ok_or(UnknownToken)?;
-        let known = accepted.iter().find(|(known, _)| known.matches(token));
-        known.map(|(_, client)| client.clone()).ok_or(UnknownToken)
+        let digest = TokenDigest::of(token.ok_or(UnknownToken)?);
+        accepted.get(&digest).cloned().ok_or(UnknownToken)
     }
 
     /// The client of a certificate that TLS has verified. It is named after the subject.
