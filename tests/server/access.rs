@@ -2,7 +2,14 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::{ClientConfig, HandshakeKind, RootCertStore, version};
 use tonic::{Code, Request};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
@@ -168,5 +175,38 @@ fn an_expired_certificate_is_named_as_the_cause_on_both_sides() {
             assert!(error.contains(words), "{error}");
         }
         assert!(server.log().contains("has expired"));
+    }
+}
+
+/// Only a full handshake checks that the client's certificate is still in date.
+#[tokio::test]
+#[allow(deprecated, reason = "it uses ring, as the server does")]
+async fn a_session_is_resumed_only_if_no_client_certificate_is_required() {
+    let folder = tempfile::tempdir().unwrap();
+    certificates::write(folder.path());
+    let certificate = |name| CertificateDer::from_pem_file(folder.path().join(name)).unwrap();
+    let key = PrivateKeyDer::from_pem_file(folder.path().join("client.key")).unwrap();
+    let mut roots = RootCertStore::empty();
+    roots.add(certificate("ca.pem")).unwrap();
+    for (flag, second_kind) in [
+        ("", HandshakeKind::Resumed),
+        (" --tls-client-ca=ca.pem", HandshakeKind::Full),
+    ] {
+        let flags = format!("--tls-cert=server.pem --tls-key=server.key{flag}");
+        let server = serve_in(folder.path(), &flags);
+        for version in [&version::TLS12, &version::TLS13] {
+            let config = ClientConfig::builder_with_protocol_versions(&[version])
+                .with_root_certificates(roots.clone())
+                .with_client_auth_cert(vec![certificate("client.pem")], key.clone_key());
+            let connector = TlsConnector::from(Arc::new(config.unwrap()));
+            for kind in [HandshakeKind::Full, second_kind] {
+                let socket = TcpStream::connect(&server.address).await.unwrap();
+                let connecting = connector.connect("127.0.0.1".try_into().unwrap(), socket);
+                let mut socket = connecting.await.unwrap();
+                // Any ticket comes before the server's first frame.
+                socket.read_u8().await.unwrap();
+                assert_eq!(socket.get_ref().1.handshake_kind(), Some(kind));
+            }
+        }
     }
 }

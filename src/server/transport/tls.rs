@@ -13,8 +13,8 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::server::danger::ClientCertVerifier;
+use tokio_rustls::rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
 use x509_cert::Certificate;
@@ -71,6 +71,11 @@ impl Tls {
             .map_err(|error| explain(&error))
             .map_err(blame("certificate with this key"))?;
         config.alpn_protocols = vec![b"h2".into()];
+        if client_ca.is_some() {
+            // A resumed session would skip the check of a certificate that has since expired.
+            config.session_storage = Arc::new(NoServerSessionStorage {});
+            config.send_tls13_tickets = 0;
+        }
         Ok(Self {
             acceptor: Arc::new(config).into(),
             client_ca: client_ca.map(Arc::from),
