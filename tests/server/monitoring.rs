@@ -2,10 +2,10 @@
 
 use bytes::Bytes;
 use coinrow::Side;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tonic::Code;
 
-use crate::support::client::{Match, channel, connect, predict_request, start_request};
+use crate::support::client::{Match, channel, connect, message, predict_request, start_request};
 use crate::support::process::{Server, eventually, serve};
 use crate::support::raw::Connection;
 
@@ -65,6 +65,35 @@ async fn a_match_logs_its_id_at_its_start_and_end_and_no_move() {
         format!("connection {}", span["peer"].as_str().unwrap())
     );
     assert!(lines.iter().all(|line| line["client"] == span["client"]));
+}
+
+#[tokio::test]
+async fn the_end_of_a_match_is_logged_with_its_terms() {
+    let keys = [
+        "client_seat",
+        "strategy",
+        "mistake_rate",
+        "hints",
+        "resumed_moves",
+    ];
+    for (start, logged) in [
+        (
+            json!({"nums": [1, 2, 3], "mistakeRate": 0.25}),
+            json!(["first", "optimal", 0.25, false, 0]),
+        ),
+        (
+            json!({"nums": [1, 2, 3], "clientSeat": "PLAYER_SECOND", "strategy": "STRATEGY_RANDOM",
+                   "hints": true, "moves": ["SIDE_LEFT"]}),
+            json!(["second", "random", 0.0, true, 1]),
+        ),
+    ] {
+        let server = Server::start(&["--log-format=json"]);
+        let start = message(start);
+        drop(Match::start(&connect(&server).await, start).await.unwrap());
+        eventually(|| server.log().contains("match ended")).await;
+        let line: Value = serde_json::from_str(server.log().lines().last().unwrap()).unwrap();
+        assert_eq!(json!(keys.map(|key| &line[key])), logged);
+    }
 }
 
 #[tokio::test]

@@ -11,7 +11,7 @@ use super::Responses;
 use super::decode::decode;
 use crate::game::Player;
 use crate::net::STREAM_WINDOW;
-use crate::play::{Deal, Session};
+use crate::play::{Deal, Session, Strategy};
 use crate::proto::pb::play_match_request::Action;
 use crate::proto::{self, BadField, pb};
 use crate::server::codec::{self, Encoded};
@@ -91,10 +91,17 @@ struct LiveMatch {
     /// The call's span, since a match may start or end on another thread.
     span: Span,
     id: String,
-    client_seat: Player,
+    terms: Terms,
     session: Session,
-    hints: bool,
     timed_out: bool,
+}
+
+/// What the client chose at the start.
+struct Terms {
+    client_seat: Player,
+    strategy: Strategy,
+    hints: bool,
+    resumed_moves: usize,
 }
 
 impl LiveMatch {
@@ -137,6 +144,12 @@ impl LiveMatch {
         let setup = proto::read_start(start, seed)?;
         let client_seat = setup.client_seat;
         let resumed_moves = setup.moves.len();
+        let terms = Terms {
+            client_seat,
+            strategy: setup.strategy,
+            hints,
+            resumed_moves,
+        };
         let (session, opening) = Session::start(setup)?;
 
         let id = format!("{:016x}", fastrand::u64(..));
@@ -170,9 +183,8 @@ impl LiveMatch {
             observers,
             span,
             id,
-            client_seat,
+            terms,
             session,
-            hints,
             timed_out: false,
         };
         Ok((Encoded::new(&response), Box::new(live)))
@@ -191,11 +203,11 @@ impl LiveMatch {
         Encoded::new(&match played {
             Ok(moves) => {
                 self.call.mark_progress();
-                pb::PlayMatchResponse::new(&self.session, moves, self.hints)
+                pb::PlayMatchResponse::new(&self.session, moves, self.terms.hints)
             }
             Err(rejection) => pb::PlayMatchResponse {
                 rejection: Some(rejection),
-                ..pb::PlayMatchResponse::new(&self.session, None, self.hints)
+                ..pb::PlayMatchResponse::new(&self.session, None, self.terms.hints)
             },
         })
     }
@@ -218,6 +230,14 @@ impl Drop for LiveMatch {
         };
         self.observers.metrics.match_ended(ending);
         let summary = self.session.summary();
+        let terms = &self.terms;
+        let (strategy, mistake_rate) = match terms.strategy {
+            Strategy::Optimal => ("optimal", 0.0),
+            Strategy::Fallible(rate) => ("optimal", rate.0),
+            Strategy::Parity => ("parity", 0.0),
+            Strategy::Greedy => ("greedy", 0.0),
+            Strategy::Random => ("random", 0.0),
+        };
         let _entered = self.span.enter();
         tracing::info!(
             client = self.call.client().name,
@@ -226,7 +246,12 @@ impl Drop for LiveMatch {
             ply = self.session.position().ply(),
             first_score = summary.scores.first,
             second_score = summary.scores.second,
-            points_lost = summary.accuracy[self.client_seat].points_lost,
+            points_lost = summary.accuracy[terms.client_seat].points_lost,
+            client_seat = %terms.client_seat,
+            strategy,
+            mistake_rate,
+            hints = terms.hints,
+            resumed_moves = terms.resumed_moves,
             "match ended"
         );
     }
