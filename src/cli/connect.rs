@@ -21,6 +21,9 @@ pub(super) struct ServerFlags {
     /// Trust the authority in this PEM file instead of the system's
     #[arg(long, value_name = "FILE", requires = "server")]
     tls_ca: Option<PathBuf>,
+    /// Expect this name in the server's certificate, instead of the host in its address
+    #[arg(long, value_name = "NAME", requires = "server")]
+    tls_server_name: Option<String>,
     /// Present the client certificate in this PEM file
     #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
     tls_cert: Option<PathBuf>,
@@ -34,11 +37,12 @@ pub(super) struct ServerFlags {
 
 impl ServerFlags {
     /// Each flag, with its value if it was given.
-    pub(super) fn flags(&self) -> [(&'static str, Option<String>); 5] {
+    pub(super) fn flags(&self) -> [(&'static str, Option<String>); 6] {
         let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         [
             ("--server", self.server.clone()),
             ("--tls-ca", text(&self.tls_ca)),
+            ("--tls-server-name", self.tls_server_name.clone()),
             ("--tls-cert", text(&self.tls_cert)),
             ("--tls-key", text(&self.tls_key)),
             ("--token-file", text(&self.token_file)),
@@ -60,6 +64,7 @@ impl ServerFlags {
             .zip(key)
             .map(|(chain, key)| Identity::from_pem(chain, key));
         settings.tls_ca = text::read_pem(self.tls_ca.as_deref())?.map(Certificate::from_pem);
+        settings.tls_server_name = self.tls_server_name.clone();
         settings.token = args::token(self.token_file.as_deref())?;
         match (Client::connect_with(server, settings).await, expiry) {
             // The server says why it refused, but the closing of its socket can overtake that.

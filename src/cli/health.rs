@@ -36,7 +36,7 @@ pub(super) struct HealthArgs {
 /// Lets the TLS and token flags be given without `--server`, since here there is always a server.
 pub(super) fn needs_no_server(flag: Arg) -> Arg {
     match flag.get_id().as_str() {
-        "tls_ca" | "token_file" => flag.requires(Resettable::Reset),
+        "tls_ca" | "tls_server_name" | "token_file" => flag.requires(Resettable::Reset),
         "tls_cert" => flag.requires(Resettable::Reset).requires("tls_key"),
         _ => flag,
     }

@@ -36,6 +36,8 @@ pub struct Settings {
     pub tls_ca: Option<Certificate>,
     /// The client certificate to present, with its key. By default none.
     pub tls_identity: Option<Identity>,
+    /// The name that the server's certificate must have. By default it is the address's host.
+    pub tls_server_name: Option<String>,
     /// How long a match keeps trying to resume after its stream is lost. By default a minute.
     pub resume_for: Duration,
     /// Called with the cause when a match starts trying to resume. By default it does nothing. To
@@ -49,6 +51,7 @@ impl Default for Settings {
             token: None,
             tls_ca: None,
             tls_identity: None,
+            tls_server_name: None,
             resume_for: Duration::from_mins(1),
             on_resume: |_| {},
         }
@@ -140,7 +143,9 @@ async fn probe(channel: Channel, hint: &str) -> Result<(), BoxError> {
 }
 
 fn endpoint(address: &str, settings: &Settings) -> Result<Endpoint, BoxError> {
-    let has_tls_settings = settings.tls_ca.is_some() || settings.tls_identity.is_some();
+    let has_tls_settings = settings.tls_ca.is_some()
+        || settings.tls_identity.is_some()
+        || settings.tls_server_name.is_some();
     let implied = if has_tls_settings { "https" } else { "http" };
     let (scheme, host) = address.split_once("://").unwrap_or((implied, address));
     let endpoint = Endpoint::from_shared(format!("{scheme}://{host}"))?
@@ -161,6 +166,9 @@ fn tls(settings: &Settings) -> ClientTlsConfig {
     let mut tls = ClientTlsConfig::new().timeout(TIMEOUT);
     if let Some(identity) = &settings.tls_identity {
         tls = tls.identity(identity.clone());
+    }
+    if let Some(name) = &settings.tls_server_name {
+        tls = tls.domain_name(name);
     }
     match &settings.tls_ca {
         Some(authority) => tls.ca_certificate(authority.clone()),

@@ -7,7 +7,7 @@ use std::error::Error;
 use std::iter;
 
 /// Words of a library's message, and the cause and cure that they stand for.
-const KNOWN: [(&str, &str); 14] = [
+const KNOWN: [(&str, &str); 15] = [
     (
         "CaUsedAsEndEntity",
         "the certificate is marked as an authority (CA:TRUE), as a plain `openssl req -x509` makes \
@@ -34,8 +34,12 @@ const KNOWN: [(&str, &str); 14] = [
     ),
     (
         "not valid for name",
-        "the server's certificate does not list the host in the address; connect by a name in its \
-         subjectAltName, or make it again with this one",
+        "the server's certificate does not list the name that was asked for; give a name from its \
+         subjectAltName in the address or with --tls-server-name, or make it again with this one",
+    ),
+    (
+        "invalid dns name",
+        "the server's name for TLS must be a host name or an IP address, with no port",
     ),
     (
         "alert: CertificateRequired",

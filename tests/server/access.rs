@@ -210,3 +210,29 @@ async fn a_session_is_resumed_only_if_no_client_certificate_is_required() {
         }
     }
 }
+
+#[test]
+fn a_certificate_can_be_checked_against_a_name_that_is_not_in_the_address() {
+    let folder = tempfile::tempdir().unwrap();
+    certificates::write(folder.path());
+    let server = serve_in(folder.path(), "--tls-cert=server.pem --tls-key=server.key");
+    // The certificate does not list localhost.
+    let listen = server.address.replace("127.0.0.1", "localhost");
+    for (flag, words) in [
+        (Some("--tls-server-name=coinrow.internal"), "SERVING"),
+        (Some("--tls-server-name=other.internal"), "does not list"),
+        (Some("--tls-server-name=coinrow.internal:1"), "with no port"),
+        (None, "--tls-server-name"),
+    ] {
+        let mut health = coinrow();
+        health.args(["health", "--tls-ca=ca.pem"]).args(flag);
+        let output = health
+            .env("COINROW_LISTEN", &listen)
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert_eq!(output.status.success(), words == "SERVING");
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(text.contains(words), "{text}");
+    }
+}

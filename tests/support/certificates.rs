@@ -25,7 +25,7 @@ pub fn write_expiring(folder: &Path, days: [i32; 2]) {
     for (name, days) in ["server", "client"].into_iter().zip(days) {
         let (key, mut params) = (
             KeyPair::generate().unwrap(),
-            CertificateParams::new(["127.0.0.1".into()]).unwrap(),
+            CertificateParams::new(["127.0.0.1".into(), "coinrow.internal".into()]).unwrap(),
         );
         params.distinguished_name.push(DnType::CommonName, name);
         let today = date_time_ymd(1970, 1, 1) + UNIX_EPOCH.elapsed().unwrap();
