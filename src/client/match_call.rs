@@ -1,5 +1,6 @@
 //! The stream that carries a match, until it is lost.
 
+use std::mem;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -13,11 +14,11 @@ use super::error::Error;
 use crate::proto::pb;
 use crate::proto::pb::play_match_request::Action;
 
-/// How long to wait for an answer before closing our side, which still lets the answer come.
+/// How long to wait for an answer before sending an empty request, and between such requests.
 ///
-/// Some proxies hold an error back until our side has closed. If the server was only slow, the
-/// match resumes on a new call at its next move.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// Some proxies hold an error back until the client sends more. A server that was only slow rejects
+/// the empty request, and the match goes on.
+const PROMPT_AFTER: Duration = Duration::from_secs(3);
 
 /// One PlayMatch call.
 #[derive(Debug)]
@@ -32,9 +33,12 @@ impl MatchCall {
         start: pb::StartMatch,
     ) -> Result<(Self, pb::PlayMatchResponse), Error> {
         let (sender, queue) = mpsc::unbounded_channel();
-        let mut requests = Requests(Some(sender));
+        let mut requests = Requests {
+            sender: Some(sender),
+            prompts: 0,
+        };
         // A proxy may hold the response's headers back until it has seen a request.
-        requests.send(Action::Start(start));
+        requests.send(Some(Action::Start(start)));
         let mut rpcs = client.rpcs();
         let call = rpcs.play_match(UnboundedReceiverStream::new(queue));
         let responses = Box::new(requests.wait_for(call).await?.into_inner());
@@ -47,10 +51,14 @@ impl MatchCall {
     }
 
     pub(super) async fn exchange(
-        self,
+        mut self,
         action: Action,
     ) -> Result<(Self, pb::PlayMatchResponse), Error> {
-        self.requests.send(action);
+        self.requests.send(Some(action));
+        // Responses come in order, so the rejections of earlier empty requests come first.
+        for _ in 0..mem::take(&mut self.requests.prompts) {
+            self.requests.wait_for(self.responses.message()).await?;
+        }
         self.receive().await
     }
 
@@ -66,36 +74,38 @@ impl MatchCall {
         if response.result.is_some() {
             // The same proxies hold the final status back, and leaving before it would cancel the
             // call.
-            self.requests.close();
+            self.requests.sender = None;
             self.responses.message().await.ok();
         }
         Ok((self, response))
     }
 }
 
-/// Our side of the call. The sender is absent once that has been closed.
+/// Our side of the call.
 #[derive(Debug)]
-struct Requests(Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>);
+struct Requests {
+    /// It is absent once our side has been closed.
+    sender: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
+    /// How many empty requests have been sent since the last start or move.
+    prompts: usize,
+}
 
 impl Requests {
     /// If the call has ended, this does nothing, and reading the call says why.
-    fn send(&self, action: Action) {
-        if let Some(sender) = &self.0 {
-            let action = Some(action);
+    fn send(&self, action: Option<Action>) {
+        if let Some(sender) = &self.sender {
             sender.send(pb::PlayMatchRequest { action }).ok();
         }
     }
 
-    fn close(&mut self) {
-        self.0 = None;
-    }
-
     async fn wait_for<T>(&mut self, answer: impl Future<Output = T>) -> T {
         let mut answer = pin!(answer);
-        if let Ok(answer) = timeout(PATIENCE, &mut answer).await {
-            return answer;
+        loop {
+            if let Ok(answer) = timeout(PROMPT_AFTER, &mut answer).await {
+                return answer;
+            }
+            self.send(None);
+            self.prompts += 1;
         }
-        self.close();
-        answer.await
     }
 }

@@ -197,3 +197,32 @@ async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
         "{attempts}"
     );
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_match_whose_answers_are_late_keeps_its_stream() {
+    let server = Server::start(&[]);
+    let client = Client::connect(&server.url()).await.unwrap();
+    let client = client.on_resume(|error| panic!("{error}"));
+    let setup = Setup::new(Deal::new(8, 1..=9).unwrap().row(1));
+    let (mut model, _) = Session::start(setup.clone()).unwrap();
+    // The client prompts a server that has not answered for 3 s.
+    let pause = || {
+        server.signal("STOP");
+        async {
+            tokio::time::sleep(Duration::from_millis(3300)).await;
+            server.signal("CONT");
+        }
+    };
+    let ((), started) = tokio::join!(pause(), client.start(setup));
+    let (mut game, _) = started.unwrap();
+    let ((), moves) = tokio::join!(pause(), game.take(Side::Right));
+    assert_eq!(moves.unwrap(), model.play(Side::Right, None).unwrap());
+    while let Ok(moves) = model.play(Side::Left, None) {
+        assert_eq!(game.take(Side::Left).await.unwrap(), moves);
+    }
+    assert_eq!(
+        server.metric(r#"matches_ended_total{ending="abandoned"}"#),
+        0
+    );
+}
