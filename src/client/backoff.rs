@@ -26,6 +26,12 @@ const JITTER: f64 = 0.2;
 /// gRPC allows two minutes, but a match tries to resume for only one.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
+/// The type of the frame that an HTTP/2 server starts with. TLS hides it.
+const SETTINGS_FRAME: u8 = 4;
+
+/// More than a TLS handshake and an error page take together.
+const MAX_HANDSHAKE_BYTES: usize = 16 << 10;
+
 type WatchedSocket = TokioIo<InspectReader<TcpStream, Box<dyn FnMut(&[u8]) + Send>>>;
 
 /// A pause, made up to a fifth longer or shorter, so that clients that failed together drift apart.
@@ -33,27 +39,41 @@ pub(super) fn jittered(pause: Duration) -> Duration {
     pause.mul_f64(1.0 + JITTER * (2.0 * fastrand::f64() - 1.0))
 }
 
-/// A connector for tonic, which keeps its own series of attempts.
-pub(super) fn connector()
--> impl Service<Uri, Response = WatchedSocket, Error = BoxError, Future: Send> + Send {
-    let backoff = Arc::new(Mutex::new(Backoff::default()));
-    service_fn(move |address: Uri| dial(address, Arc::clone(&backoff)))
+/// Makes a client's connections, in one series of attempts. Clones share the series.
+#[derive(Clone, Default)]
+pub(super) struct Dialer(Arc<Mutex<Backoff>>);
+
+impl Dialer {
+    /// A connector for tonic.
+    pub(super) fn connector(
+        self,
+    ) -> impl Service<Uri, Response = WatchedSocket, Error = BoxError, Future: Send> + Send {
+        service_fn(move |address: Uri| dial(address, self.clone()))
+    }
+
+    /// Ends the series, because the server has been heard from.
+    pub(super) fn reset(&self) {
+        *self.0.lock() = Backoff::default();
+    }
 }
 
-async fn dial(address: Uri, backoff: Arc<Mutex<Backoff>>) -> Result<WatchedSocket, BoxError> {
+async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
+    let backoff = &dialer.0;
     backoff.lock().begin_attempt()?;
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);
     connector.set_nodelay(true);
     let connected = connector.oneshot(address).await;
     let socket = connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?;
-    // A port that hangs up, or answers in HTTP/1, does not count as the server.
-    let mut until_heard = Some(backoff);
+    // The client resets the series when a call is answered, but it does not see the calls that are
+    // made through `Client::rpcs`. For those, the socket shows when the server has been reached.
+    let mut until_heard = Some(dialer);
+    let mut total = 0;
     let on_read = move |bytes: &[u8]| {
-        if let Some(backoff) = until_heard.take_if(|_| !bytes.is_empty())
-            && !bytes.starts_with(b"HTTP/")
-        {
-            *backoff.lock() = Backoff::default();
+        let is_http2 = total == 0 && matches!(bytes, [0, _, _, SETTINGS_FRAME, ..]);
+        total = bytes.len().saturating_add(total);
+        if let Some(dialer) = until_heard.take_if(|_| is_http2 || total > MAX_HANDSHAKE_BYTES) {
+            dialer.reset();
         }
     };
     Ok(TokioIo::new(InspectReader::new(

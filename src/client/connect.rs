@@ -6,14 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::timeout;
+use tonic::body::Body;
+use tonic::client::GrpcService;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
+use tower::ServiceExt;
 
-use super::backoff;
+use super::backoff::Dialer;
 use super::error::Error;
 use crate::net::diagnosis::{REJECTED_CLIENT, diagnose, explain};
 use crate::net::{BoxError, STREAM_WINDOW, Token};
@@ -65,6 +68,7 @@ impl Default for Settings {
 #[derive(Clone)]
 pub struct Client {
     pub(crate) channel: InterceptedService<Channel, Authorization>,
+    dialer: Dialer,
     pub(super) resume_for: Duration,
     pub(super) on_resume: Arc<dyn Fn(&Error) + Send + Sync>,
 }
@@ -82,8 +86,9 @@ impl Client {
         };
         let authorization = Authorization::new(settings.token.as_ref()).map_err(fail)?;
         let endpoint = endpoint(address, &settings).map_err(fail)?;
+        let dialer = Dialer::default();
         let channel = endpoint
-            .connect_with_connector(backoff::connector())
+            .connect_with_connector(dialer.clone().connector())
             .await
             .map_err(|error| fail(error.into()))?;
         let hint = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
@@ -92,8 +97,10 @@ impl Client {
             (_, Some(_)) => REJECTED_CLIENT,
         };
         probe(channel.clone(), hint).await.map_err(fail)?;
+        dialer.reset();
         Ok(Self {
             channel: InterceptedService::new(channel, authorization),
+            dialer,
             resume_for: settings.resume_for,
             on_resume: Arc::new(settings.on_resume),
         })
@@ -111,6 +118,24 @@ impl Client {
     pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
         // A server with a raised row limit can send a longer line than tonic accepts by default.
         GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
+    }
+
+    /// The same for this module's own calls, whose answers show that the connection is sound.
+    pub(super) fn own_rpcs(
+        &self,
+    ) -> GameServiceClient<
+        impl GrpcService<Body, ResponseBody = Body, Error = tonic::transport::Error, Future: Send>
+        + use<>,
+    > {
+        let dialer = self.dialer.clone();
+        let channel = self
+            .channel
+            .clone()
+            .map_response(move |response: http::Response<_>| {
+                dialer.reset();
+                response.map(Body::new)
+            });
+        GameServiceClient::new(channel).max_decoding_message_size(usize::MAX)
     }
 }
 

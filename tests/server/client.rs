@@ -1,5 +1,7 @@
 //! The library's own client, and `coinrow health`.
 
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,10 +12,17 @@ use coinrow::{Deal, Method, Player, Position, PredictOptions, Session, Setup, Si
 use futures_util::future::{join_all, try_join_all};
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpListener;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tonic::transport::Certificate;
 
 use crate::support::certificates;
 use crate::support::process::{Server, coinrow, serve};
 use crate::support::rows::random_side;
+
+const TLS_FLAGS: [&str; 2] = ["--tls-cert=server.pem", "--tls-key=server.key"];
 
 #[tokio::test]
 async fn a_match_goes_on_unchanged_when_its_server_is_replaced_at_every_move() {
@@ -142,7 +151,7 @@ fn health_exits_0_only_while_the_server_is_serving() {
 fn health_follows_the_variable_that_the_server_listens_by() {
     let folder = tempfile::tempdir().unwrap();
     certificates::write(folder.path());
-    let mut command = serve(&["--tls-cert=server.pem", "--tls-key=server.key"]);
+    let mut command = serve(&TLS_FLAGS);
     let server = Server::spawn(command.current_dir(&folder));
     for listen in [
         server.address.clone(),
@@ -225,4 +234,73 @@ async fn a_match_whose_answers_are_late_keeps_its_stream() {
         server.metric(r#"matches_ended_total{ending="abandoned"}"#),
         0
     );
+}
+
+/// A server with TLS, and a client of it whose matches try to resume for 700 ms.
+async fn connect_with_tls(folder: &Path) -> (Server, Client) {
+    certificates::write(folder);
+    let server = Server::spawn(serve(&TLS_FLAGS).current_dir(folder));
+    let mut settings = Settings::default();
+    settings.resume_for = Duration::from_millis(700);
+    settings.tls_ca = Some(Certificate::from_pem(
+        fs::read(folder.join("ca.pem")).unwrap(),
+    ));
+    let client = Client::connect_with(&server.address, settings).await;
+    (server, client.unwrap())
+}
+
+#[tokio::test]
+#[allow(deprecated, reason = "it uses ring, as the server does")]
+async fn a_tls_handshake_alone_does_not_end_the_series_of_attempts() {
+    let folder = tempfile::tempdir().unwrap();
+    let (server, client) = connect_with_tls(folder.path()).await;
+    let setup = Setup::new(Deal::new(4, 1..=9).unwrap().row(1));
+    let starts = (0..200).map(|_| client.start(setup.clone()));
+    let mut games = try_join_all(starts).await.unwrap();
+
+    // In the server's place is a front end that finishes the handshake and hangs up.
+    let chain = CertificateDer::from_pem_file(folder.path().join("server.pem")).unwrap();
+    let key = PrivateKeyDer::from_pem_file(folder.path().join("server.key")).unwrap();
+    let config = ServerConfig::builder().with_no_client_auth();
+    let mut config = config.with_single_cert(vec![chain], key).unwrap();
+    config.alpn_protocols = vec![b"h2".into()];
+    let acceptor = TlsAcceptor::from(Arc::new(config));
+    let address = server.address.clone();
+    drop(server);
+    let (port, start) = (TcpListener::bind(address).await.unwrap(), Instant::now());
+    let mut handshakes = 0;
+    let counting = async {
+        while let Ok((socket, _)) = port.accept().await {
+            handshakes += u64::from(acceptor.accept(socket).await.is_ok());
+        }
+    };
+    tokio::select! {
+        () = counting => unreachable!(),
+        moves = join_all(games.iter_mut().map(|(game, _)| game.take(Side::Left))) => {
+            assert!(moves.iter().all(|result| matches!(result, Err(Error::Lost(_)))));
+        }
+    }
+    assert!(
+        (1..=2 + start.elapsed().as_secs()).contains(&handshakes),
+        "{handshakes}"
+    );
+}
+
+#[tokio::test]
+async fn an_answer_over_tls_ends_the_series_of_attempts() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut server, client) = connect_with_tls(folder.path()).await;
+    let address = server.address.clone();
+    let setup = Setup::new(Deal::new(12, 1..=9).unwrap().row(1));
+    let (mut game, _) = client.start(setup).await.unwrap();
+    // A series that went on would soon pause for longer than the match keeps trying.
+    while game.summary().is_none() {
+        drop(server);
+        server = Server::spawn(
+            serve(&TLS_FLAGS)
+                .args(["--listen", &address])
+                .current_dir(&folder),
+        );
+        game.take(Side::Left).await.unwrap();
+    }
 }
