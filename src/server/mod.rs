@@ -53,7 +53,7 @@ pub(crate) use transport::expiry_of;
 pub use transport::{Tls, TlsError};
 
 use lifecycle::Core;
-use limits::{CALL_BYTES, Pool};
+use limits::{CALL_BYTES, Pool, return_freed_memory};
 use transport::{Listener, Routes, Transport};
 
 /// A server that is listening but not yet answering.
@@ -137,6 +137,7 @@ impl Server {
             .into_sockets(|| transport.crowded.notify_waiters());
         tokio::select! {
             () = self.core.serve(sockets, shutdown) => {}
+            () = return_freed_memory(&transport.clients.resources.budget) => {}
             () = watch_expiry(transport) => {}
             () = exporter::serve(self.exporter, &transport.metrics, &transport.clients) => {}
         }

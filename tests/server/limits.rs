@@ -193,6 +193,20 @@ fn the_soft_limit_on_open_files_is_raised() {
     assert_eq!(soft_and_hard[0], soft_and_hard[1]);
 }
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[tokio::test]
+async fn memory_is_returned_although_a_few_matches_stay_in_the_midst_of_it() {
+    let server = Server::start(&["--memory-budget=128MiB"]);
+    let client = connect(&server).await;
+    let mut live = Vec::new();
+    while let Ok((stream, _)) = Match::start(&client, start_request(vec![1; 300])).await {
+        live.push(stream);
+    }
+    let full = server.memory();
+    let _few: Vec<Match> = live.into_iter().step_by(20).collect();
+    eventually(|| server.memory() < full / 2).await;
+}
+
 #[tokio::test]
 async fn the_smallest_budget_serves_a_call() {
     let server = Server::start(&["--memory-budget=16KiB"]);

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use tokio::sync::Notify;
+
 use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES, TLS_BYTES};
 
 /// The last eighth of the budget is the reserve, which is kept for clients that hold little.
@@ -22,6 +24,11 @@ pub(crate) const MAX_OVERDRAFT: usize = 8 << 20;
 pub(crate) struct Budget {
     total: usize,
     used: AtomicUsize,
+    /// The most that has been in use since [`Self::reset_peak`].
+    peak: AtomicUsize,
+    /// The fall that [`Self::fallen_by`] is waiting for.
+    awaited_fall: AtomicUsize,
+    has_fallen: Notify,
 }
 
 /// What memory is wanted for, which decides how much of the budget is open to it.
@@ -53,6 +60,9 @@ impl Budget {
         Self {
             total,
             used: AtomicUsize::new(0),
+            peak: AtomicUsize::new(0),
+            awaited_fall: AtomicUsize::new(usize::MAX),
+            has_fallen: Notify::new(),
         }
     }
 
@@ -97,7 +107,31 @@ impl Budget {
     }
 
     pub(super) fn give_back(&self, bytes: usize) {
-        self.used.fetch_sub(bytes, Relaxed);
+        let before = self.used.fetch_sub(bytes, Relaxed);
+        if before > self.peak.load(Relaxed) {
+            self.peak.fetch_max(before, Relaxed);
+        }
+        if self.has_fallen_enough() {
+            self.has_fallen.notify_one();
+        }
+    }
+
+    /// Waits until the use has fallen from its peak by an eighth, and by at least `bytes`. Only one
+    /// task may wait.
+    pub(super) async fn fallen_by(&self, bytes: usize) {
+        self.awaited_fall.store(bytes, Relaxed);
+        while !self.has_fallen_enough() {
+            self.has_fallen.notified().await;
+        }
+    }
+
+    fn has_fallen_enough(&self) -> bool {
+        let peak = self.peak.load(Relaxed);
+        peak.saturating_sub(self.used()) >= self.awaited_fall.load(Relaxed).max(peak / 8)
+    }
+
+    pub(super) fn reset_peak(&self) {
+        self.peak.store(0, Relaxed);
     }
 
     /// How full the budget may become on behalf of a client that would then have `held`.

@@ -6,6 +6,7 @@ mod client;
 mod cost;
 mod pool;
 mod queue;
+mod trim;
 
 pub(crate) use budget::{Budget, Class, MAX_OVERDRAFT, OverBudget};
 pub(crate) use call::Call;
@@ -16,3 +17,4 @@ pub(crate) use cost::{
     CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, TLS_BYTES,
 };
 pub(crate) use pool::Pool;
+pub(crate) use trim::return_freed_memory;
