@@ -4,7 +4,6 @@
 //! here first.
 
 use std::future::poll_fn;
-use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -14,7 +13,6 @@ use bytes::Bytes;
 use futures_util::{FutureExt, stream};
 use http_body::Frame;
 use http_body_util::StreamBody;
-use tokio::task::coop;
 use tokio::time::{Instant, Sleep, sleep_until};
 use tonic::Status;
 use tonic::body::Body;
@@ -67,10 +65,7 @@ impl Reader {
             let Some(is_compressed) = self.read_header(&mut piece).await? else {
                 return Ok(None);
             };
-            // Input that is already here never makes this task wait, so it gives way by itself.
-            if mem::replace(&mut self.has_read, true) {
-                coop::consume_budget().await;
-            }
+            self.has_read = true;
             if is_compressed {
                 piece.reserve_exact(self.bytes_left);
                 while self.bytes_left > 0 {

@@ -1,13 +1,22 @@
 //! A call's memory reservations, jobs and idle deadline.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use tokio::task::yield_now;
 use tokio::time::Instant;
 
 use super::budget::OverBudget;
 use super::client::{ClientAccount, Limits, Reservation};
 use super::cost::{Cost, INCLUDED_BYTES};
+
+/// How long a call may work in its connection's task before it lets the others run.
+const TIME_SLICE_NANOS: usize = 200_000;
+
+/// About what it takes to read a request and write its response, apart from the job.
+const MESSAGE_NANOS: usize = 1000;
 
 /// One admitted call. Its stream, its handler, its jobs and its unsent replies each hold it, so its
 /// memory stays counted until the last of them is gone.
@@ -26,6 +35,8 @@ pub(crate) struct Call {
     /// Its jobs, and what they leave behind, such as a match.
     work: Reservation,
     last_progress: Mutex<Instant>,
+    /// How long it has worked in its connection's task since it last gave way, by estimate.
+    inline_nanos: AtomicUsize,
 }
 
 impl Call {
@@ -38,6 +49,7 @@ impl Call {
             message: client.empty_reservation(),
             work: client.empty_reservation(),
             last_progress: Mutex::new(Instant::now()),
+            inline_nanos: AtomicUsize::new(0),
         }))
     }
 
@@ -90,6 +102,12 @@ impl Call {
         self.reserve_work(cost)?;
         let client = self.client();
         if cost.is_tiny() && (cost.is_live_turn || !client.resources.pool.is_busy()) {
+            // A call whose requests are all here never has to wait, so it gives way by itself.
+            let nanos = self.inline_nanos.load(Relaxed) + MESSAGE_NANOS + cost.nanos;
+            self.inline_nanos.store(nanos % TIME_SLICE_NANOS, Relaxed);
+            if nanos >= TIME_SLICE_NANOS {
+                yield_now().await;
+            }
             return Ok(job());
         }
         // A job that outlives its caller keeps the call's memory counted.

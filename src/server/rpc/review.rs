@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::stream;
 use tonic::Status;
 
 use super::Responses;
@@ -19,8 +20,7 @@ pub(super) async fn serve(
     call.reserve_grouped_replies()?;
     let cost = Cost::of_request(counts) + Cost::of_review(counts);
     let items = proto::review(call.run(cost, || grade(request)).await??);
-    // This stream gives way to other tasks as it goes.
-    Ok(Box::pin(tokio_stream::iter(
+    Ok(Box::pin(stream::iter(
         items.map(|item| Ok(Encoded::new(&item))),
     )))
 }

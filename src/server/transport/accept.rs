@@ -221,7 +221,9 @@ impl Transport {
             .in_time(start, Box::pin(Connection::open(socket, peer, routes)))
             .await??;
         let retired = entrance.retired.child_token();
-        Ok(connection.serve(&retired, &self.crowded).await?)
+        let served = connection.serve(&retired, &self.crowded).await;
+        connection.close().await;
+        Ok(served?)
     }
 }
 

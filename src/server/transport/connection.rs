@@ -1,11 +1,11 @@
 //! One HTTP/2 connection: its settings, its calls and its end.
 
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use futures_util::future::poll_immediate;
 use h2::RecvStream;
 use h2::server::SendResponse;
@@ -13,9 +13,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 use tower::Service;
 
+use super::calls::Calls;
 use super::outbox::Chunk;
 use super::pacing::{Pace, Paced};
 use super::request::{Peer, Request, Routes};
@@ -41,6 +41,9 @@ const GOAWAY_ALLOWANCE: Duration = Duration::from_secs(10);
 /// The most that a call's headers may take, as HTTP/2 counts them.
 const MAX_METADATA_BYTES: u32 = 16 << 10;
 
+/// How many calls a connection starts before it lets other connections run.
+const CALLS_PER_TURN: usize = 16;
+
 pub(super) struct Connection<S> {
     http2: h2::server::Connection<Paced<Spool<S>>, Chunk>,
     pace: Arc<Pace>,
@@ -48,7 +51,9 @@ pub(super) struct Connection<S> {
     tables: Tables,
     routes: Routes,
     peer: Arc<Peer>,
-    calls: TaskTracker,
+    /// Calls that have been read and not yet started.
+    arrivals: VecDeque<(http::Request<RecvStream>, SendResponse<Chunk>)>,
+    calls: Calls,
     last_used: Instant,
     has_had_call: bool,
     /// When GOAWAY was sent, if it has been.
@@ -74,7 +79,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             tables: Tables::default(),
             routes,
             peer: Arc::new(peer),
-            calls: TaskTracker::new(),
+            arrivals: VecDeque::new(),
+            calls: Calls::default(),
             last_used: Instant::now(),
             has_had_call: false,
             closing_since: None,
@@ -85,6 +91,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             poll => poll,
         });
         preface.await.map(|()| connection)
+    }
+
+    /// Closes the socket, and lets the calls that were open see that.
+    pub(super) fn close(self) -> impl Future<Output = ()> {
+        self.calls.drain()
     }
 
     /// Serves until it is retired or unused, then sends GOAWAY and lets open calls finish.
@@ -175,29 +186,38 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Reads and writes the socket, and starts each new call. It is ready when the socket closes.
     fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
         let budget = &self.peer.client.resources.budget;
-        self.pace.start_turn(budget.is_short());
-        // A call that finishes here makes h2 wake the waker that it was last polled with. If that
-        // were this task's, tokio would rouse another thread for it. So the first pass has none.
-        if let Poll::Ready(closed) = self.start_new_calls(&mut Context::from_waker(Waker::noop())) {
+        if self.arrivals.is_empty() {
+            self.pace.start_turn(budget.is_short());
+        }
+        let quiet = &mut Context::from_waker(Waker::noop());
+        self.calls.poll(quiet);
+        if let Poll::Ready(closed) = self.poll_socket(quiet) {
             return Poll::Ready(closed);
         }
-        let poll = self.start_new_calls(cx);
+        for _ in 0..CALLS_PER_TURN {
+            if let Some((request, headers)) = self.arrivals.pop_front() {
+                self.start_call(request, headers);
+            }
+        }
+        self.calls.poll(quiet);
+        self.calls.poll(cx);
+        let poll = self.poll_socket(cx);
         self.uplink.refund();
+        if !self.arrivals.is_empty() {
+            cx.waker().wake_by_ref();
+        }
         poll
     }
 
-    fn start_new_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
-        // h2 writes whenever it is asked for a call. Taking all the calls before starting any lets
-        // their answers go out together.
-        let mut arrivals = Vec::new();
+    fn poll_socket(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
         while let Poll::Ready(next) = self.http2.poll_accept(cx) {
             match next.transpose()? {
-                Some(arrival) => arrivals.push(arrival),
+                Some(arrival) => self.arrivals.push_back(arrival),
                 None => return Poll::Ready(Ok(())),
             }
         }
         self.tables.note(
-            self.calls.len() + arrivals.len(),
+            self.calls.len() + self.arrivals.len(),
             self.pace.frames_this_turn(),
             self.pace.has_had_large_frame(),
         );
@@ -207,16 +227,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             .closing_since
             .is_some_and(|at| at.elapsed() > GOAWAY_ALLOWANCE)
         {
-            for (_, mut headers) in arrivals.drain(..) {
+            for (_, mut headers) in self.arrivals.drain(..) {
                 headers.send_reset(h2::Reason::REFUSED_STREAM);
             }
         }
-        if !arrivals.is_empty() {
+        if !self.arrivals.is_empty() {
             self.last_used = Instant::now();
             self.has_had_call = true;
-        }
-        for (request, headers) in arrivals {
-            self.start_call(request, headers);
         }
         Poll::Pending
     }
@@ -232,15 +249,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             is_authenticated: false,
         });
         let peer = Arc::clone(&self.peer);
-        let mut call = Box::pin(async move {
+        self.calls.push(async move {
             let result = reply.await;
             stream.close(result, &peer.background).await;
         });
-        // Most unary calls can finish without waiting for anything, and moving one to a task would
-        // cost as much as the call does. Any call that has to wait gets its task.
-        if (&mut call).now_or_never().is_none() {
-            self.calls.spawn(call);
-        }
     }
 }
 

@@ -1,10 +1,10 @@
-//! HTTP/2 over TCP or TLS. It turns sockets into [`Request`]s, and gives each call that has
-//! to wait a task of its own.
+//! HTTP/2 over TCP or TLS. It turns sockets into [`Request`]s, with one task for each connection.
 //!
 //! The server uses h2 directly, because neither tonic's server nor hyper lets a stream read input
 //! without also inviting more, and that is what counting unread input takes.
 
 mod accept;
+mod calls;
 mod connection;
 mod inbox;
 mod listener;
