@@ -31,6 +31,7 @@ mod settings;
 #[doc(hidden)]
 pub mod simulated;
 mod status;
+mod timer;
 mod transport;
 mod warnings;
 
@@ -132,9 +133,7 @@ impl Server {
     /// after it end with UNAVAILABLE. Metrics are served until then.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
         let transport = &self.core.transport;
-        let sockets = self
-            .listener
-            .into_sockets(|| transport.crowded.notify_waiters());
+        let sockets = self.listener.into_sockets(|| transport.idle.close_all());
         tokio::select! {
             () = self.core.serve(sockets, shutdown) => {}
             () = return_freed_memory(&transport.clients.resources.budget) => {}

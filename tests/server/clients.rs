@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use bytes::Bytes;
 use coinrow::Side;
 use coinrow::pb::play_match_request::Action;
 use coinrow::server::NamedTokens;
@@ -139,7 +140,29 @@ async fn connections_are_charged_and_unused_ones_make_room() {
 
     let _unused = join_all((0..400).map(|_| Connection::open(&server))).await;
     check_health(channel(&server).await).await.unwrap();
-    assert!(server.budget_used() < 10 << 20);
+    eventually(|| server.budget_used() <= (4 + 16) << 20).await;
+}
+
+#[tokio::test]
+async fn idle_channels_that_once_had_many_calls_leave_room_for_a_newcomer() {
+    let server = Server::start(&["--memory-budget=16MiB", "--log-level=warn"]);
+    let mut idle = Vec::new();
+    // Together they are charged more than the budget.
+    for _ in 0..170 {
+        let client = connect(&server).await;
+        let burst = (0..150).map(|_| Match::start(&client, start_request(vec![1; 4])));
+        drop(join_all(burst).await);
+        idle.push(client);
+    }
+    eventually(|| server.metric("live_matches") == 0).await;
+    // A connection counts as busy for a moment after its last call.
+    let client = connect(&server).await;
+    let start = async || Match::start(&client, start_request(vec![1; 100_000])).await;
+    let serve = async { while start().await.is_err() {} };
+    tokio::time::timeout(PATIENCE, serve).await.unwrap();
+    // A channel whose connection was closed opens another.
+    let answer = idle[0].predict(predict_request(vec![1, 5])).await.unwrap();
+    assert_eq!(answer.get_ref().margin(), 4);
 }
 
 #[tokio::test]
@@ -155,13 +178,12 @@ async fn connections_that_grow_under_their_matches_leave_room_for_health_checks(
         ));
     }
     eventually(|| server.metric("live_matches") == 440).await;
-    // A large frame makes h2's buffers grow, and that cannot be refused.
-    let request = raw::framed(&predict_request(vec![1; 3000]));
+    // A burst of calls makes h2's tables grow, and that cannot be refused.
     for (_, connection) in &open {
-        let call = connection.call("Predict", request.clone()).await;
-        call.half_close().finish().await.ok();
+        let calls = join_all((0..50).map(|_| connection.call("Invented", Bytes::new()))).await;
+        join_all(calls.into_iter().map(|call| call.half_close().finish())).await;
     }
-    assert!(server.budget_used() > 32 << 20, "{}", server.budget_used());
+    assert!(server.budget_used() > 24 << 20, "{}", server.budget_used());
     for _ in 0..3 {
         let check = async { check_health(channel(&server).await).await };
         tokio::time::timeout(PATIENCE, check)

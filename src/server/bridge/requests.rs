@@ -4,22 +4,22 @@
 //! here first.
 
 use std::future::poll_fn;
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Poll, ready};
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{FutureExt, stream};
+use futures_util::stream;
 use http_body::Frame;
 use http_body_util::StreamBody;
-use tokio::time::{Instant, Sleep, sleep_until};
+use tokio::time::Instant;
 use tonic::Status;
 use tonic::body::Body;
 
 use super::gzip::{self, HEADER_BYTES};
 use crate::server::limits::Call;
 use crate::server::status;
+use crate::server::timer::Timer;
 use crate::server::transport::Stream;
 
 /// How long a message may pause part-way. Until it ends, it holds the memory that it announced.
@@ -37,7 +37,7 @@ pub(super) fn body(stream: Stream, call: Arc<Call>, is_gzip: bool) -> Body {
         is_gzip,
         bytes_left: 0,
         has_read: false,
-        timer: None,
+        timer: Timer::default(),
     });
     let next = async |mut reader: Box<Reader>| {
         let piece = reader.next_piece().await?;
@@ -53,8 +53,7 @@ struct Reader {
     /// How much of the current message is still to be read.
     bytes_left: usize,
     has_read: bool,
-    /// It is made only once the call has to wait, which most unary calls never do.
-    timer: Option<Pin<Box<Sleep>>>,
+    timer: Timer,
 }
 
 impl Reader {
@@ -125,7 +124,7 @@ impl Reader {
             if let Poll::Ready(result) = self.stream.poll_read(header, most) {
                 return Poll::Ready(result);
             }
-            ready!(self.poll_until(cx, self.call.idle_deadline()));
+            ready!(self.timer.poll_until(cx, self.call.idle_deadline()));
             Poll::Ready(Err(status::idle(self.call.limits().idle_timeout)))
         })
         .await
@@ -149,27 +148,10 @@ impl Reader {
                 .map_or(start, |at| at.max(start));
             let idle_timeout = self.call.limits().idle_timeout;
             let deadline = (quiet_since + STALL_TIMEOUT).min(start + idle_timeout);
-            ready!(self.poll_until(cx, deadline));
+            ready!(self.timer.poll_until(cx, deadline));
             Poll::Ready(Err(status::upload_stalled(STALL_TIMEOUT.min(idle_timeout))))
         })
         .await
-    }
-
-    /// Ready at `deadline`. A deadline that has moved later costs nothing until the timer fires.
-    fn poll_until(&mut self, cx: &mut Context<'_>, deadline: Instant) -> Poll<()> {
-        let timer = self
-            .timer
-            .get_or_insert_with(|| Box::pin(sleep_until(deadline)));
-        if deadline < timer.deadline() {
-            timer.as_mut().reset(deadline);
-        }
-        loop {
-            ready!(timer.poll_unpin(cx));
-            if deadline <= timer.deadline() {
-                return Poll::Ready(());
-            }
-            timer.as_mut().reset(deadline);
-        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tokio::sync::Notify;
 
-use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES, TLS_BYTES};
+use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES};
 
 /// The last eighth of the budget is the reserve, which is kept for clients that hold little.
 const RESERVE_DIVISOR: usize = 8;
@@ -13,17 +13,16 @@ const RESERVE_DIVISOR: usize = 8;
 /// A client holds little if this many such clients would fit in the reserve.
 const CLIENTS_IN_RESERVE: usize = 64;
 
-/// What a connection may always hold: its own buffers and a few health checks.
-const GUARANTEED_BYTES: usize = CONNECTION_BYTES + TLS_BYTES + 2 * HEALTH_CALL_BYTES;
-
-/// How much memory connections may take beyond the budget, so that health checks can always connect.
-pub(crate) const MAX_OVERDRAFT: usize = 8 << 20;
+/// Every connection may always have two health checks open.
+const GUARANTEED_BYTES: usize = 2 * HEALTH_CALL_BYTES;
 
 /// How much memory all clients may hold together.
 #[derive(Debug)]
 pub(crate) struct Budget {
     total: usize,
     used: AtomicUsize,
+    /// The part of `used` that idle connections hold. It takes no room from calls.
+    idle: AtomicUsize,
     /// The most that has been in use since [`Self::reset_peak`].
     peak: AtomicUsize,
     /// The fall that [`Self::fallen_by`] is waiting for.
@@ -34,7 +33,7 @@ pub(crate) struct Budget {
 /// What memory is wanted for, which decides how much of the budget is open to it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Class {
-    /// A connection and its health checks, which must work even when the budget is spent.
+    /// Health checks, which must work even when the budget is spent.
     Essential,
     /// The calls of the game and of reflection.
     Game,
@@ -49,7 +48,7 @@ pub(crate) struct OverBudget {
     pub(crate) wanted: usize,
     /// How many the client holds.
     pub(crate) held: usize,
-    /// How many all clients hold.
+    /// How many all clients hold, apart from idle connections.
     pub(crate) used: usize,
     /// The whole budget.
     pub(crate) total: usize,
@@ -60,6 +59,7 @@ impl Budget {
         Self {
             total,
             used: AtomicUsize::new(0),
+            idle: AtomicUsize::new(0),
             peak: AtomicUsize::new(0),
             awaited_fall: AtomicUsize::new(usize::MAX),
             has_fallen: Notify::new(),
@@ -79,34 +79,51 @@ impl Budget {
         self.used() > self.total - self.total / RESERVE_DIVISOR
     }
 
-    /// Whether even the overdraft has been used up.
-    pub(crate) fn is_overdrawn(&self) -> bool {
-        self.used() > self.total + MAX_OVERDRAFT
+    /// Whether connections, which cannot be refused, have grown to use up most of the margin that
+    /// the process has beyond its budget.
+    pub(crate) fn is_far_exceeded(&self) -> bool {
+        self.used() > self.total.saturating_add(24 << 20)
+    }
+
+    /// What is left of the budget, if idle connections are not counted.
+    pub(crate) fn left_for_calls(&self) -> usize {
+        let live = self.used().saturating_sub(self.idle.load(Relaxed));
+        self.total.saturating_sub(live)
     }
 
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once.
     pub(super) fn take(&self, class: Class, held: usize, wanted: usize) -> Result<(), OverBudget> {
         // The allowance for one connection lets even the smallest budget serve a call.
         let ceiling = self.ceiling(class, held.saturating_add(wanted));
-        let ceiling = ceiling.saturating_add(CONNECTION_BYTES);
+        let idle = self.idle.load(Relaxed);
+        let ceiling = ceiling.saturating_add(CONNECTION_BYTES + idle);
         let grow = |used: usize| used.checked_add(wanted).filter(|&sum| sum <= ceiling);
         match self.used.fetch_update(Relaxed, Relaxed, grow) {
             Ok(_) => Ok(()),
             Err(used) => Err(OverBudget {
                 wanted,
                 held,
-                used,
+                used: used.saturating_sub(idle),
                 total: self.total,
             }),
         }
     }
 
-    /// Takes `bytes` whether or not there is room.
-    pub(super) fn force(&self, bytes: usize) {
+    /// Takes `bytes` whether or not there is room, so that a health check can always connect.
+    pub(crate) fn take_for_connection(&self, bytes: usize) {
         self.used.fetch_add(bytes, Relaxed);
     }
 
-    pub(super) fn give_back(&self, bytes: usize) {
+    /// Notes that `bytes` which are in use now belong to an idle connection.
+    pub(crate) fn add_idle(&self, bytes: usize) {
+        self.idle.fetch_add(bytes, Relaxed);
+    }
+
+    pub(crate) fn remove_idle(&self, bytes: usize) {
+        self.idle.fetch_sub(bytes, Relaxed);
+    }
+
+    pub(crate) fn give_back(&self, bytes: usize) {
         let before = self.used.fetch_sub(bytes, Relaxed);
         if before > self.peak.load(Relaxed) {
             self.peak.fetch_max(before, Relaxed);

@@ -122,29 +122,10 @@ impl Reservation {
             let client = &self.client;
             let budget = &client.resources.budget;
             budget.take(client.class, client.held(), wanted)?;
-            self.add(wanted);
+            client.held.fetch_add(wanted, Relaxed);
+            self.bytes.fetch_add(wanted, Relaxed);
         }
         Ok(())
-    }
-
-    /// Grows to at least `bytes` whether or not there is room. This is for memory that a library
-    /// has already taken. Counting it leaves less room for the work that can be refused.
-    pub(crate) fn force_to(&self, bytes: usize) {
-        let wanted = bytes.saturating_sub(self.bytes.load(Relaxed));
-        if wanted > 0 {
-            self.client.resources.budget.force(wanted);
-            self.add(wanted);
-        }
-    }
-
-    fn add(&self, bytes: usize) {
-        self.client.held.fetch_add(bytes, Relaxed);
-        self.bytes.fetch_add(bytes, Relaxed);
-    }
-
-    /// Whether the budget that it is part of is overdrawn.
-    pub(crate) fn is_overdrawn(&self) -> bool {
-        self.client.resources.budget.is_overdrawn()
     }
 
     /// Gives back all that it holds.

@@ -12,7 +12,10 @@ pub(crate) const CONNECTION_BYTES: usize = 48 << 10;
 /// What TLS adds to a connection.
 pub(crate) const TLS_BYTES: usize = 32 << 10;
 
-/// What an open call of the game takes: its task, its stream's state and its small buffers.
+/// What a connection takes for each call that it had open at its peak. h2's tables never shrink.
+pub(crate) const STREAM_BYTES: usize = 640;
+
+/// What an open call of the game takes: its future, its stream's state and its small buffers.
 pub(crate) const CALL_BYTES: usize = 7 << 10;
 
 /// The same for health, which uses tonic's two default buffers of 8 KiB.

@@ -8,13 +8,12 @@ mod pool;
 mod queue;
 mod trim;
 
-pub(crate) use budget::{Budget, Class, MAX_OVERDRAFT, OverBudget};
+pub(crate) use budget::{Budget, Class, OverBudget};
 pub(crate) use call::Call;
-pub(crate) use client::{
-    ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Reservation, Resources,
-};
+pub(crate) use client::{ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Resources};
 pub(crate) use cost::{
-    CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, TLS_BYTES,
+    CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, STREAM_BYTES,
+    TLS_BYTES,
 };
 pub(crate) use pool::Pool;
 pub(crate) use trim::return_freed_memory;

@@ -8,28 +8,22 @@ use std::time::Duration;
 use futures_util::{Stream, StreamExt};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::connection::{CLOSE_TIMEOUT, Connection, SHED_AFTER};
+use super::connection::{CLOSE_TIMEOUT, Connection};
+use super::idle::{CloseSignals, IdleConnections, Slot};
 use super::request::{Peer, Routes};
 use super::tls::Tls;
 use crate::net::BoxError;
 use crate::server::clients::Clients;
-use crate::server::limits::{CONNECTION_BYTES, Class, ClientAccount, MAX_OVERDRAFT, TLS_BYTES};
+use crate::server::limits::{CONNECTION_BYTES, Class, ClientAccount, TLS_BYTES};
 use crate::server::metrics::Metrics;
 
 /// How long a new socket may take to finish TLS and send its whole HTTP/2 preface.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// The pause after each new connection while there are too many.
-const CROWDED_PAUSE: Duration = Duration::from_millis(10);
-
-/// How many more connections are let in once the budget is overdrawn, so that health can be checked.
-const SPARE_CONNECTIONS: i64 = 16;
 
 /// A connection to a client, such as a TCP socket.
 pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
@@ -45,8 +39,7 @@ pub(crate) struct Transport {
     pub(crate) draining: CancellationToken,
     /// Cancelled when the grace period of a shutdown is over.
     pub(crate) stopped: CancellationToken,
-    /// Notified when there are too many connections, so that the unused ones close.
-    pub(crate) crowded: Notify,
+    pub(crate) idle: Arc<IdleConnections>,
 }
 
 /// How new connections are let in.
@@ -57,24 +50,17 @@ struct Entrance {
     retired: CancellationToken,
 }
 
-/// What accepting remembers from one connection to the next.
-struct Crowd {
-    last_shed: Instant,
-    /// How many connections were open before the budget was overdrawn, or the fewest since then.
-    before_overdraft: i64,
-}
-
 impl Transport {
     pub(crate) fn new(tls: Option<Tls>, clients: Clients, metrics: Metrics) -> Self {
         let draining = CancellationToken::new();
         let retired = draining.child_token();
         Self {
             entrance: Mutex::new(Entrance { tls, retired }),
+            idle: IdleConnections::new(Arc::clone(&clients.resources)),
             clients: Arc::new(clients),
             metrics: Arc::new(metrics),
             draining,
             stopped: CancellationToken::new(),
-            crowded: Notify::new(),
         }
     }
 
@@ -99,65 +85,39 @@ impl Transport {
         routes: &Routes,
         tasks: &mut JoinSet<()>,
     ) {
-        let mut crowd = Crowd {
-            last_shed: Instant::now(),
-            before_overdraft: 0,
-        };
         let mut sockets = pin!(sockets);
         while let Some((socket, address)) = sockets.next().await {
             while tasks.try_join_next().is_some() {}
             let this = Arc::clone(self);
             let routes = routes.clone();
             let peer = self.peer(address);
-            let entrance = self.entrance.lock().clone();
-            let tls_bytes = entrance.tls.as_ref().map_or(0, |_| TLS_BYTES);
-            let memory = peer.essential.reserve(CONNECTION_BYTES + tls_bytes);
+            let Entrance { tls, retired } = self.entrance.lock().clone();
+            let signals = CloseSignals {
+                graceful: retired.child_token(),
+                abrupt: CancellationToken::new(),
+            };
+            let tls_bytes = tls.as_ref().map_or(0, |_| TLS_BYTES);
+            let slot = Slot::new(&self.idle, CONNECTION_BYTES + tls_bytes, signals);
             let counted = self.metrics.count_connection();
             // A finished task stays in `tasks` for a time, and the box keeps it small.
             tasks.spawn(Box::pin(async move {
-                let _held = (memory, counted);
-                if let Err(error) = this.handshake(socket, entrance, peer, routes).await {
+                let _counted = counted;
+                if let Err(error) = this.handshake(socket, tls, slot, peer, routes).await {
                     tracing::debug!(client = client_name(address), peer = %address, error, "connection failed");
                 }
             }));
-            self.make_room(&mut crowd).await;
-        }
-    }
-
-    /// If connections are much of what has spent the budget, has the unused ones close, and slows
-    /// new ones so that they do not use up the reserve. If it is overdrawn and the spare
-    /// connections are taken too, waits until one has closed.
-    async fn make_room(&self, crowd: &mut Crowd) {
-        let budget = &self.clients.resources.budget;
-        let connections = || self.metrics.open_connections.get();
-        if !budget.is_overdrawn() || connections() < crowd.before_overdraft {
-            crowd.before_overdraft = connections();
-        }
-        let bytes = connections() as usize * CONNECTION_BYTES;
-        let are_many = bytes > MAX_OVERDRAFT.max(budget.total() / 4);
-        let mut must_wait = are_many && budget.is_short() || budget.is_overdrawn();
-        while must_wait {
-            if crowd.last_shed.elapsed() >= SHED_AFTER / 2 {
-                self.crowded.notify_waiters();
-                crowd.last_shed = Instant::now();
-            }
-            sleep(CROWDED_PAUSE).await;
-            let has_spare = connections() < crowd.before_overdraft + SPARE_CONNECTIONS;
-            must_wait = budget.is_overdrawn() && !has_spare;
+            self.idle.make_room().await;
         }
     }
 
     fn peer(&self, address: SocketAddr) -> Peer {
         let resources = &self.clients.resources;
         let client = |class: Class| ClientAccount::new(resources, client_name(address), class);
-        let overhead = client(Class::Background);
         Peer {
             address,
             client: client(Class::Game),
             essential: client(Class::Essential),
             background: client(Class::Background),
-            tables: overhead.empty_reservation(),
-            overhead,
             admitted: TaskTracker::new(),
             stopped: self.stopped.child_token(),
         }
@@ -166,62 +126,57 @@ impl Transport {
     async fn handshake(
         &self,
         socket: impl Socket,
-        entrance: Entrance,
+        tls: Option<Tls>,
+        slot: Slot,
         mut peer: Peer,
         routes: Routes,
     ) -> Result<(), BoxError> {
-        let start = Instant::now();
-        let Some(tls) = &entrance.tls else {
-            return self
-                .serve_http2(socket, &entrance, peer, routes, start)
-                .await;
+        let limit = HANDSHAKE_TIMEOUT.min(self.clients.resources.limits.idle_timeout);
+        let deadline = Instant::now() + limit;
+        let Some(tls) = tls else {
+            return self.serve_http2(socket, slot, peer, routes, deadline).await;
         };
         // The boxes keep plain connections from carrying the room for TLS.
-        let (socket, certificate) = self
-            .in_time(start, Box::pin(tls.accept(socket, &peer)))
-            .await??;
+        let accepting = Box::pin(tls.accept(socket, &peer));
+        let abrupt = &slot.signals.abrupt;
+        let (socket, certificate) = self.in_time(deadline, abrupt, accepting).await??;
         if let Some(certificate) = certificate {
             peer.client = self.clients.of_certificate(&certificate);
         }
-        Box::pin(self.serve_http2(socket, &entrance, peer, routes, start)).await
+        Box::pin(self.serve_http2(socket, slot, peer, routes, deadline)).await
     }
 
-    /// Waits for a step of the handshake that began at `start`.
+    /// Waits for a step of the handshake, unless the connection must close first.
     async fn in_time<T>(
         &self,
-        start: Instant,
+        deadline: Instant,
+        abrupt: &CancellationToken,
         step: impl Future<Output = T>,
     ) -> Result<T, BoxError> {
-        let limit = HANDSHAKE_TIMEOUT.min(self.clients.resources.limits.idle_timeout);
-        let shed = async {
-            sleep_until(start + SHED_AFTER).await;
-            self.crowded.notified().await;
-        };
         let shut_down = async {
             self.draining.cancelled().await;
             sleep(CLOSE_TIMEOUT).await;
         };
         tokio::select! {
             biased;
-            output = timeout_at(start + limit, step) => Ok(output?),
+            output = timeout_at(deadline, step) => Ok(output?),
             () = shut_down => Err("closed in its handshake, at shutdown".into()),
-            () = shed => Err("closed in its handshake, to make room for others".into()),
+            () = abrupt.cancelled() => Err("closed in its handshake, to make room for others".into()),
         }
     }
 
     async fn serve_http2(
         &self,
         socket: impl Socket,
-        entrance: &Entrance,
+        slot: Slot,
         peer: Peer,
         routes: Routes,
-        start: Instant,
+        deadline: Instant,
     ) -> Result<(), BoxError> {
-        let mut connection = self
-            .in_time(start, Box::pin(Connection::open(socket, peer, routes)))
-            .await??;
-        let retired = entrance.retired.child_token();
-        let served = connection.serve(&retired, &self.crowded).await;
+        let abrupt = slot.signals.abrupt.clone();
+        let opening = Box::pin(Connection::open(socket, slot, peer, routes));
+        let mut connection = self.in_time(deadline, &abrupt, opening).await??;
+        let served = connection.serve().await;
         connection.close().await;
         Ok(served?)
     }

@@ -2,37 +2,32 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
-use futures_util::future::poll_immediate;
 use h2::RecvStream;
 use h2::server::SendResponse;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::Notify;
-use tokio::time::{Instant, sleep};
-use tokio_util::sync::CancellationToken;
+use tokio::time::Instant;
 use tower::Service;
 
 use super::calls::Calls;
+use super::idle::{RECENT, Slot};
 use super::outbox::Chunk;
-use super::pacing::{Pace, Paced};
 use super::request::{Peer, Request, Routes};
 use super::spool::Spool;
 use super::stream::Stream;
-use super::tables::{REMEMBERED_RESETS, Tables};
-use super::uplink::Uplink;
+use super::uplink::{CREDIT_BYTES, Uplink};
 use crate::net::STREAM_WINDOW;
+use crate::server::limits::STREAM_BYTES;
+use crate::server::timer::Timer;
 
 /// How long a connection that has never had a call has to close once it is told to.
 pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
-
-/// How long a connection must have gone without a call to be closed when there are too many.
-pub(super) const SHED_AFTER: Duration = Duration::from_millis(500);
-
-/// How long a connection may go unused once h2's tables have grown large. Closing it frees them.
-const OVERSIZED_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long after GOAWAY new calls are still taken. h2 takes them until the client answers a ping,
 /// so without this a client whose certificate is no longer trusted could stay for ever.
@@ -44,53 +39,80 @@ const MAX_METADATA_BYTES: u32 = 16 << 10;
 /// How many calls a connection starts before it lets other connections run.
 const CALLS_PER_TURN: usize = 16;
 
+/// How much a connection reads before it lets its calls and other connections run.
+const BYTES_PER_TURN: usize = 16 << 10;
+
+/// The same while the budget is short. h2 takes up to fifty times what it reads, for new streams.
+const BYTES_PER_TURN_WHEN_SHORT: usize = 1 << 10;
+
+/// The least that a client's preface has: 24 fixed bytes, and the header of a SETTINGS frame.
+const PREFACE_BYTES: usize = 24 + 9;
+
+/// Replies alone never need a larger buffer than this, so only unread statuses can pass it.
+const USUAL_OUTPUT_BYTES: usize = 4 * CREDIT_BYTES;
+
 pub(super) struct Connection<S> {
-    http2: h2::server::Connection<Paced<Spool<S>>, Chunk>,
-    pace: Arc<Pace>,
+    http2: h2::server::Connection<Spool<S>, Chunk>,
+    read_limit: Arc<AtomicUsize>,
     uplink: Arc<Uplink>,
-    tables: Tables,
+    slot: Slot,
+    /// Its charge when it opened.
+    base_bytes: usize,
     routes: Routes,
     peer: Arc<Peer>,
     /// Calls that have been read and not yet started.
     arrivals: VecDeque<(http::Request<RecvStream>, SendResponse<Chunk>)>,
     calls: Calls,
+    peak_calls: usize,
+    /// When it last had a call of any kind, or else when it opened or sent GOAWAY.
     last_used: Instant,
-    has_had_call: bool,
+    /// When it last had a call that makes it busy.
+    last_busy: Instant,
     /// When GOAWAY was sent, if it has been.
     closing_since: Option<Instant>,
 }
 
+/// What a connection does if nothing happens for a time.
+enum Timeout {
+    BecomeIdle,
+    SendGoAway,
+    Close,
+}
+
 impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// Exchanges HTTP/2's prefaces.
-    pub(super) async fn open(socket: S, peer: Peer, routes: Routes) -> Result<Self, h2::Error> {
-        let pace = Arc::new(Pace::default());
+    pub(super) async fn open(
+        socket: S,
+        slot: Slot,
+        peer: Peer,
+        routes: Routes,
+    ) -> Result<Self, h2::Error> {
+        let read_limit = Arc::new(AtomicUsize::new(PREFACE_BYTES));
         let uplink = Arc::new(Uplink::new());
-        let socket = Spool::new(
-            socket,
-            Arc::clone(&uplink),
-            peer.overhead.empty_reservation(),
-        );
-        let mut connection = Self {
-            http2: settings()
-                .handshake(Paced::new(socket, Arc::clone(&pace)))
-                .await?,
-            pace,
+        let socket = Spool::new(socket, Arc::clone(&uplink), Arc::clone(&read_limit));
+        let mut http2 = settings().handshake(socket).await?;
+        // h2's own handshake does not wait for the client's settings.
+        poll_fn(|cx| match http2.poll_closed(cx) {
+            Poll::Pending if read_limit.load(Relaxed) == 0 => Poll::Ready(Ok(())),
+            poll => poll,
+        })
+        .await?;
+        let now = Instant::now();
+        Ok(Self {
+            http2,
+            read_limit,
             uplink,
-            tables: Tables::default(),
+            base_bytes: slot.bytes(),
+            slot,
             routes,
             peer: Arc::new(peer),
             arrivals: VecDeque::new(),
             calls: Calls::default(),
-            last_used: Instant::now(),
-            has_had_call: false,
+            peak_calls: 0,
+            last_used: now,
+            last_busy: now,
             closing_since: None,
-        };
-        // h2's own handshake does not wait for the settings that end the client's preface.
-        let preface = poll_fn(|cx| match connection.poll_calls(cx) {
-            Poll::Pending if connection.pace.has_preface() => Poll::Ready(Ok(())),
-            poll => poll,
-        });
-        preface.await.map(|()| connection)
+        })
     }
 
     /// Closes the socket, and lets the calls that were open see that.
@@ -98,115 +120,128 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         self.calls.drain()
     }
 
-    /// Serves until it is retired or unused, then sends GOAWAY and lets open calls finish.
-    pub(super) async fn serve(
-        &mut self,
-        retired: &CancellationToken,
-        crowded: &Notify,
-    ) -> Result<(), h2::Error> {
-        let serving = self.serve_until_unused(crowded);
-        if let Some(Some(closed)) = retired.run_until_cancelled(serving).await {
-            return closed;
-        }
+    /// Serves until the client closes the connection, or it is time to close it from this side.
+    pub(super) async fn serve(&mut self) -> Result<(), h2::Error> {
+        let signals = self.slot.signals.clone();
+        let mut graceful = pin!(signals.graceful.cancelled());
+        let mut abrupt = pin!(signals.abrupt.cancelled());
+        let mut timer = Timer::default();
+        poll_fn(|cx| {
+            loop {
+                if self.closing_since.is_none() && graceful.as_mut().poll(cx).is_ready() {
+                    self.send_go_away();
+                }
+                if let Poll::Ready(closed) = self.poll_turn(cx) {
+                    return Poll::Ready(closed);
+                }
+                if !self.slot.is_busy() && abrupt.as_mut().poll(cx).is_ready() {
+                    self.http2.abrupt_shutdown(h2::Reason::NO_ERROR);
+                    // One poll writes the GOAWAY, if the socket has room for it.
+                    let _: Poll<_> = self.http2.poll_closed(cx);
+                    return Poll::Ready(Ok(()));
+                }
+                let Some((deadline, timeout)) = self.next_timeout() else {
+                    return Poll::Pending;
+                };
+                ready!(timer.poll_until(cx, deadline));
+                match timeout {
+                    Timeout::BecomeIdle => self.slot.set_idle(),
+                    Timeout::SendGoAway => self.send_go_away(),
+                    Timeout::Close => return Poll::Ready(Ok(())),
+                }
+            }
+        })
+        .await
+    }
+
+    fn send_go_away(&mut self) {
         self.http2.graceful_shutdown();
         self.last_used = Instant::now();
         self.closing_since = Some(self.last_used);
-        self.serve_until_unused(crowded).await.unwrap_or(Ok(()))
     }
 
-    /// Serves until the connection closes, or returns `None` once it has been unused for too long.
-    async fn serve_until_unused(&mut self, crowded: &Notify) -> Option<Result<(), h2::Error>> {
-        while !self.calls.is_empty() || self.last_used.elapsed() < self.unused_limit() {
-            let until_next_look = self.unused_limit().min(OVERSIZED_TIMEOUT * 2) / 8;
-            tokio::select! {
-                biased;
-                result = poll_fn(|cx| self.poll_calls(cx)) => return Some(result),
-                // Looking now and then saves being woken at the end of every call.
-                () = sleep(until_next_look) => {
-                    if self.is_unread() {
-                        return Some(Ok(()));
-                    }
-                    self.note_use();
-                }
-                () = crowded.notified() => {
-                    if self.can_be_shed() {
-                        self.http2.abrupt_shutdown(h2::Reason::NO_ERROR);
-                        let goodbye = poll_immediate(poll_fn(|cx| self.poll_calls(cx)));
-                        return goodbye.await.or(Some(Ok(())));
-                    }
-                }
-            }
-        }
-        None
-    }
-
-    /// How long the connection may go without a call.
-    fn unused_limit(&self) -> Duration {
-        let is_closing = self.closing_since.is_some();
-        if !is_closing && self.tables.are_oversized() {
-            self.idle_timeout().min(OVERSIZED_TIMEOUT)
-        } else if !is_closing {
-            self.idle_timeout()
-        } else if self.has_had_call {
-            // Only the client knows when its last answer has arrived, and it then closes its side.
-            self.idle_timeout().max(CLOSE_TIMEOUT)
-        } else {
-            CLOSE_TIMEOUT
-        }
-    }
-
-    fn idle_timeout(&self) -> Duration {
-        self.peer.client.resources.limits.idle_timeout
-    }
-
-    /// Notes that the connection is in use, if it has a call or has been sending a backlog.
-    fn note_use(&mut self) {
-        if !self.calls.is_empty() {
-            self.last_used = Instant::now();
-        } else if let Some(last_moved) = self.uplink.backlog().last_moved {
-            self.last_used = self.last_used.max(last_moved);
-        }
-    }
-
-    /// Whether output has been waiting for the idle timeout, and the client has read none of it.
-    fn is_unread(&self) -> bool {
+    fn next_timeout(&self) -> Option<(Instant, Timeout)> {
+        let idle_timeout = self.peer.client.resources.limits.idle_timeout;
         let backlog = self.uplink.backlog();
-        backlog.is_present
-            && backlog
-                .last_moved
-                .is_some_and(|at| at.elapsed() >= self.idle_timeout())
-    }
-
-    /// Whether it has no call but health's, and has been quiet for a moment.
-    fn can_be_shed(&self) -> bool {
-        let last_active = self.uplink.backlog().last_moved.max(Some(self.last_used));
-        self.peer.admitted.is_empty() && last_active.is_some_and(|at| at.elapsed() >= SHED_AFTER)
-    }
-
-    /// Reads and writes the socket, and starts each new call. It is ready when the socket closes.
-    fn poll_calls(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
-        let budget = &self.peer.client.resources.budget;
-        if self.arrivals.is_empty() {
-            self.pace.start_turn(budget.is_short());
+        if backlog.is_present {
+            return Some((backlog.last_moved? + idle_timeout, Timeout::Close));
         }
-        let quiet = &mut Context::from_waker(Waker::noop());
-        self.calls.poll(quiet);
-        if let Poll::Ready(closed) = self.poll_socket(quiet) {
+        if self.slot.is_busy() {
+            let has_none = self.peer.admitted.is_empty();
+            return has_none.then(|| (self.last_busy + RECENT, Timeout::BecomeIdle));
+        }
+        let (wait, timeout) = match self.closing_since {
+            _ if !self.calls.is_empty() => return None,
+            None => (idle_timeout, Timeout::SendGoAway),
+            Some(_) if self.peak_calls == 0 => (CLOSE_TIMEOUT, Timeout::Close),
+            // Only the client knows when its last answer has arrived, and it then closes its side.
+            Some(_) => (idle_timeout.max(CLOSE_TIMEOUT), Timeout::Close),
+        };
+        let last_active = backlog.last_moved.max(Some(self.last_used))?;
+        Some((last_active + wait, timeout))
+    }
+
+    /// Takes one turn: it reads, runs the calls, and writes. It is ready when the socket closes.
+    ///
+    /// h2 wakes a call when it has input, and wakes the connection when a call has output. Both are
+    /// this task. So the early polls use a waker that does nothing, and only the last poll of each
+    /// uses the task's, which saves the task from being scheduled again for work that it has done.
+    fn poll_turn(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
+        let no_wake = &mut Context::from_waker(Waker::noop());
+        let mut is_busy = !self.peer.admitted.is_empty();
+        let had_calls = !self.calls.is_empty();
+        self.read_limit.store(self.bytes_to_read(), Relaxed);
+        self.calls.poll(no_wake);
+        if let Poll::Ready(closed) = self.poll_socket(no_wake) {
             return Poll::Ready(closed);
         }
+        let has_new_calls = !self.arrivals.is_empty();
         for _ in 0..CALLS_PER_TURN {
             if let Some((request, headers)) = self.arrivals.pop_front() {
                 self.start_call(request, headers);
             }
         }
-        self.calls.poll(quiet);
+        is_busy |= !self.peer.admitted.is_empty();
+        self.calls.poll(no_wake);
         self.calls.poll(cx);
         let poll = self.poll_socket(cx);
         self.uplink.refund();
-        if !self.arrivals.is_empty() {
+
+        if had_calls || has_new_calls {
+            self.last_used = Instant::now();
+        }
+        if is_busy {
+            self.last_busy = self.last_used;
+            self.slot.set_busy();
+        } else if has_new_calls && !self.slot.is_busy() {
+            self.slot.set_idle();
+        }
+        let output_bytes = self.uplink.backlog().buffer_bytes;
+        let bytes = self.base_bytes + self.peak_calls * STREAM_BYTES + output_bytes;
+        self.slot.resize(bytes);
+        let may_have_unread = self.read_limit.load(Relaxed) == 0 && self.bytes_to_read() > 0;
+        if may_have_unread || !self.arrivals.is_empty() {
             cx.waker().wake_by_ref();
         }
         poll
+    }
+
+    /// How much the next turn may read. Reading waits while calls are waiting to start, and while
+    /// the budget has no room for the client's unread output to grow.
+    fn bytes_to_read(&self) -> usize {
+        let budget = &self.peer.client.resources.budget;
+        let is_backed_up = match self.uplink.backlog().buffer_bytes {
+            0 => false,
+            1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
+            _ => budget.used() > budget.total() / 4,
+        };
+        if is_backed_up || !self.arrivals.is_empty() {
+            0
+        } else if budget.is_short() {
+            BYTES_PER_TURN_WHEN_SHORT
+        } else {
+            BYTES_PER_TURN
+        }
     }
 
     fn poll_socket(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), h2::Error>> {
@@ -216,13 +251,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
                 None => return Poll::Ready(Ok(())),
             }
         }
-        self.tables.note(
-            self.calls.len() + self.arrivals.len(),
-            self.pace.frames_this_turn(),
-            self.pace.has_had_large_frame(),
-        );
-        // h2 has already taken this memory. Counting it leaves less room for the next call.
-        self.peer.tables.force_to(self.tables.extra_bytes());
+        self.peak_calls = self.peak_calls.max(self.calls.len() + self.arrivals.len());
         if self
             .closing_since
             .is_some_and(|at| at.elapsed() > GOAWAY_ALLOWANCE)
@@ -230,10 +259,6 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             for (_, mut headers) in self.arrivals.drain(..) {
                 headers.send_reset(h2::Reason::REFUSED_STREAM);
             }
-        }
-        if !self.arrivals.is_empty() {
-            self.last_used = Instant::now();
-            self.has_had_call = true;
         }
         Poll::Pending
     }
@@ -262,15 +287,17 @@ fn settings() -> h2::server::Builder {
         .initial_window_size(STREAM_WINDOW)
         // The budget counts each stream's unread input, so no stream need wait for another's.
         .initial_connection_window_size(1 << 30)
-        // Streams take their frames as they come, so h2 need not end a connection for small ones.
-        .data_frame_budget(usize::MAX)
         .max_header_list_size(MAX_METADATA_BYTES)
-        // By default, a client loses its connection and every match on it if it cancels 20 calls
-        // before they are seen, or sends 1,024 frames to calls that were refused in mid-upload.
-        // Neither can pile up here, since each turn reads little and every reset is written at once.
-        .max_pending_accept_reset_streams(usize::MAX)
-        .max_local_error_reset_streams(None)
-        .max_concurrent_reset_streams(REMEMBERED_RESETS);
+        // Past each of the next three limits, h2 ends the connection and every match on it. Their
+        // defaults are within reach of a client that is only careless, so they are raised.
+        // This is for 65,536 small frames that wait to be read, which is more than a turn reads.
+        .data_frame_budget(16 << 20)
+        // This is for calls that are cancelled before they are seen. A turn reads fewer.
+        .max_pending_accept_reset_streams(4096)
+        // This counts, over the connection's life, the frames that are sent to calls long ended.
+        .max_local_error_reset_streams(Some(100_000_000))
+        // h2 ignores late frames for this many of the streams that we have reset.
+        .max_concurrent_reset_streams(64);
     // There is no cap on open streams, past which calls would wait in silence. The budget refuses.
     settings
 }

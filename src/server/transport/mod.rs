@@ -6,14 +6,13 @@
 mod accept;
 mod calls;
 mod connection;
+mod idle;
 mod inbox;
 mod listener;
 mod outbox;
-mod pacing;
 mod request;
 mod spool;
 mod stream;
-mod tables;
 mod tls;
 mod uplink;
 

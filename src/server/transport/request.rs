@@ -11,7 +11,7 @@ use tower::Service;
 use tower::util::BoxCloneSyncService;
 
 use super::stream::Stream;
-use crate::server::limits::{ClientAccount, Reservation};
+use crate::server::limits::ClientAccount;
 
 /// A call that has just arrived.
 pub(crate) struct Request {
@@ -29,14 +29,10 @@ pub(crate) struct Peer {
     pub(crate) address: SocketAddr,
     /// The client of its certificate, or else a client that is just this connection.
     pub(crate) client: Arc<ClientAccount>,
-    /// Holds the memory of the connection itself and of its health checks.
+    /// Holds the memory of its health checks.
     pub(crate) essential: Arc<ClientAccount>,
     /// Holds the memory of its health watchers, and of streams that outlast their calls.
     pub(crate) background: Arc<ClientAccount>,
-    /// Holds the memory that the connection itself grows by, such as output that is waiting.
-    pub(crate) overhead: Arc<ClientAccount>,
-    /// The memory of h2's tables, which last until the connection and all its calls are gone.
-    pub(crate) tables: Reservation,
     /// Its admitted calls, other than health's.
     pub(crate) admitted: TaskTracker,
     /// Cancelled when the grace period of a shutdown is over.

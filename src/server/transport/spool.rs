@@ -1,47 +1,44 @@
-//! A socket on which a write never has to wait.
+//! A socket on which a write never has to wait, and from which h2 cannot read too much at once.
 //!
 //! When h2 cannot write, it queues frames that nothing counts, and it stops reading as soon as it
 //! owes the answer to a ping. Here, what the socket will not take is kept in one buffer that is
 //! charged to the connection. So reading goes on however slowly the output moves.
+//!
+//! h2 also reads all that a socket has before any call can run, so the connection gives it a limit.
 
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
 use bytes::Buf;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 
-use super::uplink::{CREDIT_BYTES, Uplink};
-use crate::server::limits::Reservation;
-
-/// This much output may wait even if the budget has no room for it, unless it is overdrawn. It is
-/// more than the streams' credit allows, so only a client that piles up unread statuses can pass it.
-const ALLOWED_BYTES: usize = 3 * CREDIT_BYTES;
+use super::uplink::Uplink;
 
 pub(super) struct Spool<S> {
     socket: S,
     uplink: Arc<Uplink>,
+    /// How many more bytes may be read. At 0 a read waits, and the connection must wake itself.
+    read_limit: Arc<AtomicUsize>,
     unsent: VecDeque<u8>,
     /// Whether `unsent`, or a buffer of TLS's beneath it, holds anything.
     has_backlog: bool,
-    memory: Reservation,
-    /// Whether reading waits until the backlog has been written, so that it grows no further.
-    is_full: bool,
     has_shut_down: bool,
 }
 
 impl<S: AsyncWrite + Unpin> Spool<S> {
-    pub(super) fn new(socket: S, uplink: Arc<Uplink>, memory: Reservation) -> Self {
+    pub(super) fn new(socket: S, uplink: Arc<Uplink>, read_limit: Arc<AtomicUsize>) -> Self {
         Self {
             socket,
             uplink,
+            read_limit,
             unsent: VecDeque::new(),
             has_backlog: false,
-            memory,
-            is_full: false,
             has_shut_down: false,
         }
     }
@@ -52,11 +49,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
         for slice in slices {
             self.unsent.extend(slice.iter());
         }
-        let size = self.unsent.capacity();
-        if self.memory.grow_to(size).is_err() {
-            self.memory.force_to(size);
-            self.is_full |= self.unsent.len() > ALLOWED_BYTES || self.memory.is_overdrawn();
-        }
+        self.uplink.set_buffer_bytes(self.unsent.capacity());
         self.unsent.len() - before
     }
 
@@ -70,11 +63,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
         }
         if before > 0 && self.unsent.is_empty() {
             self.unsent = VecDeque::new();
-            self.memory.release();
-            if mem::take(&mut self.is_full) {
-                // A read has been put off, and nothing else would bring it back.
-                cx.waker().wake_by_ref();
-            }
+            self.uplink.set_buffer_bytes(0);
         }
         poll
     }
@@ -96,10 +85,15 @@ impl<S: AsyncRead + Unpin> AsyncRead for Spool<S> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        if self.is_full {
+        let limit = self.read_limit.load(Relaxed);
+        if limit == 0 {
             return Poll::Pending;
         }
-        Pin::new(&mut self.socket).poll_read(cx, buffer)
+        let mut limited = (&mut self.socket).take(limit as u64);
+        let poll = Pin::new(&mut limited).poll_read(cx, buffer);
+        let left = limited.limit() as usize;
+        self.read_limit.store(left, Relaxed);
+        poll
     }
 }
 

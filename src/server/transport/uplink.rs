@@ -32,6 +32,8 @@ pub(super) struct Backlog {
     pub(super) is_present: bool,
     /// When some last began to wait, or was last written.
     pub(super) last_moved: Option<Instant>,
+    /// The size of the buffer that holds it.
+    pub(super) buffer_bytes: usize,
 }
 
 impl Uplink {
@@ -74,10 +76,13 @@ impl Uplink {
 
     /// Notes that the backlog has begun, or that some or all of it has been written.
     pub(super) fn backlog_moved(&self, is_present: bool) {
-        *self.backlog.lock() = Backlog {
-            is_present,
-            last_moved: Some(Instant::now()),
-        };
+        let mut backlog = self.backlog.lock();
+        backlog.is_present = is_present;
+        backlog.last_moved = Some(Instant::now());
+    }
+
+    pub(super) fn set_buffer_bytes(&self, bytes: usize) {
+        self.backlog.lock().buffer_bytes = bytes;
     }
 }
 

@@ -1,0 +1,229 @@
+//! Charging connections to the budget, and closing idle ones when there are too many.
+//!
+//! A connection is *busy* while it has calls that were admitted to the game or to reflection. Any
+//! other is *idle*: it is new, or unused, or it has only health calls and refused ones. Idle
+//! connections take no room from calls. They have a limit of their own, and past it the least
+//! recently used ones are closed in two steps. First they are sent GOAWAY. Then, if too many have
+//! not closed, they are dropped.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use crate::server::limits::Resources;
+
+/// No connection is closed to make room within this time of its opening or its last use.
+pub(super) const RECENT: Duration = Duration::from_millis(100);
+
+/// Idle connections may take half of what calls have left of the budget, and always this much.
+const MIN_OPEN_BYTES: usize = 4 << 20;
+
+/// How much the idle connections that are closing may take.
+const MAX_CLOSING_BYTES: usize = 16 << 20;
+
+/// All the idle connections.
+pub(crate) struct IdleConnections {
+    resources: Arc<Resources>,
+    queues: Mutex<Queues>,
+}
+
+#[derive(Default)]
+struct Queues {
+    open: Queue,
+    closing: Queue,
+    last_key: u64,
+}
+
+/// Connections in the order of their last use, which is the order of their keys.
+#[derive(Default)]
+struct Queue {
+    entries: BTreeMap<u64, Entry>,
+    bytes: usize,
+}
+
+struct Entry {
+    bytes: usize,
+    /// When it joined its queue.
+    since: Instant,
+    has_had_call: bool,
+    signals: CloseSignals,
+}
+
+/// How a connection is told to close.
+#[derive(Clone)]
+pub(super) struct CloseSignals {
+    /// Cancelled when it is to send GOAWAY, and let its calls finish.
+    pub(super) graceful: CancellationToken,
+    /// Cancelled when it is to close as soon as it is idle.
+    pub(super) abrupt: CancellationToken,
+}
+
+impl Queue {
+    fn insert(&mut self, key: u64, entry: Entry) {
+        self.bytes += entry.bytes;
+        self.entries.insert(key, entry);
+    }
+
+    fn remove(&mut self, key: u64) -> Option<Entry> {
+        let entry = self.entries.remove(&key)?;
+        self.bytes -= entry.bytes;
+        Some(entry)
+    }
+
+    /// The least recently used connection, if they take more than `limit` in all.
+    fn first_over(&self, limit: usize) -> Option<(u64, Instant)> {
+        let (&key, entry) = self.entries.first_key_value()?;
+        (self.bytes > limit).then_some((key, entry.since))
+    }
+}
+
+impl Queues {
+    /// Closes connections until each queue is within its limit. If it is too soon to drop the next
+    /// one, it returns when to try again.
+    fn shrink(&mut self, open_limit: usize, closing_limit: usize) -> Option<Instant> {
+        let now = Instant::now();
+        while let Some((key, _)) = self.open.first_over(open_limit) {
+            let mut entry = self.open.remove(key)?;
+            // GOAWAY would fail the first call of a new connection, which may be on its way.
+            if entry.has_had_call {
+                entry.signals.graceful.cancel();
+            }
+            entry.since = now;
+            self.closing.insert(key, entry);
+        }
+        while let Some((key, since)) = self.closing.first_over(closing_limit) {
+            if now < since + RECENT {
+                return Some(since + RECENT);
+            }
+            self.closing.remove(key)?.signals.abrupt.cancel();
+        }
+        None
+    }
+}
+
+impl IdleConnections {
+    pub(super) fn new(resources: Arc<Resources>) -> Arc<Self> {
+        let queues = Mutex::default();
+        Arc::new(Self { resources, queues })
+    }
+
+    /// Waits until there is room for another connection, which takes at most [`RECENT`].
+    pub(super) async fn make_room(&self) {
+        while let Some(next_try) = self.shrink() {
+            sleep_until(next_try).await;
+        }
+    }
+
+    /// Closes them all, for when the process has run out of file descriptors.
+    pub(crate) fn close_all(&self) {
+        self.queues.lock().shrink(0, 0);
+    }
+
+    fn shrink(&self) -> Option<Instant> {
+        let open_limit = MIN_OPEN_BYTES.max(self.resources.budget.left_for_calls() / 2);
+        self.queues.lock().shrink(open_limit, MAX_CLOSING_BYTES)
+    }
+}
+
+/// A connection's charge, and its place among the idle connections while it is one of them.
+pub(super) struct Slot {
+    idle: Arc<IdleConnections>,
+    pub(super) signals: CloseSignals,
+    bytes: usize,
+    /// Its key in the queues, unless it is busy.
+    key: Option<u64>,
+}
+
+impl Slot {
+    /// Charges a new connection, which starts idle.
+    pub(super) fn new(idle: &Arc<IdleConnections>, bytes: usize, signals: CloseSignals) -> Self {
+        idle.resources.budget.take_for_connection(bytes);
+        let mut slot = Self {
+            idle: Arc::clone(idle),
+            signals,
+            bytes,
+            key: None,
+        };
+        slot.enqueue(false);
+        slot
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.key.is_none()
+    }
+
+    pub(super) fn set_busy(&mut self) {
+        if let Some(key) = self.key.take() {
+            let queues = &mut *self.idle.queues.lock();
+            queues.open.remove(key);
+            queues.closing.remove(key);
+            self.idle.resources.budget.remove_idle(self.bytes);
+        }
+    }
+
+    /// Notes that it has just had a call and is idle now, so that it is the last to be closed.
+    pub(super) fn set_idle(&mut self) {
+        // More calls do not save a connection that has been sent GOAWAY.
+        if self.is_busy() || !self.signals.graceful.is_cancelled() {
+            self.set_busy();
+            self.enqueue(true);
+        }
+    }
+
+    fn enqueue(&mut self, has_had_call: bool) {
+        self.idle.resources.budget.add_idle(self.bytes);
+        let mut queues = self.idle.queues.lock();
+        queues.last_key += 1;
+        let key = *self.key.insert(queues.last_key);
+        let entry = Entry {
+            bytes: self.bytes,
+            since: Instant::now(),
+            has_had_call,
+            signals: self.signals.clone(),
+        };
+        queues.open.insert(key, entry);
+        drop(queues);
+        self.idle.shrink();
+    }
+
+    /// Changes the charge. It cannot be refused, because the memory has already been taken.
+    pub(super) fn resize(&mut self, bytes: usize) {
+        let budget = &self.idle.resources.budget;
+        if bytes == self.bytes {
+            // Calls may have taken the room that the idle connections had.
+            if budget.is_short() {
+                self.idle.shrink();
+            }
+            return;
+        }
+        if let Some(key) = self.key {
+            let Queues { open, closing, .. } = &mut *self.idle.queues.lock();
+            for queue in [open, closing] {
+                if let Some(entry) = queue.remove(key) {
+                    queue.insert(key, Entry { bytes, ..entry });
+                }
+            }
+            budget.add_idle(bytes);
+            budget.remove_idle(self.bytes);
+        }
+        budget.take_for_connection(bytes.saturating_sub(self.bytes));
+        budget.give_back(self.bytes.saturating_sub(bytes));
+        self.bytes = bytes;
+        self.idle.shrink();
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.set_busy();
+        self.idle.resources.budget.give_back(self.bytes);
+    }
+}
