@@ -19,8 +19,8 @@ pub struct Simulated(Core);
 pub struct Gauges {
     /// The part of the budget in use.
     pub charged_bytes: usize,
-    /// The runners of both queues that are at work. A job waits only if they all are.
-    pub busy_runners: usize,
+    /// Jobs that hold a core, in either lane.
+    pub running_jobs: usize,
     /// Connections that are open.
     pub open_connections: i64,
     /// Matches under way.
@@ -28,7 +28,7 @@ pub struct Gauges {
 }
 
 impl Simulated {
-    /// On tokio's clock, each long job takes `slowdown` times its estimate, on one of `cores`.
+    /// On tokio's clock, each job that is not tiny takes `slowdown` times its estimate, on one of `cores`.
     pub fn new(
         settings: Settings,
         cores: usize,
@@ -62,7 +62,7 @@ impl Simulated {
         let transport = &self.0.transport;
         Gauges {
             charged_bytes: self.charged_bytes(),
-            busy_runners: transport.clients.resources.pool.busy_runners(),
+            running_jobs: transport.clients.resources.pool.running_jobs(),
             open_connections: transport.metrics.open_connections.get(),
             live_matches: transport.metrics.live_matches.get(),
         }

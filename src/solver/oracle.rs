@@ -96,28 +96,4 @@ impl Oracle {
             cursors.after.right.shorten(&cursors.links, side);
         }
     }
-
-    /// Whether any of the next `moves` could add more than `limit` members to an arm.
-    ///
-    /// A move is cheap on average, but taking the one number in front of a long slope uncovers
-    /// the whole slope at once.
-    #[cfg(feature = "server")]
-    pub(crate) fn may_climb(&self, moves: usize, limit: usize) -> bool {
-        let Source::Links(cursors) = &self.source else {
-            return false;
-        };
-        [Side::Left, Side::Right].into_iter().any(|side| {
-            let links = &cursors.links[side];
-            let end = links.length() - self.gone[side.other()];
-            // One of the cursors is a number ahead on this side.
-            (self.gone[side]..end).take(moves + 1).any(|edge| {
-                let top = links.holds(edge, end).then(|| links.next(edge));
-                let is_far = top.is_none_or(|top| top - edge > limit);
-                let mut new = links
-                    .chain(edge + 1, end)
-                    .take_while(|&place| Some(place) != top);
-                is_far && new.nth(limit).is_some()
-            })
-        })
-    }
 }

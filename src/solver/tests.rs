@@ -115,16 +115,3 @@ fn long_climbs_match_the_table_however_the_two_slopes_interleave() {
         );
     }
 }
-
-#[cfg(feature = "server")]
-#[test]
-fn a_long_climb_is_foreseen() {
-    let slope: Vec<i64> = [0, 0, 0, 0, 0].into_iter().chain((1..2000).rev()).collect();
-    let mut oracle = Oracle::new(&slope);
-    assert!(!oracle.may_climb(2, 100));
-    oracle.advance(Side::Left);
-    oracle.advance(Side::Left);
-    assert!(oracle.may_climb(2, 100));
-    (0..3).for_each(|_| oracle.advance(Side::Left));
-    assert!(!oracle.may_climb(2, 100));
-}

@@ -57,9 +57,9 @@ async fn a_client_alone_gets_most_of_the_budget_and_dozens_leave_room_for_a_byst
 async fn a_bystander_waits_for_few_of_the_jobs_that_another_client_has_queued() {
     let server = Server::start(&[]);
     let (connection, mut client) = (Connection::open(&server).await, connect(&server).await);
-    // The second move from the left uncovers a slope, which makes that turn a long job too.
-    let slope = [0; 4].into_iter().chain((1..20_000).rev()).collect();
-    let (mut live, _) = Match::start(&client, start_request(slope)).await.unwrap();
+    let (mut live, _) = Match::start(&client, start_request(vec![1; 20]))
+        .await
+        .unwrap();
     let cores = std::thread::available_parallelism().unwrap().get() as u64;
     let job = async |_| {
         connection
@@ -75,7 +75,7 @@ async fn a_bystander_waits_for_few_of_the_jobs_that_another_client_has_queued() 
         let before = finished();
         match step {
             0 => drop(
-                Match::start(&client, start_request(vec![1; 5000]))
+                Match::start(&client, start_request(vec![1; 50_000]))
                     .await
                     .unwrap(),
             ),

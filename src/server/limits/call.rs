@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use super::budget::OverBudget;
 use super::client::{ClientAccount, Limits, Reservation};
 use super::cost::{Cost, INCLUDED_BYTES};
+use super::pool;
 
 /// How long a call may work in its connection's task before it lets the others run.
 const TIME_SLICE_NANOS: usize = 200_000;
@@ -92,16 +93,15 @@ impl Call {
         self.work.grow_to(cost.bytes.saturating_sub(INCLUDED_BYTES))
     }
 
-    /// Runs a job, if its memory fits the budget. It waits for the client's turn, unless it is
-    /// tiny and either is a live turn or finds the server keeping up.
+    /// Runs a job, if its memory fits the budget. A tiny one runs here and now, and any other waits
+    /// for its client's turn.
     pub(crate) async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         cost: Cost,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, OverBudget> {
         self.reserve_work(cost)?;
-        let client = self.client();
-        if cost.is_tiny() && (cost.is_live_turn || !client.resources.pool.is_busy()) {
+        if cost.is_tiny() {
             // A call whose requests are all here never has to wait, so it gives way by itself.
             let nanos = self.inline_nanos.load(Relaxed) + MESSAGE_NANOS + cost.nanos;
             self.inline_nanos.store(nanos % TIME_SLICE_NANOS, Relaxed);
@@ -118,7 +118,7 @@ impl Call {
             output
         };
         // The box keeps the futures of tiny jobs small.
-        Ok(Box::pin(client.resources.pool.run(&client.usage, cost, job)).await)
+        Ok(Box::pin(pool::run(Arc::clone(self.client()), cost, job)).await)
     }
 
     /// Restarts the idle timeout.

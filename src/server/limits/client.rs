@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::budget::{Budget, Class, OverBudget};
-use super::pool::{Pool, Usage};
+use super::pool::{ClientPermits, Pool};
 
 /// The longest id that a batch echoes, so that every response fits what clients accept.
 pub(crate) const MAX_ID_BYTES: usize = 64 << 10;
@@ -57,7 +57,7 @@ pub(crate) struct ClientAccount {
     /// Whether the operator gave it that name, which makes the name safe as a metric's label.
     pub(crate) is_named: bool,
     pub(crate) resources: Arc<Resources>,
-    pub(super) usage: Usage,
+    pub(super) permits: ClientPermits,
     class: Class,
     held: AtomicUsize,
 }
@@ -81,7 +81,7 @@ impl ClientAccount {
             name,
             is_named: false,
             resources: Arc::clone(resources),
-            usage: Usage::default(),
+            permits: ClientPermits::default(),
             class,
             held: AtomicUsize::new(0),
         }

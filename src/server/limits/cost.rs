@@ -27,11 +27,11 @@ pub(crate) const REFLECTION_CALL_BYTES: usize = HEALTH_CALL_BYTES + 4 * DESCRIPT
 /// How much unread input, how much of a message and how much work every call has room for.
 pub(super) const INCLUDED_BYTES: usize = 512;
 
-/// A job up to this long costs less than its call does, so it runs without waiting for a turn.
-const TINY_NANOS: usize = 5_000;
+/// A job up to this long runs in its connection's task. Going to a thread and back costs as much.
+const TINY_NANOS: usize = 20_000;
 
-/// The longest job to run on an async worker. Moving to another thread and back costs about as much.
-const SHORT_NANOS: usize = 100_000;
+/// The longest job that takes the lane for short ones.
+const SHORT_NANOS: usize = 2_000_000;
 
 /// The most that a number takes in a response: as a number, encoded, and in tonic's buffer.
 const ANSWER_BYTES: usize = 8 + 2 * 10;
@@ -50,15 +50,12 @@ const RECURSIVE_CALL: Cost = Cost::new(0, 3);
 const MOVE_PLAYED: Cost = Cost::new(0, 200);
 const MOVE_RETURNED: Cost = Cost::new(8, 10);
 const MOVE_GRADED: Cost = Cost::new(size_of::<Move>(), 10);
-const MEMBER_CLIMBED: Cost = Cost::new(0, 20);
 
 /// The memory and time that a job takes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cost {
     pub(super) bytes: usize,
     pub(super) nanos: usize,
-    /// Whether a player is waiting for it in the middle of a match.
-    pub(super) is_live_turn: bool,
 }
 
 impl Cost {
@@ -66,11 +63,7 @@ impl Cost {
     pub(super) const GROUPED_CALL_BYTES: usize = CALL_BYTES + 2 * REPLY_GROUP_BYTES;
 
     const fn new(bytes: usize, nanos: usize) -> Self {
-        Self {
-            bytes,
-            nanos,
-            is_live_turn: false,
-        }
+        Self { bytes, nanos }
     }
 
     /// Reading through an encoded message of `size` bytes.
@@ -114,25 +107,6 @@ impl Cost {
     /// Grading a game, and holding its moves until they are sent.
     pub(crate) fn of_review(counts: RequestCounts) -> Self {
         Self::of_game(counts.numbers, counts.moves) + MOVE_GRADED * counts.moves
-    }
-
-    /// One turn of a match, whose request has `size` bytes. `is_rejected` reads that request.
-    pub(crate) fn of_turn(
-        oracle: &Oracle,
-        size: usize,
-        is_rejected: impl FnOnce() -> bool,
-    ) -> Self {
-        const MOVES_PER_TURN: usize = 2;
-        let reading = Self::of_reading(size);
-        // A rejected move climbs nothing, so it runs at once. It can be sent for ever, and would
-        // otherwise keep the queue that goes first from ever emptying.
-        let may_climb = oracle.may_climb(MOVES_PER_TURN, SHORT_NANOS / MEMBER_CLIMBED.nanos)
-            && !(reading.is_tiny() && is_rejected());
-        Self {
-            // A large request is not an ordinary move, and must not jump the queue.
-            is_live_turn: reading.is_tiny(),
-            ..reading + Self::new(0, 2 * SHORT_NANOS) * may_climb.into()
-        }
     }
 
     pub(super) fn is_tiny(self) -> bool {

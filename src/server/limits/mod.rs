@@ -5,7 +5,6 @@ mod call;
 mod client;
 mod cost;
 mod pool;
-mod queue;
 mod trim;
 
 pub(crate) use budget::{Budget, Class, OverBudget};

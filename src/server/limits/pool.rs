@@ -1,205 +1,104 @@
-//! Running jobs, as many at once as there are cores.
+//! Running jobs on blocking threads, with the clients taking turns.
 //!
-//! A queue owns its jobs, and its runners take them out and run them. A caller only waits for the
-//! output. So a job runs, and frees its thread, whether or not its caller is being polled.
+//! There are two lanes, so that no short job waits for a long one. Each lane is a semaphore with a
+//! permit for each core. A job takes its client's permit before it waits for the lane's, so each
+//! client has at most one job waiting there. tokio's semaphores are fair, which makes this a round
+//! robin among the clients.
 
 use std::num::NonZero;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, future, thread};
+use std::{future, panic, thread};
 
-use parking_lot::Mutex;
-use tokio::runtime::Handle;
-use tokio::sync::oneshot;
-use tokio::task;
+use tokio::sync::{AcquireError, Semaphore};
+use tokio::task::{self, JoinError};
 use tokio::time::sleep;
+use tokio_util::task::AbortOnDropHandle;
 
+use super::client::ClientAccount;
 use super::cost::Cost;
-use super::queue::{Clock, FairQueue, Ticket};
 
-/// How many ready tasks may overflow the workers' own queues before tokio counts as behind.
-const MANY_TASKS: usize = 64;
-
-struct Job {
-    work: Box<dyn FnOnce() + Send>,
-    cost: Cost,
-}
-
-/// The server's two queues of jobs. They are separate so that no short job waits for a long one.
+/// The server's two lanes: for short jobs, and for long ones.
 #[derive(Debug)]
 pub(crate) struct Pool {
-    short: Arc<Queue>,
-    long: Arc<Queue>,
+    lanes: [Arc<Semaphore>; 2],
+    cores: usize,
+    /// In a simulation, no thread starts, and a job takes this many times its estimate.
+    slowdown: Option<u32>,
 }
 
-/// One client's clock in each queue.
-#[derive(Debug, Default)]
-pub(super) struct Usage {
-    short: Clock,
-    long: Clock,
-}
+/// A client's one permit to wait in each lane.
+#[derive(Debug)]
+pub(super) struct ClientPermits([Semaphore; 2]);
 
-/// Where a queue's jobs run.
-#[derive(Clone, Copy, Debug)]
-enum Runner {
-    /// On the async workers, one job at a time between other tasks.
-    Task,
-    /// On threads of their own.
-    Thread,
-    /// In a task that first sleeps for this many times the job's estimate. On a paused clock, that
-    /// makes a simulation repeatable.
-    Simulated(u32),
+impl Default for ClientPermits {
+    fn default() -> Self {
+        Self([Semaphore::new(1), Semaphore::new(1)])
+    }
 }
 
 impl Pool {
     pub(crate) fn new() -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Self {
-            short: Queue::new(Runner::Task, cores),
-            long: Queue::new(Runner::Thread, cores),
-        }
+        Self::with(cores, None)
     }
 
-    /// A pool that starts no thread, and whose long jobs take `slowdown` times their estimate.
     pub(crate) fn simulated(cores: usize, slowdown: u32) -> Self {
+        Self::with(cores, Some(slowdown))
+    }
+
+    fn with(cores: usize, slowdown: Option<u32>) -> Self {
         Self {
-            short: Queue::new(Runner::Task, cores),
-            long: Queue::new(Runner::Simulated(slowdown), cores),
+            lanes: [(); 2].map(|()| Arc::new(Semaphore::new(cores))),
+            cores,
+            slowdown,
         }
     }
 
-    pub(crate) fn busy_runners(&self) -> usize {
-        self.short.state.lock().runners + self.long.state.lock().runners
-    }
-
-    /// Whether short jobs are waiting, or so many tasks are ready that they should be. Every call
-    /// waits behind all the ready tasks, so new work is then better kept in the fair queue.
-    pub(super) fn is_busy(&self) -> bool {
-        Handle::current().metrics().global_queue_depth() > MANY_TASKS || self.short.is_full()
-    }
-
-    /// Runs a job in its client's turn. A job whose caller leaves while it waits never starts.
-    pub(super) async fn run<T: Send + 'static>(
-        &self,
-        usage: &Usage,
-        cost: Cost,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> T {
-        let (queue, clock) = if cost.is_short() {
-            (&self.short, &usage.short)
-        } else {
-            (&self.long, &usage.long)
-        };
-        let (sender, output) = oneshot::channel();
-        // A panic belongs to the call, and must not take the runner with it.
-        let work = Box::new(move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work)))));
-        let _waiting = queue.submit(clock, Job { work, cost });
-        match output.await {
-            Ok(Ok(output)) => output,
-            Ok(Err(payload)) => panic::resume_unwind(payload),
-            // The runtime is shutting down, and is about to drop this task too.
-            Err(_) => future::pending().await,
-        }
+    pub(crate) fn running_jobs(&self) -> usize {
+        let running = |lane: &Arc<Semaphore>| self.cores - lane.available_permits();
+        self.lanes.iter().map(running).sum()
     }
 }
 
-/// Waiting jobs, and the runners that take them.
-struct Queue {
-    runner: Runner,
-    max_runners: usize,
-    state: Mutex<State>,
-}
-
-struct State {
-    waiting: FairQueue<Job>,
-    runners: usize,
-}
-
-impl Queue {
-    fn new(runner: Runner, max_runners: usize) -> Arc<Self> {
-        let state = State {
-            waiting: FairQueue::new(),
-            runners: 0,
-        };
-        Arc::new(Self {
-            runner,
-            max_runners,
-            state: Mutex::new(state),
-        })
-    }
-
-    /// Whether jobs are waiting although every runner is at work.
-    fn is_full(&self) -> bool {
-        let state = self.state.lock();
-        state.runners == self.max_runners && !state.waiting.is_empty()
-    }
-
-    fn submit(self: &Arc<Self>, clock: &Clock, job: Job) -> Waiting<'_> {
-        let mut state = self.state.lock();
-        let ticket = state.waiting.push(clock, job.cost, job);
-        if state.runners < self.max_runners {
-            state.runners += 1;
-            drop(state);
-            Arc::clone(self).start_runner();
-        }
-        Waiting {
-            queue: self,
-            ticket,
-        }
-    }
-
-    /// Starts a runner, which ends when no job is waiting.
-    fn start_runner(self: Arc<Self>) {
-        match self.runner {
-            Runner::Task => task::spawn(async move {
-                while let Some(job) = self.next_job() {
-                    (job.work)();
-                    // Health checks and moves get their turn between any two jobs.
-                    task::yield_now().await;
-                }
-            }),
-            Runner::Thread => task::spawn_blocking(move || {
-                while let Some(job) = self.next_job() {
-                    (job.work)();
-                }
-            }),
-            Runner::Simulated(slowdown) => task::spawn(async move {
-                while let Some(job) = self.next_job() {
-                    sleep(Duration::from_nanos(job.cost.nanos as u64) * slowdown).await;
-                    (job.work)();
-                }
-            }),
-        };
-    }
-
-    /// The next job for a runner. If there is none, the runner has been counted out and must end.
-    fn next_job(&self) -> Option<Job> {
-        let mut state = self.state.lock();
-        let job = state.waiting.pop();
-        if job.is_none() {
-            state.runners -= 1;
-        }
-        job
+/// Runs a job in its client's turn. A job whose caller leaves while it waits never starts.
+pub(super) async fn run<T: Send + 'static>(
+    client: Arc<ClientAccount>,
+    cost: Cost,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> T {
+    // A caller is not polled while its client is not reading. If it waited for the permits itself,
+    // it could be given one and keep it from everyone else, so a task waits instead.
+    let task = AbortOnDropHandle::new(task::spawn(wait_and_run(client, cost, job)));
+    match task.await {
+        Ok(Ok(Ok(output))) => output,
+        Ok(Ok(Err(error))) if error.is_panic() => panic::resume_unwind(error.into_panic()),
+        // The runtime is shutting down, and is about to drop the caller too.
+        _ => future::pending().await,
     }
 }
 
-impl fmt::Debug for Queue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Queue").finish_non_exhaustive()
-    }
-}
-
-/// Withdraws its job when it is dropped, unless the job has started.
-struct Waiting<'a> {
-    queue: &'a Queue,
-    ticket: Ticket,
-}
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        // A job may hold a whole match, so it is dropped only once the lock has been released.
-        let job = self.queue.state.lock().waiting.withdraw(self.ticket);
-        drop(job);
-    }
+async fn wait_and_run<T: Send + 'static>(
+    client: Arc<ClientAccount>,
+    cost: Cost,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<Result<T, JoinError>, AcquireError> {
+    let pool = &client.resources.pool;
+    let lane = usize::from(!cost.is_short());
+    let own_permit = client.permits.0[lane].acquire().await?;
+    let lane_permit = Arc::clone(&pool.lanes[lane]).acquire_owned().await?;
+    drop(own_permit);
+    // A job that has started runs to its end, and keeps its permit even if its caller leaves.
+    let job = move || {
+        let _permit = lane_permit;
+        job()
+    };
+    let running = match pool.slowdown {
+        None => task::spawn_blocking(job),
+        Some(slowdown) => task::spawn(async move {
+            sleep(Duration::from_nanos(cost.nanos as u64) * slowdown).await;
+            job()
+        }),
+    };
+    Ok(running.await)
 }

@@ -71,9 +71,8 @@ impl Driver {
             // Boxed, so that a match does not carry the room for its start all its life.
             None => Box::pin(LiveMatch::start(&self.call, request, &self.observers)).await?,
             Some(mut live) => {
-                let cost = Cost::of_turn(live.session.oracle(), request.size(), || {
-                    live.would_reject(&request)
-                });
+                // A move takes under a microsecond on average, so only a large request has to wait.
+                let cost = Cost::of_reading(request.size());
                 self.call
                     .run(cost, move || (live.answer(&request), live))
                     .await?
@@ -188,13 +187,6 @@ impl LiveMatch {
             timed_out: false,
         };
         Ok((Encoded::new(&response), Box::new(live)))
-    }
-
-    fn would_reject(&self, request: &MatchRequest) -> bool {
-        match codec::read_turn(request) {
-            Ok((_, ply)) => ply.is_some_and(|ply| ply != self.session.position().ply()),
-            Err(_) => true,
-        }
     }
 
     fn answer(&mut self, request: &MatchRequest) -> MatchResponse {
