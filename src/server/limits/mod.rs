@@ -11,8 +11,8 @@ pub(crate) use budget::{Budget, Class, OverBudget};
 pub(crate) use call::Call;
 pub(crate) use client::{ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Resources};
 pub(crate) use cost::{
-    CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, STREAM_BYTES,
-    TLS_BYTES,
+    CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, TLS_BYTES,
+    connection_growth,
 };
 pub(crate) use pool::Pool;
 pub(crate) use trim::return_freed_memory;

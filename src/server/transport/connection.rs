@@ -23,7 +23,7 @@ use super::spool::Spool;
 use super::stream::Stream;
 use super::uplink::{CREDIT_BYTES, Uplink};
 use crate::net::STREAM_WINDOW;
-use crate::server::limits::STREAM_BYTES;
+use crate::server::limits::connection_growth;
 use crate::server::timer::Timer;
 
 /// How long a connection that has never had a call has to close once it is told to.
@@ -64,6 +64,8 @@ pub(super) struct Connection<S> {
     arrivals: VecDeque<(http::Request<RecvStream>, SendResponse<Chunk>)>,
     calls: Calls,
     peak_calls: usize,
+    /// The most bytes that it has read in one turn.
+    peak_read: usize,
     /// When it last had a call of any kind, or else when it opened or sent GOAWAY.
     last_used: Instant,
     /// When it last had a call that makes it busy.
@@ -109,6 +111,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             arrivals: VecDeque::new(),
             calls: Calls::default(),
             peak_calls: 0,
+            peak_read: 0,
             last_used: now,
             last_busy: now,
             closing_since: None,
@@ -117,7 +120,12 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     /// Closes the socket, and lets the calls that were open see that.
     pub(super) fn close(self) -> impl Future<Output = ()> {
-        self.calls.drain()
+        let Self { calls, slot, .. } = self;
+        async move {
+            calls.drain().await;
+            // The calls have kept h2's tables alive until now.
+            drop(slot);
+        }
     }
 
     /// Serves until the client closes the connection, or it is time to close it from this side.
@@ -190,7 +198,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let no_wake = &mut Context::from_waker(Waker::noop());
         let mut is_busy = !self.peer.admitted.is_empty();
         let had_calls = !self.calls.is_empty();
-        self.read_limit.store(self.bytes_to_read(), Relaxed);
+        let read_limit = self.bytes_to_read();
+        self.read_limit.store(read_limit, Relaxed);
         self.calls.poll(no_wake);
         if let Poll::Ready(closed) = self.poll_socket(no_wake) {
             return Poll::Ready(closed);
@@ -216,14 +225,23 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         } else if has_new_calls && !self.slot.is_busy() {
             self.slot.set_idle();
         }
-        let output_bytes = self.uplink.backlog().buffer_bytes;
-        let bytes = self.base_bytes + self.peak_calls * STREAM_BYTES + output_bytes;
-        self.slot.resize(bytes);
-        let may_have_unread = self.read_limit.load(Relaxed) == 0 && self.bytes_to_read() > 0;
+        let left_to_read = self.read_limit.load(Relaxed);
+        self.update_charge(read_limit - left_to_read);
+        let may_have_unread = left_to_read == 0 && self.bytes_to_read() > 0;
         if may_have_unread || !self.arrivals.is_empty() {
             cx.waker().wake_by_ref();
         }
         poll
+    }
+
+    fn update_charge(&mut self, bytes_read: usize) {
+        if self.arrivals.is_empty() {
+            self.arrivals.shrink_to(CALLS_PER_TURN);
+        }
+        self.peak_read = self.peak_read.max(bytes_read);
+        let growth = connection_growth(self.peak_calls, self.peak_read);
+        let output = self.uplink.backlog().buffer_bytes;
+        self.slot.resize(self.base_bytes + growth + output);
     }
 
     /// How much the next turn may read. Reading waits while calls are waiting to start, and while
