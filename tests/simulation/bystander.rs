@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use coinrow::Method;
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all, pending};
 use tokio::time::{Instant, sleep};
 use tonic::Code;
 
@@ -16,7 +16,7 @@ use crate::world::World;
 /// How long a call may take. It is less than every timeout, and enough for a few others' jobs.
 pub const PATIENCE: Duration = Duration::from_secs(4);
 
-/// Keeps making calls of every size of job. It never returns.
+/// Keeps making calls of every size of job, and probing health. It never returns.
 pub async fn run(world: &World<'_>) {
     let plan = ClientPlan {
         copies: 1,
@@ -27,6 +27,29 @@ pub async fn run(world: &World<'_>) {
         stream_window: 64 << 10,
         ..ClientPlan::default()
     };
+    join(keep_calling(world, &plan), keep_probing(world, &plan)).await;
+    pending().await
+}
+
+/// Checks health on a new connection each time, as a liveness probe does.
+async fn keep_probing(world: &World<'_>, plan: &ClientPlan) {
+    let check = Script::new(&CallPlan::polite(Rpc::Check), 0);
+    let mut pause = Duration::from_millis(20);
+    while !world.is_shutting_down() {
+        let start = Instant::now();
+        Connection::with(world, plan, &[], async |connection| {
+            let is_answered = call(connection, &check).await;
+            assert!(is_answered || world.is_shutting_down(), "a probe failed");
+        })
+        .await;
+        let wait = start.elapsed();
+        assert!(wait <= Duration::from_secs(1), "a probe took {wait:?}");
+        sleep(pause).await;
+        pause = (2 * pause).min(world.scenario.idle_timeout);
+    }
+}
+
+async fn keep_calling(world: &World<'_>, plan: &ClientPlan) {
     let recursion = |length| Rpc::Predict(Question::plain(length, Method::Recursion));
     let play = Rpc::Match {
         row: RowPlan::plain(60),
@@ -34,46 +57,55 @@ pub async fn run(world: &World<'_>) {
         turns: 3,
         stale_moves: 0,
     };
-    let scripts = [Rpc::Check, recursion(4), recursion(12), recursion(16), play]
+    let scripts = [Rpc::Check, recursion(4), recursion(16), recursion(20), play]
         .map(|rpc| Script::new(&CallPlan::polite(rpc), usize::MAX / 2));
-    Connection::with(world, &plan, &[], async |connection| {
-        let mut lapse = world.scenario.bystanders_lapse;
-        let mut pause = Duration::from_millis(5);
-        loop {
-            for script in &scripts {
-                call(connection, script).await;
+    let mut lapse = world.scenario.bystanders_lapse;
+    let mut pause = Duration::from_millis(5);
+    // It connects again whenever it is sent GOAWAY.
+    while !world.is_shutting_down() {
+        Connection::with(world, plan, &[], async |connection| {
+            loop {
+                for script in &scripts {
+                    if !call(connection, script).await {
+                        return;
+                    }
+                }
+                if lapse.take_if(|at| world.epoch.elapsed() >= *at).is_some() {
+                    let_calls_expire(connection).await;
+                }
+                sleep(pause).await;
+                pause = (2 * pause).min(world.scenario.idle_timeout / 2);
             }
-            if lapse.take_if(|at| world.epoch.elapsed() >= *at).is_some() {
-                let_calls_expire(connection).await;
-            }
-            sleep(pause).await;
-            pause = (2 * pause).min(world.scenario.idle_timeout / 2);
-        }
-    })
-    .await;
-    futures_util::future::pending().await
+        })
+        .await;
+    }
 }
 
-async fn call(connection: &Connection<'_>, script: &Script) {
+/// Makes a call, and returns whether it ended with a status.
+async fn call(connection: &Connection<'_>, script: &Script) -> bool {
     let (world, rpc) = (connection.world, script.plan.rpc);
     let start = Instant::now();
     let ending = Caller::new(connection, script).call().await;
     let wait = start.elapsed();
-    // Each client that arrives at the same moment has one turn too.
-    let patience = PATIENCE + Duration::from_millis(200) * world.scenario.connections();
+    // A job waits for one job of each other client. Health waits for none.
+    let is_queued = !matches!(rpc, Rpc::Check);
+    let turns = world.scenario.connections() * u32::from(is_queued);
+    let patience = PATIENCE + Duration::from_millis(200) * turns;
     assert!(
         wait <= patience,
         "the bystander waited {wait:?} for {rpc:?}"
     );
-    if let Ending::Status(status) = ending
-        && status.code() == Code::ResourceExhausted
-    {
-        let is_essential = matches!(rpc, Rpc::Check);
+    let Ending::Status(status) = ending else {
+        return false;
+    };
+    if status.code() == Code::ResourceExhausted {
+        let is_health = matches!(rpc, Rpc::Check);
         assert!(
-            !is_essential && !world.has_a_reserve(),
+            !is_health && !world.has_a_reserve() && world.has_live_work(),
             "the bystander was refused: {status}"
         );
     }
+    true
 }
 
 /// Sends many long jobs with a deadline that most of them cannot meet. Those that never ran must

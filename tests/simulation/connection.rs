@@ -109,7 +109,7 @@ impl<'a> Connection<'a> {
     /// Whether it may pile up more refusals than the server has memory for, while it is not
     /// reading. h2's client reads nothing while it has new settings that it cannot write.
     pub fn may_jam(&self) -> bool {
-        let calls: usize = self.plan.calls.iter().map(|call| call.copies).sum();
+        let calls = self.plan.call_count();
         // Each row that is sent to a batch which has been refused draws a reset of its own.
         let rows = |call: &CallPlan| match call.rpc {
             Rpc::Batch { rows, .. } if call.sends_ahead => rows * call.copies,

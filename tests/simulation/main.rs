@@ -1,11 +1,14 @@
 //! The whole server among careless clients, in one thread, on paused time and in-memory links.
 //!
-//! Each seed draws a [`scenario`], and every run checks the server's four promises:
+//! Each seed draws a [`scenario`]. Every answer must be right, and the five promises must hold:
 //!
-//! 1. A polite bystander is always answered, without any timeout having to pass first.
-//! 2. Every answer is right, and a client that keeps reading gets all of its answers.
-//! 3. The server allocates no more than it has charged, and charges no more than its budget.
-//! 4. Once the clients have gone, it holds nothing.
+//! 1. A polite client is served, or refused at once if others have live work ([`bystander`]).
+//! 2. Health answers in any overload ([`bystander`], and each busy [`connection`]).
+//! 3. No answer is lost at a graceful shutdown ([`caller`]).
+//! 4. Memory stays within 1.5 times the budget plus 32 MiB ([`meter`]), and is freed ([`world`]).
+//! 5. A match that has started is never refused at a move ([`caller`]).
+//!
+//! `Caller::is_excused` has every reason for which a call may end without all of its answers.
 //!
 //! `SEEDS=7` replays one seed, and `SEEDS=0..20000` runs a range, best with `--release`.
 
@@ -28,7 +31,7 @@ use scenario::Scenario;
 const USUAL_SEEDS: Range<u64> = 0..200;
 
 /// Later seeds that have each found a fault.
-const TELLING_SEEDS: [u64; 4] = [241, 1007, 8232, 16756];
+const REGRESSION_SEEDS: [u64; 5] = [241, 1007, 8232, 16756, 901_148];
 
 /// This must be the only test here, because the allocator counts for the whole process.
 #[test]
@@ -43,7 +46,7 @@ fn the_promises_hold_in_every_scenario() {
 
 fn seeds() -> Vec<u64> {
     let Ok(text) = env::var("SEEDS") else {
-        return USUAL_SEEDS.chain(TELLING_SEEDS).collect();
+        return USUAL_SEEDS.chain(REGRESSION_SEEDS).collect();
     };
     let number = |text: &str| {
         text.parse()

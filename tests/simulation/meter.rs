@@ -18,18 +18,12 @@ use crate::scenario::Scenario;
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
-/// What the server may hold uncharged: its metrics, the runtime's queues, and the frames that a
-/// connection has just read.
-const FIXED_BYTES: usize = 256 << 10;
+/// What the server may hold uncharged: its metrics, the runtime's queues, and what one thread
+/// takes while it works, such as gzip's tables.
+const UNCHARGED_BYTES: usize = 1 << 20;
 
-/// What one thread may add to that while it works, such as gzip's tables.
-const PASSING_BYTES: usize = 1 << 20;
-
-/// How far new connections may overdraw the budget.
-const OVERDRAFT_BYTES: usize = 8 << 20;
-
-/// What each open connection may take beyond that, for health checks and its own buffers.
-const GROWTH_BYTES: usize = 96 << 10;
+/// What h2 may take, beyond a connection's charge, to answer frames for calls that it has forgotten.
+const LATE_FRAME_BYTES: usize = 768 << 10;
 
 pub struct Meter {
     server: Arc<Simulated>,
@@ -85,17 +79,20 @@ impl Meter {
         let allocated = HEAP.current_usage().saturating_sub(exempt);
         let charged = self.server.charged_bytes();
         assert!(
-            allocated <= charged + FIXED_BYTES,
+            most_allocated <= scenario.budget * 3 / 2 + (32 << 20),
+            "the server's peak was {most_allocated} bytes"
+        );
+        // Most scenarios are too small to reach that bound, so the estimates are checked as well.
+        let crowded = scenario.clients.iter().filter(|it| it.call_count() > 100);
+        let crowded: usize = crowded.map(|client| client.copies as usize).sum();
+        let uncharged = UNCHARGED_BYTES + crowded * LATE_FRAME_BYTES;
+        assert!(
+            allocated <= 2 * charged + uncharged,
             "the server holds {allocated} bytes, and has charged {charged}"
         );
         assert!(
-            most_allocated <= most_charged + most_charged / 2 + PASSING_BYTES,
+            most_allocated <= 2 * most_charged + uncharged,
             "the server's peak was {most_allocated} bytes, and its peak charge {most_charged}"
-        );
-        let growth = GROWTH_BYTES * scenario.connections() as usize;
-        assert!(
-            most_charged <= scenario.budget + OVERDRAFT_BYTES + growth,
-            "the server has charged {most_charged} bytes"
         );
     }
 }

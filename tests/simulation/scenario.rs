@@ -5,9 +5,8 @@ use std::time::Duration;
 use coinrow::Method;
 use fastrand::Rng;
 
-/// Row lengths at which the server changes course: where a job stops being tiny or short for each
-/// kind of work, where a message outgrows what every call has room for, and where a match stops
-/// using a table.
+/// Row lengths at which the server changes course: where a job stops being tiny, where a message
+/// outgrows what every call has room for, and where a match stops using a table.
 const THRESHOLDS: [usize; 12] = [2, 32, 50, 200, 252, 512, 555, 894, 1000, 1247, 4166, 11_111];
 
 /// More than any scenario can use.
@@ -46,6 +45,8 @@ pub struct ClientPlan {
     /// Whether it keeps pinging and resizing its windows, as clients that measure a link do.
     pub adapts_windows: bool,
     pub calls: Vec<CallPlan>,
+    /// How long it stays connected once its calls have ended.
+    pub stays: Duration,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -175,7 +176,11 @@ impl Scenario {
             scenario.clients.push(dice.paused_batches(&scenario));
         }
         if scenario.bystanders_lapse.is_some() && dice.one_in(6) {
-            scenario.clients.push(long_backlog(scenario.cores));
+            let length = dice.pick([19, 20]);
+            scenario.clients.push(backlog(scenario.cores, length));
+        }
+        if dice.one_in(8) {
+            scenario.clients.push(dice.idle_channels());
         }
         scenario
     }
@@ -186,6 +191,11 @@ impl Scenario {
 }
 
 impl ClientPlan {
+    /// How many calls each of its connections makes.
+    pub fn call_count(&self) -> usize {
+        self.calls.iter().map(|call| call.copies).sum()
+    }
+
     /// One connection on a sound link, which makes only these calls.
     fn making(calls: CallPlan, stream_window: usize) -> Self {
         Self {
@@ -270,11 +280,11 @@ impl Rpc {
     }
 }
 
-/// A client that keeps every core busy for longer than the bystander will wait.
-fn long_backlog(cores: usize) -> ClientPlan {
+/// A client that keeps one lane busy for longer than the bystander will wait.
+fn backlog(cores: usize, length: usize) -> ClientPlan {
     let jobs = CallPlan {
         copies: 60 * cores,
-        ..CallPlan::polite(Rpc::Predict(Question::plain(19, Method::Recursion)))
+        ..CallPlan::polite(Rpc::Predict(Question::plain(length, Method::Recursion)))
     };
     ClientPlan::making(jobs, 64 << 10)
 }
@@ -344,6 +354,22 @@ impl Dice {
             calls: (0..self.0.usize(1..=4))
                 .map(|_| self.call(scenario, MAX_WEIGHT / copies))
                 .collect(),
+            stays: Duration::ZERO,
+        }
+    }
+
+    /// Many connections that each make one burst of calls, and then stay open and unused.
+    fn idle_channels(&mut self) -> ClientPlan {
+        let copies = self.size(600);
+        let burst = CallPlan {
+            copies: self.size(3000 / copies),
+            ..CallPlan::polite(Rpc::Predict(Question::plain(4, Method::Linear)))
+        };
+        ClientPlan {
+            copies: copies as u32,
+            stagger: Duration::from_millis(self.pick([0, 1, 20])),
+            stays: Duration::from_secs(15),
+            ..ClientPlan::making(burst, 64 << 10)
         }
     }
 
@@ -452,7 +478,7 @@ impl Dice {
             include_table: self.one_in(3),
         };
         if question.method == Method::Recursion {
-            // A recursion is tiny up to 10 numbers, short up to 15, and refused past 24.
+            // A recursion is tiny up to 12 numbers, short up to 19, and refused past 24.
             question.row.length = self.pick([10, 11, 15, 16, 17, 18, 19, 25]);
         } else if question.include_table {
             question.row.length = self.pick([20, 100, 100, 300, 512, 513]);

@@ -1,5 +1,6 @@
 //! One run of a scenario: the server, its clients, and the checks at the end.
 
+use std::cell::Cell;
 use std::future::{pending, poll_fn};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::pin::pin;
@@ -23,7 +24,7 @@ use crate::meter::{Meter, ServerEnd};
 use crate::scenario::{AMPLE_BUDGET, ClientPlan, Scenario};
 use crate::script::Script;
 
-/// How many times its estimate a long job takes, so that a few cheap jobs make a long queue.
+/// How many times its estimate a job takes, so that a few cheap jobs make a long queue.
 const SLOWDOWN: u32 = 100;
 
 /// How long the jobs that had started may take to end. It is less than every timeout.
@@ -37,6 +38,8 @@ pub struct World<'a> {
     pub epoch: Instant,
     server: &'a Simulated,
     port: mpsc::UnboundedSender<DuplexStream>,
+    /// How many of the careless connections have calls to make, and when one last finished them.
+    working: Cell<(usize, Instant)>,
 }
 
 /// Runs a scenario, and panics if the server breaks a promise.
@@ -53,6 +56,7 @@ pub fn run(scenario: &Scenario) {
             epoch: Instant::now(),
             server: &server,
             port,
+            working: Cell::new((0, Instant::now())),
         };
         let stop = scenario.shutdown.map(|shutdown| world.epoch + shutdown.at);
         let serving = tokio::spawn(serve(Arc::clone(&server), pipes, Arc::clone(&meter), stop));
@@ -128,8 +132,12 @@ impl World<'_> {
         let copy = async |index: u32| {
             sleep(plan.stagger * index).await;
             let work = async |connection: &Connection<'_>| {
+                self.working.update(|(count, at)| (count + 1, at));
                 connection.perform(&scripts).await;
+                self.working
+                    .update(|(count, _)| (count - 1, Instant::now()));
                 self.check_release(plan).await;
+                sleep(plan.stays).await;
             };
             Connection::with(self, plan, &scripts, work).await;
         };
@@ -158,6 +166,12 @@ impl World<'_> {
         self.scenario.budget < AMPLE_BUDGET
     }
 
+    /// Whether careless clients have calls open, or may have left jobs running.
+    pub fn has_live_work(&self) -> bool {
+        let (count, last_finished) = self.working.get();
+        count > 0 || last_finished.elapsed() < SETTLING_TIME
+    }
+
     /// Whether the reserve has room for the bystander beside all the other connections.
     pub fn has_a_reserve(&self) -> bool {
         self.scenario.budget >= 16 << 20 && self.scenario.connections() <= 10
@@ -177,12 +191,14 @@ impl World<'_> {
 
     /// Whether the server may never have taken up a call that was made at `start`.
     pub fn may_turn_away(&self, start: Instant, ending: &Ending) -> bool {
+        // With hundreds of connections arriving at once, some wait a moment in the port's backlog.
+        let backlog_time = Duration::from_millis(100) * (self.scenario.connections() / 300);
         let was_too_late = self
             .scenario
             .shutdown
-            .is_some_and(|it| start >= self.epoch + it.at);
-        let is_crowded = self.may_run_short() && self.scenario.connections() > 100;
+            .is_some_and(|it| start + backlog_time >= self.epoch + it.at);
+        // A real client opens another connection after GOAWAY, and makes the call there.
         let was_told = matches!(ending, Ending::Broken(error) if error.is_go_away());
-        was_too_late || is_crowded || was_told && self.is_shutting_down()
+        was_too_late || was_told && (self.is_shutting_down() || self.may_run_short())
     }
 }
