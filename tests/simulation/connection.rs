@@ -109,14 +109,7 @@ impl<'a> Connection<'a> {
     /// Whether it may pile up more refusals than the server has memory for, while it is not
     /// reading. h2's client reads nothing while it has new settings that it cannot write.
     pub fn may_jam(&self) -> bool {
-        let calls = self.plan.call_count();
-        // Each row that is sent to a batch which has been refused draws a reset of its own.
-        let rows = |call: &CallPlan| match call.rpc {
-            Rpc::Batch { rows, .. } if call.sends_ahead => rows * call.copies,
-            _ => 0,
-        };
-        let rows: usize = self.plan.calls.iter().map(rows).sum();
-        self.plan.adapts_windows && self.world.may_run_short() && (calls > 100 || rows > 5000)
+        self.plan.adapts_windows && self.world.may_run_short() && self.plan.call_count() > 100
     }
 
     /// A new call must get through however much the connection's other calls send and receive.
