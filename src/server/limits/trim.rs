@@ -13,7 +13,7 @@ use super::budget::Budget;
 /// A smaller fall in the budget's use is not worth a trim.
 const MIN_FALL_BYTES: usize = 1 << 20;
 
-/// How long freed memory is kept for the next call. Fresh pages are half the cost of a long Predict.
+/// How long freed memory is kept for the next call. Fresh pages make a long Predict slower.
 const DELAY: Duration = Duration::from_secs(1);
 
 /// Trims the heap a moment after the budget's use has fallen, and at once if it has fallen by an
