@@ -7,8 +7,8 @@ use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
 use super::mistake::Mistake;
-use super::prospects::{self, MAX_SOLVED_LENGTH};
 use super::schedule::Fixture;
+use super::stats::{self, MAX_SOLVED_LENGTH};
 use crate::analysis::{GradedGame, Move, Summary};
 use crate::client::{self, Client};
 use crate::game::{ByPlayer, History, Player, Position, Side};
@@ -121,7 +121,7 @@ fn best_score(opponent: &Contestant, fixture: &Fixture, summary: &Summary) -> Op
         // Perfect play never gives back a point, so there is no need for another table.
         return Some((summary.scores[*seat] + summary.accuracy[*seat].points_lost) as f64);
     }
-    Some(prospects::best_score(row, *seat, opponent.strategy()?))
+    Some(stats::best_score(row, *seat, opponent.strategy()?))
 }
 
 struct RunningMatch<'a> {

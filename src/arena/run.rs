@@ -11,7 +11,6 @@ use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::comparison::Verdict;
 use super::fault::Fault;
 use super::lineup::{Lineup, Role};
 use super::mistake::Mistake;
@@ -20,6 +19,7 @@ use super::referee::Referee;
 use super::schedule::Schedule;
 use super::scoreboard::{Round, Scoreboard};
 use super::shrink::smallest_mistake;
+use super::stats::Verdict;
 use super::tally::Tally;
 use crate::game::Player;
 use crate::solver::Oracle;
@@ -43,7 +43,7 @@ pub(crate) struct Arena {
 }
 
 /// How a run turned out.
-pub(crate) enum Finding {
+pub(crate) enum RunOutcome {
     Report(Box<Report>),
     /// A program wrote more moves than it was asked for, so none of its moves can be trusted.
     OutOfStep(Role, Fault),
@@ -84,7 +84,7 @@ impl Arena {
         mut self,
         interrupt: CancellationToken,
         on_match: impl Fn(&Scoreboard),
-    ) -> Result<Finding> {
+    ) -> Result<RunOutcome> {
         let start = Instant::now();
         let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
         let concurrency = self.concurrency.min(self.max_concurrency());
@@ -112,14 +112,14 @@ impl Arena {
             if let Some(recorder) = &mut self.recorder {
                 recorder.discard();
             }
-            return Ok(Finding::OutOfStep(role, fault));
+            return Ok(RunOutcome::OutOfStep(role, fault));
         }
         // This search makes up rows of its own, so no fault in it casts doubt on the run.
         if is_whole {
             let search = self.find_smallest_mistake(&referee, &report.scoreboard.bot);
             report.smallest_mistake = interrupt.run_until_cancelled(search).await.flatten();
         }
-        Ok(Finding::Report(Box::new(report)))
+        Ok(RunOutcome::Report(Box::new(report)))
     }
 
     async fn play(

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::comparison::{Comparison, Verdict};
 use super::game::MatchResult;
 use super::lineup::{Lineup, Role};
 use super::schedule::{Fixture, Schedule};
-use super::stakes::Stakes;
+use super::stats::DifferenceBounds;
+use super::stats::{ConfidenceSequence, Verdict};
 use super::tally::Tally;
 use crate::analysis::Summary;
 use crate::game::Player;
@@ -22,9 +22,9 @@ pub(crate) struct Scoreboard {
 pub(crate) struct Baseline {
     pub(crate) tally: Tally,
     /// The bot's score, less the baseline's.
-    pub(crate) score: Comparison,
+    pub(crate) score: ConfidenceSequence,
     /// The points that the bot lost, less those that the baseline lost.
-    pub(crate) points_lost: Comparison,
+    pub(crate) points_lost: ConfidenceSequence,
 }
 
 /// A fixture, as the bot played it and as the baseline did.
@@ -35,11 +35,11 @@ pub(super) struct Round {
 }
 
 impl Baseline {
-    fn new(name: String, stakes: Stakes) -> Result<Self> {
+    fn new(name: String, bounds: DifferenceBounds) -> Result<Self> {
         Ok(Self {
             tally: Tally::new(name)?,
-            score: Comparison::new(stakes.score),
-            points_lost: Comparison::new(stakes.points_lost),
+            score: ConfidenceSequence::new(bounds.score),
+            points_lost: ConfidenceSequence::new(bounds.points_lost),
         })
     }
 
@@ -57,8 +57,8 @@ impl Scoreboard {
         let baseline = match &lineup.baseline {
             None => None,
             Some(baseline) => {
-                let stakes = Stakes::of(schedule, &lineup.opponent);
-                Some(Baseline::new(baseline.name.clone(), stakes)?)
+                let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
+                Some(Baseline::new(baseline.name.clone(), bounds)?)
             }
         };
         let opponent = lineup

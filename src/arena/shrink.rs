@@ -1,4 +1,4 @@
-//! Finding a small position in which a bot still makes a mistake.
+//! RunOutcome a small position in which a bot still makes a mistake.
 
 use std::collections::HashSet;
 use std::time::Duration;

@@ -8,10 +8,10 @@ use hdrhistogram::Histogram;
 
 use super::fault::FaultKind;
 use super::game::{Failure, Played};
-use super::losses::Losses;
 use super::mistake::Mistake;
 use super::repeats::{Repeats, Sample};
 use super::schedule::Fixture;
+use super::stats::Losses;
 use crate::game::{ByPlayer, Outcome, Player};
 
 /// How many of the worst decisions are kept.

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
-use crate::arena::{Arena, Ending, Finding, Lineup, Report, Scoreboard, Verdict};
+use crate::arena::{Arena, Ending, Lineup, Report, RunOutcome, Scoreboard, Verdict};
 pub(super) use flags::ArenaArgs;
 
 /// The exit status when the bot is shown to be worse than its baseline.
@@ -52,8 +52,8 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
     let on_match = |scoreboard: &Scoreboard| count_match(scoreboard.failed());
     // As a task, it runs beside the matches, and need not wake another thread for each of them.
     let mut playing = tokio::spawn(arena.run(interrupt.clone(), on_match));
-    let (finding, signal_status) = tokio::select! {
-        finding = &mut playing => (finding??, None),
+    let (outcome, signal_status) = tokio::select! {
+        outcome = &mut playing => (outcome??, None),
         status = signals.next() => {
             interrupt.cancel();
             (playing.await??, Some(status))
@@ -62,22 +62,22 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
     progress.stop();
 
     let mut out = anstream::stdout();
-    let written = match &finding {
-        Finding::Report(report) if is_json => render::json(&mut out, &json::of(report)),
-        Finding::Report(report) => report::write(&mut out, report, &lineup),
-        Finding::OutOfStep(role, fault) if is_json => {
+    let written = match &outcome {
+        RunOutcome::Report(report) if is_json => render::json(&mut out, &json::of(report)),
+        RunOutcome::Report(report) => report::write(&mut out, report, &lineup),
+        RunOutcome::OutOfStep(role, fault) if is_json => {
             render::json(&mut out, &json::of_out_of_step(&lineup, *role, fault))
         }
-        Finding::OutOfStep(..) => Ok(()),
+        RunOutcome::OutOfStep(..) => Ok(()),
     };
     // The exit status may guard a build, so it stands even if nobody reads the report.
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!(error),
         _ => {}
     }
-    match finding {
-        Finding::Report(report) => Ok(exit_status(&report, signal_status).into()),
-        Finding::OutOfStep(role, fault) => {
+    match outcome {
+        RunOutcome::Report(report) => Ok(exit_status(&report, signal_status).into()),
+        RunOutcome::OutOfStep(role, fault) => {
             bail!(
                 "the {role} is out of step, so the run has no result: {}",
                 fault.message

@@ -33,7 +33,7 @@ pub(crate) enum Verdict {
 
 /// The bot's figure less its baseline's. The two matches on one row are not independent, so the unit
 /// is a seed.
-pub(crate) struct Comparison {
+pub(crate) struct ConfidenceSequence {
     above: Bets,
     below: Bets,
     matches: f64,
@@ -51,10 +51,10 @@ struct Bets {
     growth: [f64; GAMBLERS],
 }
 
-impl Comparison {
+impl ConfidenceSequence {
     /// `bound` is the most that the two bots can differ by on a seed. It is the same for all rows,
     /// because a stake that varied with the row would count some rows for more than others.
-    pub(super) fn new(bound: f64) -> Self {
+    pub(in crate::arena) fn new(bound: f64) -> Self {
         Self {
             above: Bets::new(bound),
             below: Bets::new(bound),
@@ -65,13 +65,13 @@ impl Comparison {
     }
 
     /// Adds the difference in one match of the current seed.
-    pub(super) fn add_match(&mut self, difference: f64) {
+    pub(in crate::arena) fn add_match(&mut self, difference: f64) {
         *self.current_seed.get_or_insert(0.0) += difference;
         self.matches += 1.0;
         self.total += difference;
     }
 
-    pub(super) fn end_seed(&mut self) {
+    pub(in crate::arena) fn end_seed(&mut self) {
         if let Some(difference) = self.current_seed.take() {
             self.above.settle(difference);
             self.below.settle(-difference);

@@ -1,8 +1,8 @@
 //! The most that two bots can differ by on one seed, which limits the bets of a comparison.
 
-use super::lineup::Contestant;
-use super::prospects::score_range;
-use super::schedule::Schedule;
+use super::best_response::score_range;
+use crate::arena::lineup::Contestant;
+use crate::arena::schedule::Schedule;
 use crate::game::{Player, Row};
 
 /// The DP is run only while the count of rows, times the square of their length, is within this.
@@ -14,34 +14,34 @@ const FEWEST_SAMPLES: usize = 16;
 
 /// Bounds on the difference between two bots, over a seed's two matches.
 #[derive(Default)]
-pub(super) struct Stakes {
-    pub(super) score: f64,
-    pub(super) points_lost: f64,
+pub(in crate::arena) struct DifferenceBounds {
+    pub(in crate::arena) score: f64,
+    pub(in crate::arena) points_lost: f64,
 }
 
-impl Stakes {
+impl DifferenceBounds {
     /// The largest bounds on any of the schedule's sample of rows. A rare dealt row has a slightly
     /// larger one, which the bets leave room for.
-    pub(super) fn of(schedule: &Schedule, opponent: &Contestant) -> Self {
+    pub(in crate::arena) fn of(schedule: &Schedule, opponent: &Contestant) -> Self {
         let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
         let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
         let can_solve = sample.len() <= affordable;
-        let mut stakes = Self::default();
+        let mut bounds = Self::default();
         for (row, seed) in &sample {
             let range = |seat: Player| match opponent.strategy().filter(|_| can_solve) {
                 Some(strategy) => score_range(row, seat, strategy, *seed),
                 None => gap_between_halves(row),
             };
-            stakes.score = stakes
+            bounds.score = bounds
                 .score
                 .max(range(Player::First) + range(Player::Second));
-            stakes.points_lost = stakes.points_lost.max(most_points_lost(row));
+            bounds.points_lost = bounds.points_lost.max(most_points_lost(row));
         }
         // Against perfect play, each point that is lost comes off the score for good.
         if opponent.is_perfect() {
-            stakes.points_lost = stakes.score;
+            bounds.points_lost = bounds.score;
         }
-        stakes
+        bounds
     }
 }
 

@@ -35,12 +35,12 @@ pub(crate) struct Losses {
 
 impl Losses {
     /// Adds the points that were lost in one match of the current seed.
-    pub(super) fn add_match(&mut self, points: f64) {
+    pub(in crate::arena) fn add_match(&mut self, points: f64) {
         self.seed_points += points;
         self.seed_matches += 1.0;
     }
 
-    pub(super) fn end_seed(&mut self) {
+    pub(in crate::arena) fn end_seed(&mut self) {
         let points = mem::take(&mut self.seed_points);
         let matches = mem::take(&mut self.seed_matches);
         self.seeds += f64::from(matches > 0.0);

@@ -10,7 +10,7 @@ use crate::play::{Outlook, Policy, Strategy};
 pub(crate) const MAX_SOLVED_LENGTH: usize = 512;
 
 /// The highest mean score that any player in `seat` can expect, without knowing the opponent's dice.
-pub(super) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
+pub(in crate::arena) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
     let expected = |policy: Policy, _ply: u32, scores: BySide<f64>| {
         let usual = scores[policy.usual_move];
         usual + policy.chance_of_other * (scores[policy.usual_move.other()] - usual)
@@ -19,7 +19,7 @@ pub(super) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
 }
 
 /// The most that a player in `seat` can score, less the least, given the dice of `seed`.
-pub(super) fn score_range(row: &Row, seat: Player, opponent: Strategy, seed: u64) -> f64 {
+pub(in crate::arena) fn score_range(row: &Row, seat: Player, opponent: Strategy, seed: u64) -> f64 {
     let drawn = |policy: Policy, ply: u32, scores: BySide<f64>| scores[policy.draw(seed, ply)];
     // Scores can be so large that a small difference between two would be rounded away.
     let base = row.numbers()[0];
@@ -28,15 +28,15 @@ pub(super) fn score_range(row: &Row, seat: Player, opponent: Strategy, seed: u64
 }
 
 #[derive(Clone, Copy, Default)]
-struct Prospects {
+struct Cell {
     lead: i64,
     alternating_sum: i64,
     score: f64,
 }
 
-/// The score of a player in `seat` who picks the `aim` of its two prospects at each turn. `reply`
-/// gives its prospect at the opponent's turn, from the policy, the ply and its prospect after each
-/// move. Each number that it takes counts for `base` less.
+/// The score of a player in `seat` who applies `aim`, such as `max`, to the scores of its two moves.
+/// `reply` gives its score at the opponent's turn, from the policy, the ply and its score after each
+/// move. `base` is subtracted from each number that it takes.
 fn solve(
     numbers: &[i64],
     base: i64,
@@ -45,7 +45,7 @@ fn solve(
     aim: impl Fn(f64, f64) -> f64,
     reply: impl Fn(Policy, u32, BySide<f64>) -> f64,
 ) -> f64 {
-    let mut cells = vec![Prospects::default(); numbers.len() + 1];
+    let mut cells = vec![Cell::default(); numbers.len() + 1];
     for count in 1..=numbers.len() {
         let ply = numbers.len() - count;
         let is_own_turn = ply.is_multiple_of(2) == (seat == Player::First);
@@ -63,8 +63,8 @@ fn solve(
             let lead = leads.left.max(leads.right);
             let alternating_sum = ends.left - after.left.alternating_sum;
             let score = if is_own_turn {
-                let prospect = |side: Side| (ends[side] - base) as f64 + after[side].score;
-                aim(prospect(Side::Left), prospect(Side::Right))
+                let score_of = |side: Side| (ends[side] - base) as f64 + after[side].score;
+                aim(score_of(Side::Left), score_of(Side::Right))
             } else {
                 let policy = opponent.policy(Outlook {
                     ends,
@@ -78,7 +78,7 @@ fn solve(
                     BySide::from_fn(|side| after[side].score),
                 )
             };
-            cells[start] = Prospects {
+            cells[start] = Cell {
                 lead,
                 alternating_sum,
                 score,

@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 
-use super::comparison::{Comparison, Verdict};
-use super::lineup::{Contestant, Mover};
+use super::bounds::DifferenceBounds;
+use super::confidence_sequence::{ConfidenceSequence, Verdict};
 use super::losses::Losses;
-use super::schedule::{Rows, Schedule};
-use super::stakes::Stakes;
 use crate::analysis::GradedGame;
+use crate::arena::lineup::{Contestant, Mover};
+use crate::arena::schedule::{Rows, Schedule};
 use crate::play::MixedDeal;
 use crate::{Deal, MistakeRate, Player, Strategy};
 
@@ -59,14 +59,14 @@ fn bound(deal: &Deal) -> f64 {
         name: String::new(),
         mover: Mover::BuiltIn(Strategy::Optimal),
     };
-    Stakes::of(&schedule, &opponent).score
+    DifferenceBounds::of(&schedule, &opponent).score
 }
 
 /// How each of many runs of up to `seeds` seeds ends, and after how many.
 fn runs(bound: f64, seeds: usize, mut gain: impl FnMut(&mut Rng) -> f64) -> Vec<(Verdict, usize)> {
     let mut rng = Rng::with_seed(1);
     let run = |_| {
-        let mut comparison = Comparison::new(bound);
+        let mut comparison = ConfidenceSequence::new(bound);
         for played in 1..=seeds {
             comparison.add_match(gain(&mut rng));
             comparison.end_seed();

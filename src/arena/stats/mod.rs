@@ -1,0 +1,14 @@
+//! The arena's statistics: intervals, the test behind a verdict, and the best score to be had.
+
+mod best_response;
+mod bounds;
+mod confidence_sequence;
+mod losses;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use best_response::MAX_SOLVED_LENGTH;
+pub(super) use best_response::best_score;
+pub(super) use bounds::DifferenceBounds;
+pub(crate) use confidence_sequence::{ConfidenceSequence, Verdict};
+pub(crate) use losses::{Estimate, Losses};
