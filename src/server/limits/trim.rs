@@ -35,7 +35,7 @@ pub(crate) async fn return_freed_memory(budget: &Budget) {
 
 #[allow(
     unsafe_code,
-    reason = "glibc has no safe way to do this, and it halves the peak of the load case `waves`"
+    reason = "glibc has no safe way to do this, and the load case `waves` keeps 1.2 GiB without it"
 )]
 fn trim_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
