@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::bot::{MatchTag, Receipt};
+use super::bot::MatchTag;
 use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
@@ -35,7 +35,6 @@ pub(super) struct Choices {
     pub(super) decisions: u64,
     pub(super) mistakes: Vec<Mistake>,
     pub(super) thinking: Vec<Duration>,
-    receipts: Vec<Receipt>,
 }
 
 /// A match that did not finish, and where it stood.
@@ -53,24 +52,6 @@ pub(super) type MatchResult = Result<Played, Box<Failure>>;
 pub(super) struct MatchTags {
     pub(super) rated: MatchTag,
     pub(super) opponent: MatchTag,
-}
-
-impl Played {
-    /// Waits until it is known whether every move was the answer to its own question.
-    pub(super) async fn is_trusted(&self) -> bool {
-        for receipt in self
-            .choices
-            .first
-            .receipts
-            .iter()
-            .chain(&self.choices.second.receipts)
-        {
-            if !receipt.is_honoured().await {
-                return false;
-            }
-        }
-        true
-    }
 }
 
 /// Plays one match between `rated`, which is the bot or its baseline, and the lineup's opponent.
@@ -207,8 +188,6 @@ impl RunningMatch<'_> {
             Mover::Program(bot) => {
                 let answer = bot.ask(tag, &self.history).await?;
                 choices.thinking.extend(answer.thinking);
-                let is_new = |receipt: &Receipt| choices.receipts.last() != Some(receipt);
-                choices.receipts.extend(answer.receipt.filter(is_new));
                 answer.side
             }
         };

@@ -85,11 +85,15 @@ impl Lineup {
             .filter_map(|role| Some((role, self.get(role)?.program()?)))
     }
 
-    /// Closes every program's input and waits for it to exit. Returns those that had to be killed.
-    pub(crate) async fn dismiss(&self) -> Vec<Role> {
-        let dismiss = async |(role, bot): (Role, &Bot)| bot.dismiss().await.then_some(role);
-        let killed = join_all(self.programs().map(dismiss)).await;
-        killed.into_iter().flatten().collect()
+    /// Closes every program's input and waits for it to exit.
+    pub(super) async fn shutdown(&self) {
+        join_all(self.programs().map(|(_, bot)| bot.shutdown())).await;
+    }
+
+    /// The programs that had to be killed at the shutdown.
+    pub(crate) fn killed(&self) -> impl Iterator<Item = Role> {
+        let killed = self.programs().filter(|(_, bot)| bot.was_killed());
+        killed.map(|(role, _)| role)
     }
 }
 

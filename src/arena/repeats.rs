@@ -1,7 +1,7 @@
 //! Asking a program some of its questions again, to see whether its moves depend on the row alone.
 //!
-//! The plain protocol interleaves matches, and does not say which one a row is from. So a program
-//! that remembers things between its moves plays other games than its author meant it to.
+//! The plain protocol does not say which match a row is from. So if matches are played at once, a
+//! program that remembers things between its moves plays other games than its author meant it to.
 
 use std::time::Duration;
 
@@ -69,15 +69,14 @@ impl Sample {
         }
         let start = Instant::now();
         let mut repeats = Repeats::default();
-        let mut answers = Vec::new();
-        // In their own order, they would build up the same state again. They go one at a time,
-        // because in a batch a doubled move and a missing one could cancel, as in the match.
+        // In their own order, they would build up the same state again.
         for decision in self.decisions.iter().rev() {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?
                 .into();
-            match bot.ask(MatchTag::quick(decision.match_number), &game).await {
-                Ok(answer) => answers.push((answer, decision.side)),
+            let number = decision.match_number;
+            match bot.ask(MatchTag { number, slot: 0 }, &game).await {
+                Ok(answer) => repeats.differed += u64::from(answer.side != decision.side),
                 Err(_) => repeats.failed += 1,
             }
             repeats.asked += 1;
@@ -86,13 +85,6 @@ impl Sample {
             {
                 break;
             }
-        }
-        for (answer, first_move) in answers {
-            let is_trusted = match answer.receipt {
-                Some(receipt) => receipt.is_honoured().await,
-                None => true,
-            };
-            repeats.differed += u64::from(is_trusted && answer.side != first_move);
         }
         Some(repeats)
     }

@@ -1,6 +1,6 @@
 //! The loop that plays the matches.
 //!
-//! Matches are played many at once but counted in order. So the figures, and the point at which a
+//! Matches may be played many at once, but they are counted in order. So the figures, and the point at which a
 //! comparison stops, depend on the seeds alone.
 
 use std::sync::Arc;
@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::fault::Fault;
 use super::lineup::{Lineup, Role};
-use super::mistake::Mistake;
 use super::recorder::Recorder;
-use super::referee::Referee;
+use super::round::Round;
 use super::schedule::Schedule;
-use super::scoreboard::{Round, Scoreboard};
-use super::shrink::smallest_mistake;
+use super::scoreboard::Scoreboard;
+use super::shrink::{SmallestMistake, smallest_mistake};
 use super::stats::Verdict;
 use super::tally::Tally;
 use crate::game::Player;
@@ -31,7 +32,7 @@ const MEMORY: usize = 1 << 30;
 const MATCH_BYTES: usize = 20 << 10;
 const BYTES_PER_NUMBER: usize = 160;
 
-/// How many finished fixtures may wait to be counted, until their programs are seen to be in step.
+/// How many finished rounds may wait to be counted, behind one that is slow.
 const MAX_WAITING: usize = 1024;
 
 /// A run that is ready to start.
@@ -52,7 +53,7 @@ pub(crate) enum RunOutcome {
 /// What a run found.
 pub(crate) struct Report {
     pub(crate) scoreboard: Scoreboard,
-    pub(crate) smallest_mistake: Option<Mistake>,
+    pub(crate) smallest_mistake: Option<SmallestMistake>,
     pub(crate) ending: Ending,
     pub(crate) elapsed: Duration,
 }
@@ -78,8 +79,8 @@ impl Arena {
         (MEMORY / (bytes * self.lineup.matches_per_round() as usize)).max(1)
     }
 
-    /// Plays until the end or `interrupt`, calling `on_match` after each match. The programs are left
-    /// running, for [`Lineup::dismiss`].
+    /// Plays until the end or `interrupt`, calling `on_match` after each match, and then shuts the
+    /// programs down.
     pub(crate) async fn run(
         mut self,
         interrupt: CancellationToken,
@@ -87,36 +88,31 @@ impl Arena {
     ) -> Result<RunOutcome> {
         let start = Instant::now();
         let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
-        let concurrency = self.concurrency.min(self.max_concurrency());
-        let referee = Arc::new(Referee::new(
-            Arc::clone(&self.lineup),
-            Arc::clone(&self.schedule),
-            concurrency,
-        ));
-        let playing = self.play(&referee, &mut scoreboard, on_match);
-        let ending = interrupt.run_until_cancelled(playing).await.transpose()?;
+        let playing = self.play(&mut scoreboard, on_match);
+        let ending = interrupt.run_until_cancelled(playing).await;
+        let elapsed = start.elapsed();
         scoreboard.end_seed();
-        let mut report = Report {
-            scoreboard,
-            smallest_mistake: None,
-            ending: ending.unwrap_or(Ending::Interrupted),
-            elapsed: start.elapsed(),
-        };
-        let is_whole = matches!(report.ending, Ending::Complete | Ending::Decided);
+        let is_whole = matches!(ending, Some(Ok(Ending::Complete | Ending::Decided)));
         if is_whole {
-            interrupt
-                .run_until_cancelled(self.ask_again(&mut report.scoreboard))
-                .await;
+            let asking = self.ask_again(&mut scoreboard);
+            interrupt.run_until_cancelled(asking).await;
         }
+        self.lineup.shutdown().await;
         if let Some((role, fault)) = self.extra_answer() {
             if let Some(recorder) = &mut self.recorder {
                 recorder.discard();
             }
             return Ok(RunOutcome::OutOfStep(role, fault));
         }
-        // This search makes up rows of its own, so no fault in it casts doubt on the run.
+        let mut report = Report {
+            scoreboard,
+            smallest_mistake: None,
+            ending: ending.transpose()?.unwrap_or(Ending::Interrupted),
+            elapsed,
+        };
+        // This search has processes of its own, so no fault in it casts doubt on the run.
         if is_whole {
-            let search = self.find_smallest_mistake(&referee, &report.scoreboard.bot);
+            let search = self.find_smallest_mistake(&report.scoreboard.bot);
             report.smallest_mistake = interrupt.run_until_cancelled(search).await.flatten();
         }
         Ok(RunOutcome::Report(Box::new(report)))
@@ -124,19 +120,27 @@ impl Arena {
 
     async fn play(
         &mut self,
-        referee: &Arc<Referee>,
         scoreboard: &mut Scoreboard,
         on_match: impl Fn(&Scoreboard),
     ) -> Result<Ending> {
-        let schedule = Arc::clone(&self.schedule);
-        let wait_for_room = async |index: u64| (index, referee.permit().await);
-        let start = |(index, permit)| {
-            AbortOnDropHandle::new(tokio::spawn(Arc::clone(referee).play_round(index, permit)))
+        let (lineup, schedule) = (Arc::clone(&self.lineup), Arc::clone(&self.schedule));
+        // Each round takes a slot, and gives it back when it has been played.
+        let (give_back, freed) = mpsc::unbounded_channel();
+        let slots = stream::iter(0..self.concurrency.min(self.max_concurrency()))
+            .chain(UnboundedReceiverStream::new(freed));
+        let start = |(index, slot): (u64, usize)| {
+            let (lineup, give_back) = (Arc::clone(&lineup), give_back.clone());
+            let schedule = Arc::clone(&schedule);
+            AbortOnDropHandle::new(tokio::spawn(async move {
+                let round = Round::play(&lineup, schedule.fixture(index), slot).await;
+                give_back.send(slot).ok();
+                round
+            }))
         };
         let uncounted = (self.concurrency + MAX_WAITING).min(self.max_concurrency());
         // Without the box, the compiler cannot see that this future may be spawned.
         let mut rounds = stream::iter(0..schedule.matches())
-            .then(wait_for_room)
+            .zip(slots)
             .map(start)
             .buffered(uncounted)
             .boxed();
@@ -182,16 +186,17 @@ impl Arena {
         }
     }
 
-    async fn find_smallest_mistake(&self, referee: &Referee, tally: &Tally) -> Option<Mistake> {
+    async fn find_smallest_mistake(&self, tally: &Tally) -> Option<SmallestMistake> {
         let shortest = tally
             .shortest
             .as_ref()
             .filter(|_| !tally.is_inconsistent())?;
-        smallest_mistake(self.lineup.bot.program()?, referee, shortest).await
+        let unused_number = self.schedule.matches() + 1;
+        smallest_mistake(self.lineup.bot.program()?, shortest, unused_number).await
     }
 
     fn extra_answer(&self) -> Option<(Role, Fault)> {
         let mut programs = self.lineup.programs();
-        programs.find_map(|(role, bot)| Some((role, bot.extra_answer()?.clone())))
+        programs.find_map(|(role, bot)| Some((role, bot.extra_answer()?)))
     }
 }

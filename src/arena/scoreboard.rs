@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::game::MatchResult;
 use super::lineup::{Lineup, Role};
+use super::round::Round;
 use super::schedule::{Fixture, Schedule};
 use super::stats::DifferenceBounds;
 use super::stats::{ConfidenceSequence, Verdict};
@@ -25,13 +26,6 @@ pub(crate) struct Baseline {
     pub(crate) score: ConfidenceSequence,
     /// The points that the bot lost, less those that the baseline lost.
     pub(crate) points_lost: ConfidenceSequence,
-}
-
-/// A fixture, as the bot played it and as the baseline did.
-pub(super) struct Round {
-    pub(super) fixture: Fixture,
-    pub(super) bot: MatchResult,
-    pub(super) baseline: Option<MatchResult>,
 }
 
 impl Baseline {

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::bot::{Bot, MatchTag};
+use super::bot::{Bot, MatchTag, Protocol};
 use super::mistake::Mistake;
-use super::referee::Referee;
 use crate::analysis::{Advice, PredictOptions, predict};
 use crate::game::{Position, Row, Side};
 
@@ -16,7 +15,7 @@ const MAX_QUESTIONS: usize = 2000;
 const MAX_SEARCH_TIME: Duration = Duration::from_secs(10);
 const MAX_FAULTS: usize = 3;
 
-/// How many times the bot must make the mistake again. A slow bot gets away with fewer, once this
+/// How many times the bot must make the mistake again. A slow bot is asked fewer times, once this
 /// much time has passed.
 const RECURRENCES: usize = 20;
 const FEWEST_RECURRENCES: usize = 3;
@@ -25,37 +24,75 @@ const RECURRENCE_TIME: Duration = Duration::from_secs(2);
 /// Rows up to this long are tried without each pair of their numbers.
 const SHORT: usize = 12;
 
-/// The smallest mistake that can be found from `start`, if the bot makes it every time that it is
-/// asked. Each question is the opening of a new match.
+/// What the search has found.
+pub(crate) enum SmallestMistake {
+    /// A newly started process makes this mistake every time that it is asked.
+    Confirmed(Mistake),
+    /// A newly started process does not make a mistake that an older one made.
+    DependsOnEarlierQuestions,
+}
+
+/// Searches from `start` in one new process of `bot`, and confirms the result in another. Each
+/// question is the opening of a new match, and their numbers count up from `first_number`.
 pub(super) async fn smallest_mistake(
     bot: &Bot,
-    referee: &Referee,
     start: &Mistake,
-) -> Option<Mistake> {
+    first_number: u64,
+) -> Option<SmallestMistake> {
     let mut search = Search {
-        bot,
-        referee,
+        bot: bot.start_again().await.ok()?,
+        match_number: first_number,
         asked: HashSet::new(),
         faults: 0,
         deadline: Instant::now() + MAX_SEARCH_TIME,
     };
     let (position, advice) = solved(start.position.remaining())?;
     let mut smallest = Mistake::of(&position, &advice, start.side)?;
+    // With JSON, the first mistake came with a match's history, which an opening does not have.
+    let mut was_asked_alike = bot.protocol == Protocol::Plain;
     while let Some(smaller) = search.find_smaller(smallest.position.remaining()).await {
         smallest = smaller;
+        was_asked_alike = true;
     }
-    search.recurs(&smallest).await.then_some(smallest)
+    let match_number = search.match_number;
+    drop(search);
+    if recurs(&bot.start_again().await.ok()?, &smallest, match_number).await? {
+        return Some(SmallestMistake::Confirmed(smallest));
+    }
+    was_asked_alike.then_some(SmallestMistake::DependsOnEarlierQuestions)
 }
 
-struct Search<'a> {
-    bot: &'a Bot,
-    referee: &'a Referee,
+/// Whether the bot makes the mistake again and again, unless it has a fault.
+async fn recurs(bot: &Bot, mistake: &Mistake, first_number: u64) -> Option<bool> {
+    let start = Instant::now();
+    for (count, number) in (1..=RECURRENCES).zip(first_number..) {
+        if first_move(bot, &mistake.position, number).await? != mistake.side {
+            return Some(false);
+        }
+        if count >= FEWEST_RECURRENCES && start.elapsed() > RECURRENCE_TIME {
+            break;
+        }
+    }
+    Some(true)
+}
+
+/// The bot's first move in a new match, unless it has a fault.
+async fn first_move(bot: &Bot, opening: &Position, number: u64) -> Option<Side> {
+    let game = opening.row().clone().into();
+    let answer = bot.ask(MatchTag { number, slot: 0 }, &game).await;
+    Some(answer.ok()?.side)
+}
+
+struct Search {
+    bot: Bot,
+    /// The number of the next match.
+    match_number: u64,
     asked: HashSet<Vec<i64>>,
     faults: usize,
     deadline: Instant,
 }
 
-impl Search<'_> {
+impl Search {
     /// A mistake on a shorter row than `numbers`, or on smaller numbers.
     async fn find_smaller(&mut self, numbers: &[i64]) -> Option<Mistake> {
         for candidate in shorter(numbers).chain(smaller(numbers)) {
@@ -70,7 +107,9 @@ impl Search<'_> {
             if is_tie || size(&candidate) >= size(numbers) || !self.asked.insert(candidate) {
                 continue;
             }
-            let side = self.ask(&position).await;
+            let side = first_move(&self.bot, &position, self.match_number).await;
+            self.match_number += 1;
+            self.faults += usize::from(side.is_none());
             if let Some(mistake) = side.and_then(|side| Mistake::of(&position, &advice, side)) {
                 return Some(mistake);
             }
@@ -82,27 +121,6 @@ impl Search<'_> {
         self.asked.len() >= MAX_QUESTIONS
             || self.faults >= MAX_FAULTS
             || Instant::now() >= self.deadline
-    }
-
-    async fn recurs(&mut self, mistake: &Mistake) -> bool {
-        let start = Instant::now();
-        for count in 1..=RECURRENCES {
-            if self.ask(&mistake.position).await != Some(mistake.side) {
-                return false;
-            }
-            if count >= FEWEST_RECURRENCES && start.elapsed() > RECURRENCE_TIME {
-                break;
-            }
-        }
-        true
-    }
-
-    /// The bot's first move on a new row, unless it has a fault.
-    async fn ask(&mut self, opening: &Position) -> Option<Side> {
-        let tag = MatchTag::quick(self.referee.spare_number());
-        let answer = self.bot.ask(tag, &opening.row().clone().into()).await;
-        self.faults += usize::from(answer.is_err());
-        Some(answer.ok()?.side)
     }
 }
 

@@ -1,6 +1,4 @@
-//! Cutting a program's output into moves, and counting them against the questions.
-
-use std::mem;
+//! Reading a program's output as moves.
 
 use crate::arena::fault::{Fault, FaultKind};
 use crate::game::Side;
@@ -10,111 +8,63 @@ const MAX_LINE_BYTES: usize = 1 << 10;
 /// How much of a bad line a message shows.
 const SHOWN_CHARACTERS: usize = 40;
 
-/// The answers to the questions that are outstanding.
-#[derive(Default)]
-pub(super) struct Answers {
-    expected: usize,
-    moves: Vec<Side>,
-    unfinished_line: Vec<u8>,
+/// Takes a move from the start of `unread`, if a whole line has come. A bad line is left there.
+pub(super) fn take_move(unread: &mut Vec<u8>) -> Result<Option<Side>, Fault> {
+    let end = unread.iter().position(|&byte| byte == b'\n');
+    if end.unwrap_or(unread.len()) > MAX_LINE_BYTES {
+        let message =
+            format!("the program wrote over {MAX_LINE_BYTES} bytes without ending its line");
+        return Err(Fault::new(FaultKind::EndlessLine, message));
+    }
+    let Some(end) = end else {
+        return Ok(None);
+    };
+    let side = parse(&unread[..end]).ok_or_else(|| not_a_move(unread))?;
+    unread.drain(..=end);
+    Ok(Some(side))
 }
 
-impl Answers {
-    /// Notes that one more question has been sent.
-    pub(super) fn expect_another(&mut self) {
-        self.expected += 1;
-    }
-
-    /// How many have come.
-    pub(super) fn count(&self) -> usize {
-        self.moves.len()
-    }
-
-    /// Takes all of them, if all have come. Until then, nobody can tell which question each is for.
-    pub(super) fn take_all(&mut self) -> Option<Vec<Side>> {
-        if self.moves.len() < self.expected {
-            return None;
-        }
-        self.expected = 0;
-        Some(mem::take(&mut self.moves))
-    }
-
-    /// What the program has written of a line that it has not ended, if anything.
-    pub(super) fn unfinished_line(&self) -> Option<String> {
-        (!self.unfinished_line.is_empty()).then(|| excerpt(&self.unfinished_line))
-    }
-
-    /// Reads some more of the output.
-    pub(super) fn push(&mut self, output: &[u8]) -> Result<(), Fault> {
-        for piece in output.split_inclusive(|&byte| byte == b'\n') {
-            let text = piece.strip_suffix(b"\n");
-            self.unfinished_line.extend(text.unwrap_or(piece));
-            if self.unfinished_line.len() > MAX_LINE_BYTES {
-                let message = format!(
-                    "the program wrote over {MAX_LINE_BYTES} bytes without ending its line"
-                );
-                return Err(Fault::new(FaultKind::EndlessLine, message));
-            }
-            if text.is_some() {
-                self.end_line()?;
-            }
-        }
-        Ok(())
-    }
-
-    fn end_line(&mut self) -> Result<(), Fault> {
-        let Ok(side) = String::from_utf8_lossy(&self.unfinished_line).parse() else {
-            let message = format!(
-                "the program answered \"{}\", not left or right; write anything else to standard error",
-                excerpt(&self.unfinished_line)
-            );
-            return Err(Fault::new(FaultKind::NotAMove, message));
-        };
-        if self.moves.len() == self.expected {
-            return Err(Fault::new(
-                FaultKind::ExtraAnswer,
-                "it wrote more moves than it was asked for, and nothing shows which ones are extra; write exactly one line for each line read",
-            ));
-        }
-        self.unfinished_line.clear();
-        self.moves.push(side);
-        Ok(())
-    }
+/// The fault for output whose first line is not a move.
+pub(super) fn not_a_move(output: &[u8]) -> Fault {
+    let starts_blank = lines(output).next().is_none_or(<[u8]>::is_empty);
+    let said = match first_text(output) {
+        Some(text) if starts_blank => format!("an empty line and then \"{text}\""),
+        Some(text) => format!("\"{text}\""),
+        None => "an empty line".into(),
+    };
+    let message = format!(
+        "the program answered {said}, not left or right; write anything else to standard error"
+    );
+    Fault::new(FaultKind::NotAMove, message)
 }
 
-fn excerpt(line: &[u8]) -> String {
-    let text = String::from_utf8_lossy(line.trim_ascii());
-    text.chars().take(SHOWN_CHARACTERS).collect()
+/// The fault for output that came while no question was open.
+pub(super) fn unasked(output: &[u8]) -> Fault {
+    let said = first_text(output).map_or("an empty line".into(), |text| format!("\"{text}\""));
+    let message = format!(
+        "it wrote {said} when no question was open; write exactly one line for each line read, and anything else to standard error"
+    );
+    Fault::new(FaultKind::ExtraAnswer, message)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The fault, if the output that was left at a program's end has more moves than it `owed`.
+pub(super) fn extra_moves(output: &[u8], owed: usize) -> Option<Fault> {
+    let message = "by its end it had written more moves than it was asked for; write exactly one line for each line read, and none for the end of the input";
+    let moves = lines(output).filter_map(parse).count();
+    (moves > owed).then(|| Fault::new(FaultKind::ExtraAnswer, message))
+}
 
-    /// What two questions get from `output`, when it comes in pieces of `size` bytes.
-    fn read(output: &str, size: usize) -> Result<Option<Vec<Side>>, FaultKind> {
-        let mut answers = Answers::default();
-        answers.expect_another();
-        answers.expect_another();
-        for piece in output.as_bytes().chunks(size) {
-            answers.push(piece).map_err(|fault| fault.kind)?;
-        }
-        Ok(answers.take_all())
-    }
+/// The start of the first line that is not blank.
+pub(super) fn first_text(output: &[u8]) -> Option<String> {
+    let line = lines(output).find(|line| !line.is_empty())?;
+    let text = String::from_utf8_lossy(line);
+    Some(text.chars().take(SHOWN_CHARACTERS).collect())
+}
 
-    #[test]
-    fn moves_are_given_out_only_when_their_count_is_right_however_they_arrive() {
-        let long_line = "l".repeat(MAX_LINE_BYTES + 1) + "\n";
-        for (output, expected) in [
-            ("left\r\n R \n", Ok(Some(vec![Side::Left, Side::Right]))),
-            ("left\n", Ok(None)),
-            ("left\nright", Ok(None)),
-            ("l\nr\nl\n", Err(FaultKind::ExtraAnswer)),
-            ("l\n\nr\n", Err(FaultKind::NotAMove)),
-            (&long_line, Err(FaultKind::EndlessLine)),
-        ] {
-            for size in 1..=output.len() {
-                assert_eq!(read(output, size), expected, "{output:?} by {size}");
-            }
-        }
-    }
+fn lines(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii)
+}
+
+fn parse(line: &[u8]) -> Option<Side> {
+    str::from_utf8(line).ok()?.parse().ok()
 }

@@ -1,102 +1,159 @@
-//! Asking a user's program for moves. The program reads a line for each question, and writes a line
-//! with its move.
+//! Asking a user's program for moves. The arena writes a line with one question, and reads a line
+//! with the move, before it writes the next.
 
 mod answers;
-mod conversation;
-mod docket;
+mod diagnosis;
 mod group;
 mod process;
 mod program;
 mod question;
-mod receipt;
+mod restarts;
+mod session;
+mod spin;
 mod stderr;
-mod tempo;
-mod worker;
 
-use std::mem;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
-use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
+use tokio::sync::Mutex as AsyncMutex;
 
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
-use conversation::Answer;
-pub(super) use docket::MatchTag;
-use docket::Question;
 pub(crate) use program::Program;
 pub(crate) use question::Protocol;
-pub(super) use receipt::Receipt;
-use worker::{Mailbox, Worker};
+use restarts::Restarts;
+use session::{Answer, BotSession};
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
 pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
 
+/// Which match a question is from.
+#[derive(Clone, Copy)]
+pub(super) struct MatchTag {
+    /// The number that the program knows the match by.
+    pub(super) number: u64,
+    /// Which of the matches under way it is. This chooses the copy of the program.
+    pub(super) slot: usize,
+}
+
 /// One or more copies of a user's program, each of which is restarted after a fault.
 pub(crate) struct Bot {
     pub(super) protocol: Protocol,
-    copies: Vec<Mailbox>,
-    workers: Mutex<JoinSet<bool>>,
-    dismissal: CancellationToken,
+    program: Program,
+    /// A copy has no session from a fault until its next question.
+    copies: Vec<AsyncMutex<Option<BotSession>>>,
+    restarts: Mutex<Restarts>,
+    was_killed: AtomicBool,
 }
 
 impl Bot {
     pub(crate) async fn start(
-        program: &Program,
+        program: Program,
         protocol: Protocol,
         jobs: usize,
         move_timeout: Duration,
     ) -> Result<Self> {
-        let mut copies = Vec::new();
-        let mut workers = JoinSet::new();
-        let dismissal = CancellationToken::new();
-        let is_proven = Arc::default();
-        for _ in 0..jobs {
-            let (worker, mailbox) =
-                Worker::new(program.clone(), move_timeout, Arc::clone(&is_proven));
-            let conversation = worker.start_program().await?;
-            workers.spawn(worker.run(conversation, dismissal.clone()));
-            copies.push(mailbox);
-        }
-        Ok(Self {
+        let bot = Self {
             protocol,
-            copies,
-            workers: Mutex::new(workers),
-            dismissal,
-        })
-    }
-
-    /// Asks for the next move of a match. All of a match's questions go to the same copy, and each
-    /// must wait for the answer to the last.
-    pub(super) async fn ask(&self, tag: MatchTag, game: &History) -> Result<Answer, Fault> {
-        let (reply, answer) = oneshot::channel();
-        let question = Question {
-            tag,
-            line: self.protocol.line(tag.number, game),
-            reply,
+            program,
+            copies: (0..jobs).map(|_| AsyncMutex::default()).collect(),
+            restarts: Mutex::new(Restarts::new(move_timeout)),
+            was_killed: AtomicBool::new(false),
         };
-        let copy = &self.copies[(tag.number % self.copies.len() as u64) as usize];
-        copy.questions.send(question).ok();
-        answer.await.unwrap_or_else(|_| {
-            let stopped = || Fault::new(FaultKind::Crash, "the program was stopped");
-            Err(copy.fatal_fault.get().cloned().unwrap_or_else(stopped))
-        })
+        for (copy, session) in bot.copies.iter().enumerate() {
+            *session.lock().await = Some(bot.start_copy(copy).await?);
+        }
+        Ok(bot)
     }
 
-    /// The fault, if a copy has written more moves than it was asked for.
-    pub(super) fn extra_answer(&self) -> Option<&Fault> {
-        let mut faults = self.copies.iter().filter_map(|copy| copy.fatal_fault.get());
-        faults.find(|fault| fault.kind == FaultKind::ExtraAnswer)
+    /// A new process of the same program, whose standard error is not shown. Dropping it kills it.
+    pub(super) async fn start_again(&self) -> Result<Self> {
+        let move_timeout = self.restarts.lock().timeouts.answer;
+        Self::start(self.program.silenced(), self.protocol, 1, move_timeout).await
     }
 
-    /// Closes every copy's input and waits until they are gone. Returns whether any had to be killed.
-    pub(crate) async fn dismiss(&self) -> bool {
-        self.dismissal.cancel();
-        let workers = mem::take(&mut *self.workers.lock());
-        workers.join_all().await.contains(&true)
+    async fn start_copy(&self, copy: usize) -> Result<BotSession> {
+        let timeouts = self.restarts.lock().timeouts;
+        match self.copies.len() {
+            1 => BotSession::start(&self.program, timeouts).await,
+            _ => BotSession::start(&self.program.numbered(copy + 1), timeouts).await,
+        }
+    }
+
+    /// Asks for the next move of a match.
+    pub(super) async fn ask(&self, tag: MatchTag, game: &History) -> Result<Answer, Fault> {
+        let copy = tag.slot % self.copies.len();
+        let mut held = self.copies[copy].lock().await;
+        // When a run stops early, a match may be dropped while its question is open.
+        if let Some(session) = held.as_mut().filter(|it| it.has_open_question())
+            && let Err(fault) = session.read_answer().await
+        {
+            self.stop_after(&mut held, fault).await;
+        }
+        if let Some(fault) = &self.restarts.lock().fatal_fault {
+            return Err(fault.clone());
+        }
+        let session = match &mut *held {
+            Some(session) => session,
+            None => match Box::pin(self.start_copy(copy)).await {
+                Ok(session) => held.insert(session),
+                Err(error) => {
+                    let fault = Fault::new(FaultKind::Crash, format!("{error:#}"));
+                    return Err(self.restarts.lock().give_up(fault));
+                }
+            },
+        };
+        match session.ask(&self.protocol.line(tag.number, game)).await {
+            Ok(answer) => {
+                if session.answers() == 1 {
+                    self.restarts.lock().note_start_up(session.age());
+                }
+                Ok(answer)
+            }
+            Err(fault) => Err(self.stop_after(&mut held, fault).await),
+        }
+    }
+
+    /// Stops a copy that has had a fault, and returns the fault with its likely cause.
+    async fn stop_after(&self, held: &mut Option<BotSession>, fault: Fault) -> Fault {
+        let Some(session) = held.take() else {
+            return fault;
+        };
+        let answers = session.answers();
+        let has_ever_answered = self.restarts.lock().has_ever_answered;
+        let mut fault = Box::pin(session.shutdown_after(fault, has_ever_answered)).await;
+        if !has_ever_answered
+            && fault.kind == FaultKind::Crash
+            && let Some(mistake) = self.program.likely_mistake()
+        {
+            fault.message += &format!("; {mistake}");
+        }
+        self.restarts.lock().note_fault(fault, answers)
+    }
+
+    /// Closes every copy's input, waits until they are gone, and checks what they left unread.
+    pub(super) async fn shutdown(&self) {
+        let shutdown = async |copy: &AsyncMutex<Option<BotSession>>| {
+            let session = copy.lock().await.take()?;
+            let (was_killed, extra_answer) = session.shutdown().await;
+            self.was_killed.fetch_or(was_killed, Relaxed);
+            extra_answer.map(|fault| self.restarts.lock().give_up(fault))
+        };
+        join_all(self.copies.iter().map(shutdown)).await;
+    }
+
+    /// The fault, if a copy has written more than it was asked for.
+    pub(super) fn extra_answer(&self) -> Option<Fault> {
+        let fatal_fault = self.restarts.lock().fatal_fault.clone();
+        fatal_fault.filter(|fault| fault.kind == FaultKind::ExtraAnswer)
+    }
+
+    /// Whether a copy had to be killed at the shutdown.
+    pub(super) fn was_killed(&self) -> bool {
+        self.was_killed.load(Relaxed)
     }
 }

@@ -1,7 +1,7 @@
 //! A running copy of a user's program, and the bytes that go to and from it.
 
 use std::collections::VecDeque;
-use std::pin::Pin;
+use std::mem;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -9,25 +9,29 @@ use anyhow::{Context, Result};
 use futures_util::future::maybe_done;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout};
-use tokio_util::task::AbortOnDropHandle;
 
 use super::group::Group;
 use super::program::Program;
+use super::spin::SpinReader;
 use super::stderr::StderrTail;
 use crate::arena::clock::timeout;
 
-const READ_BYTES: usize = 8 << 10;
+/// How much is kept of what a program writes after its input is closed.
+const LATE_OUTPUT_BYTES: u64 = 64 << 10;
 
 /// How long the pipes of a killed program may stay open. A process that has left its group can hold
 /// them for ever.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
 
+/// Dropping it kills the program before its input closes.
 pub(super) struct Process {
+    child: Child,
     input: ChildStdin,
     unsent: VecDeque<u8>,
     output: ChildStdout,
-    received: Vec<u8>,
-    child: Child,
+    spin: SpinReader,
+    /// Whether a question has been sent, and no read has yet waited for its answer.
+    is_answer_due: bool,
     has_exited: bool,
     /// Whether output has come since then, which shows that it left the work to a child.
     is_launcher: bool,
@@ -41,8 +45,8 @@ pub(super) struct Exit {
     pub(super) status: Option<ExitStatus>,
     /// Whether it had exited before its input was closed.
     pub(super) was_early: bool,
-    /// Whether it wrote anything that had not been read by then.
-    pub(super) has_late_output: bool,
+    /// The start of what it wrote that had not been read by then.
+    pub(super) late_output: Vec<u8>,
     /// Whether it was killed for using the terminal.
     pub(super) used_terminal: bool,
     /// The end of its standard error.
@@ -51,7 +55,7 @@ pub(super) struct Exit {
 
 impl Process {
     pub(super) async fn start(program: &Program) -> Result<Self> {
-        let (stderr, stderr_pipe) = StderrTail::open(program.show_stderr)?;
+        let (stderr, stderr_pipe) = StderrTail::open(program.stderr_relay())?;
         let mut command = program.command();
         let group = Group::around(&mut command).await;
         let group = group.context("cannot start sh, which stops the bot at the end")?;
@@ -62,11 +66,13 @@ impl Process {
             .stderr(stderr_pipe)
             .spawn()
             .map_err(|error| program.cannot_start(&error))?;
+        let output = child.stdout.take().context("the bot has no output")?;
         Ok(Self {
             input: child.stdin.take().context("the bot has no input")?,
             unsent: VecDeque::new(),
-            output: child.stdout.take().context("the bot has no output")?,
-            received: Vec::with_capacity(READ_BYTES),
+            spin: SpinReader::new(&output)?,
+            output,
+            is_answer_due: false,
             child,
             has_exited: false,
             is_launcher: false,
@@ -75,25 +81,38 @@ impl Process {
         })
     }
 
-    /// Queues text, which is written while [`Self::receive`] waits.
-    pub(super) fn send(&mut self, text: &[u8]) {
-        self.unsent.extend(text);
+    /// Queues a question, which is written while [`Self::read`] waits.
+    pub(super) fn send(&mut self, question: &[u8]) {
+        self.unsent.extend(question);
+        self.is_answer_due = true;
     }
 
-    /// The program's next output, unless that has ended. Nothing is lost if this is cancelled.
-    pub(super) async fn receive(&mut self) -> Option<&[u8]> {
-        self.received.clear();
+    /// Appends some of the output that has already come.
+    pub(super) fn read_now(&mut self, unread: &mut Vec<u8>) {
+        self.spin.read_now(unread);
+    }
+
+    /// Appends the program's next output, and returns whether there was any before its end. Nothing
+    /// is lost if this is cancelled.
+    pub(super) async fn read(&mut self, unread: &mut Vec<u8>) -> bool {
         loop {
+            if self.unsent.is_empty()
+                && mem::take(&mut self.is_answer_due)
+                && self.spin.read_soon(unread)
+            {
+                self.is_launcher |= self.has_exited;
+                return true;
+            }
             tokio::select! {
                 biased;
-                read = self.output.read_buf(&mut self.received) => {
-                    let is_open = matches!(read, Ok(1..));
-                    self.is_launcher |= is_open && self.has_exited;
-                    return is_open.then_some(&self.received);
-                }
                 written = self.input.write(self.unsent.as_slices().0), if !self.unsent.is_empty() => {
                     // If the program has gone, its output says how far it got.
                     self.unsent.drain(..written.unwrap_or(self.unsent.len()));
+                }
+                read = self.output.read_buf(unread) => {
+                    let is_open = matches!(read, Ok(1..));
+                    self.is_launcher |= is_open && self.has_exited;
+                    return is_open;
                 }
                 status = self.child.wait(), if !self.has_exited => {
                     self.has_exited = true;
@@ -110,23 +129,26 @@ impl Process {
     /// Closes the program's input, waits up to `grace` for it to exit, and kills all that is left.
     pub(super) async fn stop(mut self, grace: Duration) -> Exit {
         drop(self.input);
-        let discard = async move { io::copy(&mut self.output, &mut io::sink()).await };
-        let mut discarded = maybe_done(AbortOnDropHandle::new(tokio::spawn(discard)));
+        let mut late_output = Vec::new();
+        let mut reading = Box::pin(maybe_done(async {
+            let mut kept = (&mut self.output).take(LATE_OUTPUT_BYTES);
+            kept.read_to_end(&mut late_output).await.ok();
+            io::copy(&mut self.output, &mut io::sink()).await.ok();
+        }));
         let exit = async {
-            if self.is_launcher {
-                (&mut discarded).await;
+            tokio::select! {
+                status = self.child.wait(), if !self.is_launcher => status,
+                () = &mut reading => self.child.wait().await,
             }
-            self.child.wait().await
         };
         let status = timeout(grace, exit).await;
         let used_terminal = timeout(CLOSE_TIMEOUT, self.group.end()).await;
         self.child.kill().await.ok();
-        timeout(CLOSE_TIMEOUT, &mut discarded).await;
-        let late_bytes = Pin::new(&mut discarded).take_output();
+        timeout(CLOSE_TIMEOUT, reading).await;
         Exit {
             status: status.and_then(Result::ok),
             was_early: self.has_exited && !self.is_launcher,
-            has_late_output: matches!(late_bytes, Some(Ok(Ok(1..)))),
+            late_output,
             used_terminal: used_terminal == Some(true),
             stderr: self.stderr.finish(CLOSE_TIMEOUT).await,
         }

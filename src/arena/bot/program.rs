@@ -15,20 +15,48 @@ const MAX_SHEBANG_BYTES: u64 = 512;
 pub(crate) struct Program {
     name: String,
     arguments: Vec<String>,
-    /// Shows the user a line of the program's standard error.
-    pub(super) show_stderr: fn(&str),
+    /// What each line of its standard error is marked with, if other programs run beside it.
+    label: Option<String>,
+    /// Shows the user such a line.
+    show_stderr: fn(&str),
 }
 
 impl Program {
     /// Splits `command` into words by the rules of this platform.
-    pub(crate) fn new(command: &str, show_stderr: fn(&str)) -> Result<Self> {
+    pub(crate) fn new(command: &str, label: Option<String>, show_stderr: fn(&str)) -> Result<Self> {
         let mut words = split(command, cfg!(windows))?;
         ensure!(!words.is_empty(), "the command is empty");
         Ok(Self {
             name: words.remove(0),
             arguments: words,
+            label,
             show_stderr,
         })
+    }
+
+    /// The same program, with the number of a copy in its label.
+    pub(super) fn numbered(&self, copy: usize) -> Self {
+        Self {
+            label: self.label.as_ref().map(|label| format!("{label} {copy}")),
+            ..self.clone()
+        }
+    }
+
+    /// The same program, with its standard error hidden.
+    pub(super) fn silenced(&self) -> Self {
+        Self {
+            show_stderr: |_| {},
+            ..self.clone()
+        }
+    }
+
+    /// A function that shows the user a line of the program's standard error.
+    pub(super) fn stderr_relay(&self) -> impl Fn(&str) + Send + use<> {
+        let (label, show) = (self.label.clone(), self.show_stderr);
+        move |line| match &label {
+            Some(label) => show(&format!("[{label}] {line}")),
+            None => show(line),
+        }
     }
 
     pub(super) fn command(&self) -> Command {

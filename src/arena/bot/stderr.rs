@@ -23,7 +23,7 @@ pub(super) struct StderrTail {
 
 impl StderrTail {
     /// Makes a pipe for a program to write to. A thread of its own gives each line to `show`.
-    pub(super) fn open(show: fn(&str)) -> io::Result<(Self, PipeWriter)> {
+    pub(super) fn open(show: impl Fn(&str) + Send + 'static) -> io::Result<(Self, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         let (on_close, closed) = oneshot::channel();
         let lines = Arc::default();
@@ -35,14 +35,14 @@ impl StderrTail {
         Ok((Self { lines, closed }, writer))
     }
 
-    /// The lines once the pipe has closed, or after `patience` if something still holds it open.
-    pub(super) async fn finish(self, patience: Duration) -> Vec<String> {
-        timeout(patience, self.closed).await.ok();
+    /// The lines once the pipe has closed, or after `limit` if something still holds it open.
+    pub(super) async fn finish(self, limit: Duration) -> Vec<String> {
+        timeout(limit, self.closed).await.ok();
         self.lines.lock().drain(..).collect()
     }
 }
 
-fn relay(stderr: PipeReader, kept: &Mutex<VecDeque<String>>, show: fn(&str)) {
+fn relay(stderr: PipeReader, kept: &Mutex<VecDeque<String>>, show: impl Fn(&str)) {
     let mut stderr = BufReader::new(stderr);
     let mut bytes = Vec::new();
     while let Ok(1..) = (&mut stderr)

@@ -9,7 +9,7 @@ use clap::value_parser;
 
 use super::file;
 use crate::arena::{
-    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder, Rows,
+    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder, Role, Rows,
     Schedule,
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
@@ -21,6 +21,9 @@ use crate::rows::Format;
 
 /// How long a match tries to resume after its stream is lost.
 const RESUME_FOR: Duration = Duration::from_secs(10);
+
+/// How many matches are played at once on a server, or when no program plays.
+const USUAL_CONCURRENCY: u32 = 32;
 
 #[derive(clap::Args)]
 #[command(
@@ -110,10 +113,10 @@ pub(in crate::cli) struct ArenaArgs {
     /// The first seed; the rest count up from it
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many matches to play at once; it is at least --jobs, and at most what 1 GiB holds
-    #[arg(short, long, value_name = "N", default_value_t = 32)]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
-    concurrency: u32,
+    /// How many matches to play at once; without this, each copy of a program plays one at a time,
+    /// unless there is a --server
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    concurrency: Option<u32>,
     /// Write each finished match to this new file, as a line of JSON
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -128,7 +131,13 @@ impl ArenaArgs {
     /// Starts the programs that are to play `schedule`.
     pub(super) async fn arena(&self, schedule: Schedule) -> Result<Arena> {
         let recorder = self.record.as_deref().map(Recorder::create).transpose()?;
-        let concurrency = self.concurrency.max(self.jobs.into());
+        let is_one_at_a_time = self.has_program() && self.connection.server.is_none();
+        let default = if is_one_at_a_time {
+            1
+        } else {
+            USUAL_CONCURRENCY
+        };
+        let concurrency = self.concurrency.unwrap_or(default).max(self.jobs.into());
         Ok(Arena {
             lineup: Arc::new(self.lineup().await?),
             concurrency: schedule.matches().min(concurrency.into()) as usize,
@@ -179,12 +188,15 @@ impl ArenaArgs {
         };
         let server = self.connection.open(settings).await?;
         let bot = match &self.bot {
-            Some(command) => self.program(command, None).await.context("--bot")?,
+            Some(command) => self
+                .program(Role::Bot, command, None)
+                .await
+                .context("--bot")?,
             None => built_in(self.strategy, self.mistake_rate, "--mistake-rate")?,
         };
         let baseline = match &self.baseline {
             Some(command) => Some(
-                self.program(command, self.baseline_protocol)
+                self.program(Role::Baseline, command, self.baseline_protocol)
                     .await
                     .context("--baseline")?,
             ),
@@ -192,7 +204,7 @@ impl ArenaArgs {
         };
         let opponent = match &self.opponent_bot {
             Some(command) => self
-                .program(command, self.opponent_protocol)
+                .program(Role::Opponent, command, self.opponent_protocol)
                 .await
                 .context("--opponent-bot")?,
             None => built_in(
@@ -210,11 +222,19 @@ impl ArenaArgs {
     }
 
     /// Starts a program, which may have a protocol of its own.
-    async fn program(&self, command: &str, protocol: Option<Protocol>) -> Result<Contestant> {
-        let program = Program::new(command, text::relay)?;
+    async fn program(
+        &self,
+        role: Role,
+        command: &str,
+        protocol: Option<Protocol>,
+    ) -> Result<Contestant> {
+        let commands = [&self.bot, &self.baseline, &self.opponent_bot];
+        let is_alone = commands.into_iter().flatten().count() == 1 && self.jobs == 1;
+        let label = (!is_alone).then(|| role.to_string());
+        let program = Program::new(command, label, text::relay)?;
         let protocol = protocol.unwrap_or(self.protocol);
         let bot = Bot::start(
-            &program,
+            program,
             protocol,
             self.jobs.into(),
             self.move_timeout.into(),

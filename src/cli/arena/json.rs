@@ -4,7 +4,8 @@ use hdrhistogram::Histogram;
 use serde_json::{Value, json};
 
 use crate::arena::{
-    Ending, Failures, Fault, InMatch, Lineup, Mistake, Report, Results, Role, Tally,
+    Ending, Failures, Fault, InMatch, Lineup, Mistake, Report, Results, Role, SmallestMistake,
+    Tally,
 };
 use crate::game::letters;
 use crate::record::RowName;
@@ -13,7 +14,7 @@ pub(super) fn of(report: &Report) -> Value {
     let mut object = tally(&report.scoreboard.bot);
     object["ending"] = json!(report.ending);
     object["seconds"] = json!(report.elapsed.as_secs_f64());
-    if let Some(smallest) = &report.smallest_mistake {
+    if let Some(SmallestMistake::Confirmed(smallest)) = &report.smallest_mistake {
         object["smallestMistake"] = mistake(smallest);
         object["smallestMistake"]["bestLine"] = json!(letters::write(&smallest.best_line()));
     }

@@ -29,14 +29,7 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
         arena = args.arena(schedule) => arena?,
         status = signals.next() => return Ok(status.into()),
     };
-    let lineup = Arc::clone(&arena.lineup);
-    let exit = play_and_report(arena, &mut signals, args.json).await;
-    // The report comes first, since a program may be slow to exit. Another signal ends the wait.
-    tokio::select! {
-        () = dismiss(&lineup) => {}
-        _ = signals.next() => {}
-    }
-    exit
+    play_and_report(arena, &mut signals, args.json).await
 }
 
 async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> Result<ExitCode> {
@@ -56,10 +49,15 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
         outcome = &mut playing => (outcome??, None),
         status = signals.next() => {
             interrupt.cancel();
-            (playing.await??, Some(status))
+            // A program may be slow to exit, and another signal ends the wait for it.
+            tokio::select! {
+                outcome = playing => (outcome??, Some(status)),
+                _ = signals.next() => return Ok(status.into()),
+            }
         }
     };
     progress.stop();
+    note_killed(&lineup);
 
     let mut out = anstream::stdout();
     let written = match &outcome {
@@ -95,8 +93,8 @@ fn exit_status(report: &Report, signal_status: Option<u8>) -> u8 {
     }
 }
 
-async fn dismiss(lineup: &Lineup) {
-    for role in lineup.dismiss().await {
+fn note_killed(lineup: &Lineup) {
+    for role in lineup.killed() {
         text::report_note(format!(
             "the {role} was killed, because it had not exited within --move-timeout of the end of its input"
         ));

@@ -7,7 +7,8 @@ use hdrhistogram::Histogram;
 
 use super::rating;
 use crate::arena::{
-    Ending, Failures, FaultKind, InMatch, Lineup, Mistake, Repeats, Report, Role, Tally,
+    Ending, Failures, FaultKind, InMatch, Lineup, Mistake, Repeats, Report, Role, SmallestMistake,
+    Tally,
 };
 use crate::cli::render::{BAD, FAINT, STRONG, WIDTH, count, row, wrap};
 use crate::cli::text::printable;
@@ -35,8 +36,15 @@ pub(super) fn write(out: &mut impl Write, report: &Report, lineup: &Lineup) -> i
         write_speeds(out, tally, report.elapsed)?;
         write_worst(out, &tally.worst)?;
     }
-    if let Some(mistake) = &report.smallest_mistake {
-        write_smallest(out, mistake)?;
+    match &report.smallest_mistake {
+        Some(SmallestMistake::Confirmed(mistake)) => write_smallest(out, mistake)?,
+        Some(SmallestMistake::DependsOnEarlierQuestions) => {
+            writeln!(
+                out,
+                "\nIts mistakes depend on earlier questions, or on chance."
+            )?;
+        }
+        None => {}
     }
     for (role, tally) in scoreboard.tallies() {
         for (&kind, failures) in &tally.failures {

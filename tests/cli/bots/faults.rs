@@ -42,14 +42,13 @@ fn every_move_that_is_counted_is_the_one_that_the_bot_chose() {
         r#"printf "$m\n$m\n""#,
         "echo $m; sleep 0.01; echo $m",
     ];
-    const OTHER_SLIPS: [&str; 7] = [
+    const OTHER_SLIPS: [&str; 6] = [
         ":",
         "sleep 0.02; echo $m",
         "sleep 0.4; echo $m",
         "exit 3",
         "echo junk",
         "echo junk; echo $m",
-        "echo $m; echo junk",
     ];
     let check = |seed: u64| {
         let mut rng = Rng::with_seed(seed);
@@ -90,46 +89,62 @@ fn every_move_that_is_counted_is_the_one_that_the_bot_chose() {
 }
 
 #[test]
-fn a_repeat_that_a_skip_cancels_is_found_when_the_questions_are_asked_again() {
-    let program = bot(r#"case $1 in 10) echo l; echo l;; 11) ;; *) echo r;; esac"#);
-    let folder = TempDir::new().unwrap();
-    let rows = "5 5\n".repeat(190) + "10 5\n11 5\n5 5\n";
-    fs::write(folder.path().join("rows"), rows).unwrap();
-    let mut command = arena(&program, "--file rows -c 400 --move-timeout 300ms");
-    let (found, status) = report(command.current_dir(&folder));
-    assert_eq!(
-        (status, &found["failures"][0]["kind"]),
-        (1, &json!("extraAnswer"))
-    );
+fn output_with_no_question_open_spoils_the_run_whenever_it_comes() {
+    for (body, words) in [
+        (r#"printf "l\nl\n""#, r#"wrote "l" when no question"#),
+        (r#"printf "l\nscore 5\n""#, r#"wrote "score 5" when"#),
+        (r#"printf "l\n\n""#, "wrote an empty line when"),
+        // From its second answer on, it is one behind. Only the count at the end can show that.
+        (
+            "n=$((n + 1)); [ $n = 2 ] && echo l; sleep 0.05; echo l",
+            "one line for each line read",
+        ),
+    ] {
+        let folder = TempDir::new().unwrap();
+        let mut command = arena(&bot(body), "-n 2 --length 6 --record games");
+        let (found, status) = report(command.current_dir(&folder));
+        let failure = &found["failures"][0];
+        assert_eq!((status, &failure["kind"]), (1, &json!("extraAnswer")));
+        assert!(
+            failure["message"].as_str().unwrap().contains(words),
+            "{found}"
+        );
+        assert!(found.get("pointsLost").is_none() && !folder.path().join("games").exists());
+    }
 }
 
 #[test]
-fn a_repeat_that_a_later_fault_would_hide_is_never_counted() {
-    for (fault, flags) in [
-        ("exit 3", "-c 1"),
-        ("echo junk", "-c 4"),
-        ("sleep 100", "-c 1 --protocol json"),
-    ] {
-        // It is slow enough for no read to find two answers, and slips only before its restart.
-        let slips = format!(
-            "n=$((n + 1)); [ -e slipped ] && n=0; sleep 0.003; case $n in 30) echo $m; sleep 0.003; echo $m;; 40) touch slipped; {fault};; *) echo $m;; esac"
-        );
-        let numbers = r#"row=${row##*remaining?:?}; row=${row%%]*}; IFS=" ,"; set -- $row; last=${row##*[ ,]}"#;
-        let program = bot(&format!("{numbers}; {SCRAMBLED}; {slips}"));
-        let folder = TempDir::new().unwrap();
-        let flags = format!("-n 16 --length 8 --move-timeout 500ms --record games {flags}");
-        let (found, status) = report(arena(&program, &flags).current_dir(&folder));
-        let records = json_lines(&folder.path().join("games"));
-        let was_seen = found["failures"][0]["kind"] == "extraAnswer";
-        assert_eq!(
-            (status, records.len()),
-            (1, if was_seen { 0 } else { 15 }),
-            "{found}"
-        );
-        for (row, letter) in records.iter().flat_map(decisions) {
-            assert_eq!(letter, scrambled(&row), "{flags}");
-        }
+fn a_farewell_after_the_end_of_the_input_is_harmless() {
+    let program = "sh -c 'while read -r row; do echo l; done; echo goodbye'";
+    assert_eq!(report(&mut arena(program, "-n 4")).1, 0);
+}
+
+#[test]
+fn a_bot_that_takes_each_read_for_one_question_works_at_any_concurrency() {
+    let program = r#"sh -c 'while [ "$(dd bs=4096 count=1 2> /dev/null)" ]; do echo l; done'"#;
+    for flags in ["", "-c 8"] {
+        let (found, status) = report(&mut arena(program, &format!("-n 16 --length 8 {flags}")));
+        assert_eq!((status, &found["finished"]), (0, &json!(16)));
     }
+}
+
+#[test]
+fn a_program_that_answers_once_and_exits_is_started_only_a_dozen_times() {
+    for flags in ["", "-c 32", "--length 2..3"] {
+        let folder = TempDir::new().unwrap();
+        let program = "sh -c 'echo >> starts; read -r row; echo l'";
+        let (found, status) = report(arena(program, flags).current_dir(&folder));
+        assert_eq!((status, &found["ending"]), (1, &json!("failing")));
+        assert_eq!(fs::read(folder.path().join("starts")).unwrap().len(), 12);
+    }
+}
+
+#[test]
+fn a_launchers_banner_is_shown_from_its_first_line_that_has_text() {
+    let npm = r#"sh -c 'echo; sleep 0.05; echo "> bot@1.0.0 start"; cat > /dev/null'"#;
+    let (found, _) = report(&mut arena(npm, "-n 1"));
+    let message = found["failures"][0]["message"].as_str().unwrap();
+    assert!(message.contains("then \"> bot@1.0.0 start\""), "{message}");
 }
 
 #[test]
@@ -143,7 +158,7 @@ fn a_move_that_comes_before_the_only_question_is_not_its_answer() {
 }
 
 #[test]
-fn a_slip_on_a_row_that_was_made_up_costs_only_the_smallest_mistake() {
+fn a_fault_on_a_row_that_was_made_up_costs_only_the_smallest_mistake() {
     let program = bot(&format!("[ $1 -le 3 ] && echo l; {GREEDY}"));
     let (found, status) = report(&mut arena(&program, "-n 20 --min 10"));
     assert_eq!((status, &found["finished"]), (0, &json!(20)));

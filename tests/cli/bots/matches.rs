@@ -1,6 +1,6 @@
 //! Which matches are played: the JSON protocol, a program as the opponent, and rows from a file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 
 use coinrow::{Position, Row, Side};
@@ -55,6 +55,38 @@ fn each_json_question_follows_from_the_last_one_with_its_match_number() {
             }
         }
         assert!(last.len() > 10);
+    }
+}
+
+#[test]
+fn each_process_plays_one_whole_match_at_a_time() {
+    let folder = TempDir::new().unwrap();
+    let mut command = arena(&logging_bot("bot$$"), "-n 40 -j 3 --protocol json");
+    command.args(["--opponent-bot", &logging_bot("opponent$$")]);
+    command.args(["--baseline", &logging_bot("baseline$$")]);
+    assert_eq!(report(command.current_dir(&folder)).1, 0);
+    let files: Vec<_> = fs::read_dir(&folder).unwrap().collect();
+    assert!(files.len() >= 9);
+    for file in files {
+        let questions = json_lines(&file.unwrap().path());
+        assert!(questions.is_sorted_by_key(|it| it["match"].as_u64()));
+    }
+}
+
+#[test]
+fn standard_error_is_labelled_only_if_several_programs_run() {
+    let chatty = bot("echo hello >&2; echo l");
+    for (flags, expected) in [
+        (&[][..], &["hello"][..]),
+        (
+            &["--baseline", &chatty],
+            &["[baseline] hello", "[bot] hello"],
+        ),
+        (&["-j2"], &["[bot 1] hello", "[bot 2] hello"]),
+    ] {
+        let output = arena(&chatty, "-n 4").args(flags).output().unwrap();
+        let text = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(Vec::from_iter(BTreeSet::from_iter(text.lines())), expected);
     }
 }
 

@@ -65,6 +65,20 @@ fn a_greedy_bots_smallest_mistake_is_four_numbers_under_ten() {
 }
 
 #[test]
+fn a_mistake_that_a_new_process_does_not_make_is_put_down_to_earlier_questions() {
+    // It is right about two numbers the first time, and then always gives that same answer.
+    let cached = bot("[ $m ] || { [ $1 -ge $last ] && m=l || m=r; }; echo $m");
+    let output = arena(&cached, "-n 40 --length 2").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        text.contains("mistakes depend on earlier questions"),
+        "{text}"
+    );
+    let (found, _) = report(&mut arena(&cached, "-n 40 --length 2"));
+    assert!(found["mistakes"].as_u64() > Some(0) && found.get("smallestMistake").is_none());
+}
+
+#[test]
 fn a_comparison_stops_when_it_is_clear_and_sets_the_exit_status() {
     let (greedy, lefty) = (bot(GREEDY), bot("echo l"));
     for (new, old, verdict, exit) in [

@@ -1,0 +1,73 @@
+//! Whether a program is started again after a fault, and how long it then has to start.
+
+use std::time::Duration;
+
+use super::session::Timeouts;
+use crate::arena::fault::{Fault, FaultKind};
+
+/// How much longer the first answer may take, while the program starts.
+const START_UP: Duration = Duration::from_secs(10);
+
+/// After a restart it may take at most twice as long as it did then, and this much more.
+const RESTART_SLACK: Duration = Duration::from_secs(1);
+
+/// A program is given up on after this many processes in a row have each answered once and exited.
+/// One that has never answered gets half as many, or two timeouts.
+const MAX_FAILED_STARTS: u32 = 12;
+
+/// What all the copies of a program have done so far.
+pub(super) struct Restarts {
+    pub(super) timeouts: Timeouts,
+    pub(super) has_ever_answered: bool,
+    /// Why it is not started again, if it is not.
+    pub(super) fatal_fault: Option<Fault>,
+    failed_starts: u32,
+}
+
+impl Restarts {
+    pub(super) fn new(move_timeout: Duration) -> Self {
+        Self {
+            timeouts: Timeouts {
+                answer: move_timeout,
+                start_up: START_UP,
+            },
+            has_ever_answered: false,
+            fatal_fault: None,
+            failed_starts: 0,
+        }
+    }
+
+    /// Notes how long a process took to give its first answer.
+    pub(super) fn note_start_up(&mut self, time: Duration) {
+        if !self.has_ever_answered {
+            self.has_ever_answered = true;
+            self.timeouts.start_up = START_UP.min(2 * time + RESTART_SLACK);
+        }
+    }
+
+    /// Counts the fault of a process that had given `answers`, and marks it if it is the last.
+    pub(super) fn note_fault(&mut self, fault: Fault, answers: u64) -> Fault {
+        self.failed_starts = match fault.kind {
+            FaultKind::ExtraAnswer => MAX_FAILED_STARTS,
+            FaultKind::Timeout if !self.has_ever_answered => {
+                self.failed_starts + MAX_FAILED_STARTS / 2
+            }
+            _ if !self.has_ever_answered => self.failed_starts + 2,
+            FaultKind::Crash if answers == 1 => self.failed_starts + 1,
+            _ => 0,
+        };
+        if self.failed_starts < MAX_FAILED_STARTS {
+            return fault;
+        }
+        self.give_up(fault)
+    }
+
+    pub(super) fn give_up(&mut self, mut fault: Fault) -> Fault {
+        fault.is_fatal = true;
+        // An extra answer spoils the whole run, so no other fault may hide it.
+        if self.fatal_fault.is_none() || fault.kind == FaultKind::ExtraAnswer {
+            self.fatal_fault = Some(fault.clone());
+        }
+        fault
+    }
+}

@@ -1,0 +1,68 @@
+//! Reading a pipe without going to sleep.
+//!
+//! A fast program answers in microseconds, and waking an idle core takes several times as long. So
+//! the arena retries its read for a moment before it blocks.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tokio::process::ChildStdout;
+
+/// How long a read is retried.
+const SPIN_TIME: Duration = Duration::from_micros(100);
+
+/// A program that has twice in a row been slower than that is given the chance only this seldom.
+const SLOW_SPIN_INTERVAL: u32 = 32;
+
+pub(super) struct SpinReader {
+    /// A second handle to the program's output. tokio's own reads only after its event loop has
+    /// seen data. Only on Unix is such a pipe non-blocking, so elsewhere nothing is ever read here.
+    pipe: Option<File>,
+    /// How many answers in a row have not been read by spinning.
+    misses: u32,
+}
+
+impl SpinReader {
+    #[cfg(unix)]
+    pub(super) fn new(output: &ChildStdout) -> io::Result<Self> {
+        use std::os::fd::AsFd;
+
+        let pipe = Some(output.as_fd().try_clone_to_owned()?.into());
+        Ok(Self { pipe, misses: 0 })
+    }
+
+    #[cfg(not(unix))]
+    pub(super) fn new(_: &ChildStdout) -> io::Result<Self> {
+        Ok(Self {
+            pipe: None,
+            misses: 0,
+        })
+    }
+
+    /// Appends some of the output that has already come, and returns whether there was any.
+    pub(super) fn read_now(&mut self, unread: &mut Vec<u8>) -> bool {
+        let mut buffer = [0; 256];
+        let read = self.pipe.as_mut().map(|pipe| pipe.read(&mut buffer));
+        let count = read.and_then(Result::ok).unwrap_or(0);
+        unread.extend(&buffer[..count]);
+        count > 0
+    }
+
+    /// The same, but it keeps trying for a moment if the program is usually that fast.
+    pub(super) fn read_soon(&mut self, unread: &mut Vec<u8>) -> bool {
+        let is_worth_it = self.misses < 2 || self.misses.is_multiple_of(SLOW_SPIN_INTERVAL);
+        let start = Instant::now();
+        while is_worth_it && start.elapsed() < SPIN_TIME {
+            // The program may be waiting for this very core.
+            thread::yield_now();
+            if self.read_now(unread) {
+                self.misses = 0;
+                return true;
+            }
+        }
+        self.misses = self.misses.wrapping_add(1);
+        false
+    }
+}

@@ -1,0 +1,46 @@
+//! One match of the schedule, as the bot plays it and as any baseline does.
+
+use futures_util::future::join;
+
+use super::bot::MatchTag;
+use super::game::{self, MatchResult, MatchTags};
+use super::lineup::Lineup;
+use super::schedule::Fixture;
+
+pub(super) struct Round {
+    pub(super) fixture: Fixture,
+    pub(super) bot: MatchResult,
+    pub(super) baseline: Option<MatchResult>,
+}
+
+impl Round {
+    /// `slot` says which of the rounds under way this is.
+    pub(super) async fn play(lineup: &Lineup, fixture: Fixture, slot: usize) -> Self {
+        // The opponent plays each fixture against both, so it needs two numbers for it.
+        let play = |rated, place_in_round: u64| {
+            let tag = |number| MatchTag { number, slot };
+            let tags = MatchTags {
+                rated: tag(fixture.number),
+                opponent: tag((fixture.number - 1) * lineup.matches_per_round() + place_in_round),
+            };
+            game::play(lineup, rated, &fixture, tags)
+        };
+        let bot = play(&lineup.bot, 1);
+        let baseline = async {
+            match &lineup.baseline {
+                Some(baseline) => Some(play(baseline, 2).await),
+                None => None,
+            }
+        };
+        let (bot, baseline) = match lineup.opponent.program() {
+            // A program must not be asked about the two matches in turn.
+            Some(_) => (bot.await, baseline.await),
+            None => join(bot, baseline).await,
+        };
+        Self {
+            fixture,
+            bot,
+            baseline,
+        }
+    }
+}
