@@ -35,7 +35,7 @@ pub fn run() {
         7,
         [
             &mut || timed(&mut example, "lost 30001 points"),
-            &mut || timed(&mut arena(coinrow(), 1000), "per match: 30.00"),
+            &mut || timed(&mut arena(coinrow(), 1000), "loses 30.00 points a match"),
         ],
     );
     measure::heading(

@@ -79,7 +79,7 @@ impl Lineup {
     }
 
     /// The contestants that are users' programs.
-    pub(super) fn programs(&self) -> impl Iterator<Item = (Role, &Bot)> {
+    pub(crate) fn programs(&self) -> impl Iterator<Item = (Role, &Bot)> {
         [Role::Bot, Role::Baseline, Role::Opponent]
             .into_iter()
             .filter_map(|role| Some((role, self.get(role)?.program()?)))

@@ -22,7 +22,6 @@ use super::scoreboard::Scoreboard;
 use super::shrink::{SmallestMistake, smallest_mistake};
 use super::stats::Verdict;
 use super::tally::Tally;
-use crate::game::Player;
 use crate::solver::Oracle;
 
 /// About how much memory the matches that are under way may take.
@@ -91,7 +90,7 @@ impl Arena {
         let playing = self.play(&mut scoreboard, on_match);
         let ending = interrupt.run_until_cancelled(playing).await;
         let elapsed = start.elapsed();
-        scoreboard.end_seed();
+        scoreboard.end_open_rows();
         let is_whole = matches!(ending, Some(Ok(Ending::Complete | Ending::Decided)));
         if is_whole {
             let asking = self.ask_again(&mut scoreboard);
@@ -146,19 +145,14 @@ impl Arena {
             .boxed();
         while let Some(round) = rounds.next().await.transpose()? {
             self.record(&round)?;
-            let ends_seed = round.fixture.seat == Player::Second;
             scoreboard.add(round);
             on_match(scoreboard);
             if scoreboard.is_hopeless() {
                 return Ok(Ending::Failing);
             }
-            if ends_seed {
-                scoreboard.end_seed();
-                let is_clear =
-                    matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse));
-                if is_clear && schedule.may_stop_early() {
-                    return Ok(Ending::Decided);
-                }
+            let is_clear = matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse));
+            if is_clear && schedule.may_stop_early() {
+                return Ok(Ending::Decided);
             }
         }
         Ok(Ending::Complete)

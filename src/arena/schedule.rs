@@ -1,5 +1,8 @@
 //! Which matches a run plays. Each row is played from the first seat and then from the second.
 
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
 use crate::game::{Player, Row};
 use crate::play::MixedDeal;
 use crate::record::RowName;
@@ -21,8 +24,26 @@ pub(crate) enum Rows {
 }
 
 pub(crate) struct ListedRow {
-    pub(crate) name: RowName,
-    pub(crate) row: Row,
+    name: RowName,
+    row: Row,
+    /// The places of the first and the last row in the file that have these same numbers.
+    copies: RangeInclusive<u64>,
+}
+
+impl Rows {
+    pub(crate) fn listed(rows: Vec<(RowName, Row)>) -> Self {
+        let mut places: HashMap<&[i64], RangeInclusive<u64>> = HashMap::new();
+        for (place, (_, row)) in (0..).zip(&rows) {
+            let copies = places.entry(row.numbers()).or_insert(place..=place);
+            *copies = *copies.start()..=place;
+        }
+        let listed = |(name, row): &(RowName, Row)| ListedRow {
+            name: name.clone(),
+            row: row.clone(),
+            copies: places[row.numbers()].clone(),
+        };
+        Self::Listed(rows.iter().map(listed).collect())
+    }
 }
 
 /// One match of the schedule.
@@ -30,7 +51,11 @@ pub(crate) struct ListedRow {
 pub(crate) struct Fixture {
     /// Its place in the run, from 1.
     pub(super) number: u64,
-    pub(super) row: Row,
+    pub(crate) row: Row,
+    /// It is the same for all the matches on a row, even if a file has that row several times.
+    pub(super) row_key: u64,
+    /// Whether it is the last of those matches.
+    pub(super) ends_row: bool,
     /// It is absent if the seed dealt the row.
     pub(crate) name: Option<RowName>,
     /// It decides a built-in strategy's chances.
@@ -57,16 +82,22 @@ impl Schedule {
     pub(super) fn fixture(&self, index: u64) -> Fixture {
         let place = index / 2;
         let seed = self.first_seed.wrapping_add(place);
-        let (row, name) = match &self.rows {
-            Rows::Dealt { deal, .. } => (deal.row(seed), None),
+        let (row, name, copies) = match &self.rows {
+            Rows::Dealt { deal, .. } => (deal.row(seed), None, place..=place),
             Rows::Listed(rows) => {
                 let listed = &rows[place as usize];
-                (listed.row.clone(), Some(listed.name.clone()))
+                (
+                    listed.row.clone(),
+                    Some(listed.name.clone()),
+                    listed.copies.clone(),
+                )
             }
         };
         Fixture {
             number: index + 1,
             row,
+            row_key: *copies.start(),
+            ends_row: index == 2 * copies.end() + 1,
             name,
             seed,
             seat: [Player::First, Player::Second][(index % 2) as usize],

@@ -1,108 +1,132 @@
 //! Everyone's figures so far.
 
+use std::collections::BTreeMap;
+use std::mem;
+
 use anyhow::Result;
 
 use super::game::MatchResult;
 use super::lineup::{Lineup, Role};
 use super::round::Round;
+use super::row_sums::RowSums;
 use super::schedule::{Fixture, Schedule};
-use super::stats::DifferenceBounds;
-use super::stats::{ConfidenceSequence, Verdict};
+use super::stats::{ConfidenceSequence, DifferenceBounds, Verdict};
 use super::tally::Tally;
-use crate::analysis::Summary;
-use crate::game::Player;
 
 pub(crate) struct Scoreboard {
     pub(crate) bot: Tally,
     pub(crate) baseline: Option<Baseline>,
-    /// If the opponent is a program: its matches against the bot, and all its faults.
-    pub(crate) opponent: Option<Tally>,
+    /// It is present if the opponent is a program.
+    pub(crate) opponent: Option<Opponent>,
+    /// The rows that have had some of their matches, by their keys.
+    open_rows: BTreeMap<u64, RowSums>,
 }
 
 /// The baseline's own figures, and how the bot's compare with them.
 pub(crate) struct Baseline {
     pub(crate) tally: Tally,
-    /// The bot's score, less the baseline's.
+    /// The bot's score minus the baseline's.
     pub(crate) score: ConfidenceSequence,
-    /// The points that the bot lost, less those that the baseline lost.
+    /// The points that the bot lost, minus those that the baseline lost.
     pub(crate) points_lost: ConfidenceSequence,
 }
 
-impl Baseline {
-    fn new(name: String, bounds: DifferenceBounds) -> Result<Self> {
-        Ok(Self {
-            tally: Tally::new(name)?,
-            score: ConfidenceSequence::new(bounds.score),
-            points_lost: ConfidenceSequence::new(bounds.points_lost),
-        })
-    }
-
-    /// Compares how the bot and the baseline did in the same match from `seat`.
-    fn compare(&mut self, seat: Player, bot: &Summary, baseline: &Summary) {
-        self.score
-            .add_match((bot.scores[seat] - baseline.scores[seat]) as f64);
-        let more_lost = bot.accuracy[seat].points_lost - baseline.accuracy[seat].points_lost;
-        self.points_lost.add_match(more_lost as f64);
-    }
+pub(crate) struct Opponent {
+    /// Its matches against the bot, and all its faults.
+    pub(crate) tally: Tally,
+    /// The bot's score minus the opponent's.
+    pub(crate) lead: ConfidenceSequence,
 }
 
 impl Scoreboard {
     pub(super) fn new(lineup: &Lineup, schedule: &Schedule) -> Result<Self> {
-        let baseline = match &lineup.baseline {
-            None => None,
-            Some(baseline) => {
-                let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
-                Some(Baseline::new(baseline.name.clone(), bounds)?)
-            }
-        };
-        let opponent = lineup
-            .opponent
-            .program()
-            .map(|_| Tally::new(lineup.opponent.name.clone()));
-        Ok(Self {
+        let mut scoreboard = Self {
             bot: Tally::new(lineup.bot.name.clone())?,
-            baseline,
-            opponent: opponent.transpose()?,
-        })
+            baseline: None,
+            opponent: None,
+            open_rows: BTreeMap::new(),
+        };
+        if let Some(baseline) = &lineup.baseline {
+            let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
+            scoreboard.baseline = Some(Baseline {
+                tally: Tally::new(baseline.name.clone())?,
+                score: ConfidenceSequence::new(bounds.score),
+                points_lost: ConfidenceSequence::new(bounds.points_lost),
+            });
+        }
+        if lineup.opponent.program().is_some() {
+            // The opponent's two scores are ones that the bot could have had from the same seats.
+            let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
+            scoreboard.opponent = Some(Opponent {
+                tally: Tally::new(lineup.opponent.name.clone())?,
+                lead: ConfidenceSequence::new(bounds.score),
+            });
+        }
+        Ok(scoreboard)
     }
 
     pub(super) fn add(&mut self, round: Round) {
         let fixture = &round.fixture;
+        self.open_rows
+            .entry(fixture.row_key)
+            .or_default()
+            .add(&round);
+        let mut opponent = self.opponent.as_mut().map(|it| &mut it.tally);
         if let Some((baseline, result)) = self.baseline.as_mut().zip(round.baseline) {
-            // A match is compared only if both finished it.
-            if let (Ok(ours), Ok(theirs)) = (&round.bot, &result) {
-                baseline.compare(fixture.seat, &ours.summary, &theirs.summary);
-            }
-            count(&mut baseline.tally, self.opponent.as_mut(), fixture, result);
+            count(
+                &mut baseline.tally,
+                opponent.as_deref_mut(),
+                fixture,
+                result,
+            );
         }
-        if let (Some(opponent), Ok(played)) = (&mut self.opponent, &round.bot) {
+        if let (Some(opponent), Ok(played)) = (&mut opponent, &round.bot) {
             opponent.add(fixture, fixture.seat.other(), played);
         }
-        count(&mut self.bot, self.opponent.as_mut(), fixture, round.bot);
+        count(&mut self.bot, opponent, fixture, round.bot);
+        if fixture.ends_row
+            && let Some(sums) = self.open_rows.remove(&fixture.row_key)
+        {
+            self.end_row(&sums);
+        }
     }
 
-    /// Adds the current row's matches to the statistics, which work on whole seeds.
-    pub(super) fn end_seed(&mut self) {
-        self.bot.losses.end_seed();
-        if let Some(opponent) = &mut self.opponent {
-            opponent.losses.end_seed();
+    /// Ends the rows that the run has stopped in the middle of.
+    pub(super) fn end_open_rows(&mut self) {
+        for sums in mem::take(&mut self.open_rows).values() {
+            self.end_row(sums);
+        }
+    }
+
+    fn end_row(&mut self, sums: &RowSums) {
+        sums.points_lost.add_to_losses(&mut self.bot.losses);
+        if let Some(Opponent { tally, lead }) = &mut self.opponent {
+            sums.opponents_points_lost.add_to_losses(&mut tally.losses);
+            sums.lead.add_to_test(lead);
         }
         if let Some(baseline) = &mut self.baseline {
-            baseline.tally.losses.end_seed();
-            baseline.score.end_seed();
-            baseline.points_lost.end_seed();
+            sums.baselines_points_lost
+                .add_to_losses(&mut baseline.tally.losses);
+            sums.score_difference.add_to_test(&mut baseline.score);
+            sums.points_lost_difference
+                .add_to_test(&mut baseline.points_lost);
         }
     }
 
-    /// How the bot compares with its baseline, if it has one. A program is not ahead if it has failed
-    /// matches, since those may be just the ones that it would have lost.
+    /// How the bot compares with its baseline, if it has one.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         let baseline = self.baseline.as_ref()?;
-        Some(match baseline.score.verdict() {
+        Some(self.verdict_on(&baseline.score, &baseline.tally))
+    }
+
+    /// How the bot compares with `other`. A program is not ahead if it has failed matches, since
+    /// those may be just the ones that it would have lost.
+    pub(crate) fn verdict_on(&self, difference: &ConfidenceSequence, other: &Tally) -> Verdict {
+        match difference.verdict() {
             Verdict::Better if !self.bot.failures.is_empty() => Verdict::Undecided,
-            Verdict::Worse if !baseline.tally.failures.is_empty() => Verdict::Undecided,
+            Verdict::Worse if !other.failures.is_empty() => Verdict::Undecided,
             verdict => verdict,
-        })
+        }
     }
 
     /// How many of the bot's and the baseline's matches have failed.
@@ -119,13 +143,13 @@ impl Scoreboard {
         match role {
             Role::Bot => Some(&mut self.bot),
             Role::Baseline => self.baseline.as_mut().map(|baseline| &mut baseline.tally),
-            Role::Opponent => self.opponent.as_mut(),
+            Role::Opponent => self.opponent.as_mut().map(|opponent| &mut opponent.tally),
         }
     }
 
     pub(crate) fn tallies(&self) -> impl Iterator<Item = (Role, &Tally)> {
         let baseline = self.baseline.as_ref().map(|it| (Role::Baseline, &it.tally));
-        let opponent = self.opponent.as_ref().map(|it| (Role::Opponent, it));
+        let opponent = self.opponent.as_ref().map(|it| (Role::Opponent, &it.tally));
         [(Role::Bot, &self.bot)]
             .into_iter()
             .chain(baseline)

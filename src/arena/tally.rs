@@ -12,7 +12,7 @@ use super::mistake::Mistake;
 use super::repeats::{Repeats, Sample};
 use super::schedule::Fixture;
 use super::stats::Losses;
-use crate::game::{ByPlayer, Outcome, Player};
+use crate::game::{ByPlayer, Outcome, Player, Side};
 
 /// How many of the worst decisions are kept.
 const LISTED: usize = 5;
@@ -25,6 +25,13 @@ pub(crate) struct InMatch<T> {
     pub(crate) fixture: Fixture,
     pub(crate) seat: Player,
     pub(crate) what: T,
+}
+
+/// One of the costliest mistakes.
+pub(crate) struct WorstDecision {
+    pub(crate) mistake: Mistake,
+    /// Both players' moves, up to and including the mistake.
+    pub(crate) moves: Vec<Side>,
 }
 
 /// The matches that were finished from one seat.
@@ -53,10 +60,12 @@ pub(crate) struct Tally {
     pub(crate) losses: Losses,
     /// Both players' moves.
     pub(crate) moves: u64,
+    /// Whether any of its rows had an odd length.
+    pub(crate) has_odd_row: bool,
     pub(crate) decisions: u64,
     pub(crate) mistakes: u64,
     /// The costliest mistakes, with the worst first.
-    pub(crate) worst: Vec<InMatch<Mistake>>,
+    pub(crate) worst: Vec<InMatch<WorstDecision>>,
     /// The mistake on the shortest row.
     pub(super) shortest: Option<Mistake>,
     pub(super) sample: Sample,
@@ -87,6 +96,17 @@ impl Results {
         (matches > 0).then(|| total / matches as f64)
     }
 
+    fn plus(self, other: Self) -> Self {
+        Self {
+            wins: self.wins + other.wins,
+            draws: self.draws + other.draws,
+            losses: self.losses + other.losses,
+            total_score: self.total_score + other.total_score,
+            total_best_score: self.total_best_score + other.total_best_score,
+            lacks_best_score: self.lacks_best_score || other.lacks_best_score,
+        }
+    }
+
     fn add(&mut self, seat: Player, played: &Played) {
         match played.summary.outcome.and_then(Outcome::winner) {
             Some(winner) if winner == seat => self.wins += 1,
@@ -108,6 +128,7 @@ impl Tally {
             results: ByPlayer::default(),
             losses: Losses::default(),
             moves: 0,
+            has_odd_row: false,
             decisions: 0,
             mistakes: 0,
             worst: Vec::new(),
@@ -122,26 +143,31 @@ impl Tally {
         })
     }
 
+    /// Its results from both seats together.
+    pub(crate) fn total(&self) -> Results {
+        self.results.first.plus(self.results.second)
+    }
+
     /// Counts a finished match, which the contestant played from `seat`.
     pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, played: &Played) {
         self.finished += 1;
         self.failure_streak = 0;
         self.results[seat].add(seat, played);
-        self.losses
-            .add_match(played.summary.accuracy[seat].points_lost as f64);
-        self.moves += played.history.moves().len() as u64;
+        let moves = played.history.moves();
+        self.moves += moves.len() as u64;
+        self.has_odd_row |= moves.len() % 2 == 1;
 
         let choices = &played.choices[seat];
         self.decisions += choices.decisions;
         self.sample.add(fixture.number, &played.history, seat);
         for mistake in &choices.mistakes {
-            self.add_mistake(fixture, seat, mistake);
+            self.add_mistake(fixture, seat, mistake, moves);
         }
         record_times(&mut self.thinking_nanos, &choices.thinking);
         record_times(&mut self.round_trip_nanos, &played.round_trips);
     }
 
-    fn add_mistake(&mut self, fixture: &Fixture, seat: Player, mistake: &Mistake) {
+    fn add_mistake(&mut self, fixture: &Fixture, seat: Player, mistake: &Mistake, moves: &[Side]) {
         self.mistakes += 1;
         let length = |mistake: &Mistake| mistake.position.remaining().len();
         if self
@@ -151,13 +177,17 @@ impl Tally {
         {
             self.shortest = Some(mistake.clone());
         }
-        let is_as_bad = |other: &InMatch<Mistake>| other.what.points_lost >= mistake.points_lost;
+        let is_as_bad =
+            |other: &InMatch<WorstDecision>| other.what.mistake.points_lost >= mistake.points_lost;
         let rank = self.worst.partition_point(is_as_bad);
         if rank < LISTED {
             let worse = InMatch {
                 fixture: fixture.clone(),
                 seat,
-                what: mistake.clone(),
+                what: WorstDecision {
+                    mistake: mistake.clone(),
+                    moves: moves[..=mistake.position.ply() as usize].to_vec(),
+                },
             };
             self.worst.insert(rank, worse);
             self.worst.truncate(LISTED);

@@ -12,20 +12,51 @@ fn perfect_play_loses_no_points_and_no_even_row_from_the_first_seat() {
         "",
     );
     assert!(
-        ran.is_ok && ran.out.starts_with("Matches: 100 finished, 0 failed"),
+        ran.is_ok && ran.out.contains("Matches: 100 finished, 0 failed"),
         "{ran:?}"
     );
-    assert!(
-        ran.out
-            .contains("Points lost per match: 0.00 (too few mistakes for an interval)")
-            && !ran.out.contains("Worst")
-    );
+    assert!(ran.out.contains("no mistake in 950 decisions") && !ran.out.contains("worst"));
     assert!(
         ran.out
             .lines()
             .any(|line| line.starts_with("first") && line.split_whitespace().nth(3) == Some("0"))
     );
-    assert!(ran.out.contains("Mistakes: 0 of 950 decisions"));
+}
+
+#[test]
+fn advice_about_even_rows_is_given_only_on_them() {
+    for (length, is_given) in [("20", true), ("21", false), ("2..20", false)] {
+        let out = run(&format!("arena -n 20 --length {length}"), "").out;
+        assert_eq!(out.contains("on an even row"), is_given);
+    }
+}
+
+#[test]
+fn the_command_for_the_worst_decision_shows_that_decision() {
+    for (flags, rows) in [
+        ("", ""),
+        ("--length 3..30 --min -50 --max 7 --opponent random", ""),
+        ("--file -", "-4 9 1 2 30 5\n-1 -5 233 7\n"),
+    ] {
+        let out = run(&format!("arena {flags}"), rows).out;
+        let command = out.lines().find_map(|line| line.strip_prefix("  coinrow "));
+        let review = run(command.unwrap(), "").out;
+        let report = run(&format!("arena --json {flags}"), rows).out;
+        let worst =
+            &serde_json::from_str::<serde_json::Value>(&report).unwrap()["worstDecisions"][0];
+        let last = review
+            .lines()
+            .rfind(|line| line.contains("mistake: loses"))
+            .unwrap();
+        assert!(
+            last.trim().starts_with(&format!("{} ", worst["ply"])),
+            "{review}"
+        );
+        assert!(
+            last.contains(&format!("loses {} point", worst["pointsLost"])),
+            "{review}"
+        );
+    }
 }
 
 #[test]
@@ -86,7 +117,7 @@ fn the_figures_are_those_of_the_seeded_matches_at_any_concurrency() {
 #[test]
 fn matches_here_have_none_of_a_servers_limits() {
     let out = run("arena --length 512 -n 1200 -c 1200", "").out;
-    assert!(out.starts_with("Matches: 1200 finished, 0 failed"), "{out}");
+    assert!(out.contains("Matches: 1200 finished, 0 failed"), "{out}");
 }
 
 #[test]
@@ -94,7 +125,7 @@ fn failures_are_counted_apart() {
     let server = Server::start(&["--max-row-length=10"]);
     let ran = run(&format!("arena -n 6 --server {}", server.url()), "");
     assert!(
-        !ran.is_ok && ran.out.starts_with("Matches: 0 finished, 6 failed"),
+        !ran.is_ok && ran.out.contains("Matches: 0 finished, 6 failed"),
         "{ran:?}"
     );
     assert!(

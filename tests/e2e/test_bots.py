@@ -28,7 +28,7 @@ def test_points_lost_are_exact_past_53_bits(serve, bot):
 def test_a_bot_plays_as_the_arena_does(serve, bot):
     flags = ["--server", serve().address, "--matches", "100"]
     total = int(run(*bot, *flags).stdout.splitlines()[-1].split()[1])
-    assert f"per match: {total / 100:.2f} " in run("coinrow", "arena", *flags).stdout
+    assert f"loses {total / 100:.2f} points" in run("coinrow", "arena", *flags).stdout
 
 
 def test_all_four_play_the_same_moves_with_gzip_and_a_deadline(serve):

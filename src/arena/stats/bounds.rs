@@ -1,4 +1,4 @@
-//! The most that two bots can differ by on one seed, which limits the bets of a comparison.
+//! The most that two bots can differ by on one row, which limits the bets of a comparison.
 
 use super::best_response::score_range;
 use crate::arena::lineup::Contestant;
@@ -12,7 +12,7 @@ const DP_BUDGET: usize = 1 << 24;
 const MOST_SAMPLES: usize = 2000;
 const FEWEST_SAMPLES: usize = 16;
 
-/// Bounds on the difference between two bots, over a seed's two matches.
+/// Bounds on the difference between two bots, over a row's two matches.
 #[derive(Default)]
 pub(in crate::arena) struct DifferenceBounds {
     pub(in crate::arena) score: f64,
@@ -28,13 +28,17 @@ impl DifferenceBounds {
         let can_solve = sample.len() <= affordable;
         let mut bounds = Self::default();
         for (row, seed) in &sample {
-            let range = |seat: Player| match opponent.strategy().filter(|_| can_solve) {
-                Some(strategy) => score_range(row, seat, strategy, *seed),
-                None => gap_between_halves(row),
+            let range = match opponent.strategy().filter(|_| can_solve) {
+                Some(strategy) => [Player::First, Player::Second]
+                    .map(|seat| score_range(row, seat, strategy, *seed))
+                    .iter()
+                    .sum(),
+                // A bot's two scores then add up to at most the row's sum, and it cannot fall
+                // further below that than by taking the smaller half twice.
+                None if opponent.is_perfect() => gap_between_halves(row),
+                None => 2.0 * gap_between_halves(row),
             };
-            bounds.score = bounds
-                .score
-                .max(range(Player::First) + range(Player::Second));
+            bounds.score = bounds.score.max(range);
             bounds.points_lost = bounds.points_lost.max(most_points_lost(row));
         }
         // Against perfect play, each point that is lost comes off the score for good.
@@ -45,7 +49,8 @@ impl DifferenceBounds {
     }
 }
 
-/// The larger half of the numbers less the smaller half. No two scores from one seat differ by more.
+/// The sum of the larger half of the numbers minus that of the smaller half.
+/// No two scores from one seat differ by more.
 fn gap_between_halves(row: &Row) -> f64 {
     let mut numbers = row.numbers().to_vec();
     numbers.sort_unstable();
@@ -56,7 +61,7 @@ fn gap_between_halves(row: &Row) -> f64 {
 }
 
 /// A player makes each of the row's moves once over its two matches, and no move loses more than the
-/// largest number less the smallest.
+/// largest number minus the smallest.
 fn most_points_lost(row: &Row) -> f64 {
     let numbers = row.numbers();
     let ends = numbers.iter().max().zip(numbers.iter().min());
@@ -82,6 +87,11 @@ mod tests {
                     score_range(&row, seat, Strategy::Random, seed) <= gap_between_halves(&row)
                 );
             }
+            let against_perfect = |seat| score_range(&row, seat, Strategy::Optimal, seed);
+            assert!(
+                against_perfect(Player::First) + against_perfect(Player::Second)
+                    <= gap_between_halves(&row)
+            );
             let mut game = GradedGame::new(row.clone());
             while let Some(advice) = game.advice() {
                 let worse = advice.values[advice.best_move.other()];

@@ -1,21 +1,21 @@
 //! How a figure differs between two bots that play the same matches, by a betting test.
 //!
 //! The method is from Waudby-Smith and Ramdas, "Estimating means of bounded random variables by
-//! betting". A gambler stakes a fixed share of its wealth on each seed's difference. If the
+//! betting". A gambler stakes a fixed share of its wealth on each row's difference. If the
 //! true mean is 0 or less, the game is no better than fair, so the chance that the wealth ever grows
 //! 40 times is at most 1 in 40 (Ville's inequality). That holds however often it is looked at, and
 //! for any differences within the bound, because the stake is small enough to survive the worst one.
 
 use super::losses::Estimate;
 
-/// The growth in wealth that settles the question. Each side errs in at most 2.5% of runs.
+/// With this goal for the wealth, each side of a test errs in at most 2.5% of runs.
 const GOAL: f64 = 40.0;
 
 /// The best stake is not known in advance, so the wealth is split among gamblers, each of whom
 /// stakes half as much as the one before.
 const GAMBLERS: usize = 16;
 
-/// The share of its wealth that the boldest gambler would lose on the worst possible seed.
+/// The share of its wealth that the boldest gambler would lose on the worst possible row.
 const BOLDEST_RISK: f64 = 0.95;
 
 /// The share of the wealth that it starts with. Usual differences are far inside the bound, so it
@@ -31,51 +31,69 @@ pub(crate) enum Verdict {
     Undecided,
 }
 
-/// The bot's figure less its baseline's. The two matches on one row are not independent, so the unit
-/// is a seed.
+/// The difference between two bots' figures. The matches on one row are not independent, so the unit
+/// is a row.
 pub(crate) struct ConfidenceSequence {
     above: Bets,
     below: Bets,
     matches: f64,
     total: f64,
-    /// The difference so far on the current seed, if it has had a match.
-    current_seed: Option<f64>,
+    pub(crate) rows: RowCounts,
+}
+
+/// On how many rows the difference was above 0, below it, and 0.
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub(crate) struct RowCounts {
+    pub(crate) better: u64,
+    pub(crate) worse: u64,
+    pub(crate) same: u64,
 }
 
 /// Bets that the mean of some values is high.
 struct Bets {
     /// No value is further from 0 than this.
     bound: f64,
+    /// The growth in wealth that settles the question.
+    goal: f64,
     count: f64,
     /// The logarithm of each gambler's growth.
     growth: [f64; GAMBLERS],
 }
 
 impl ConfidenceSequence {
-    /// `bound` is the most that the two bots can differ by on a seed. It is the same for all rows,
+    /// `bound` is the most that the two bots can differ by on a row. It is the same for all rows,
     /// because a stake that varied with the row would count some rows for more than others.
     pub(in crate::arena) fn new(bound: f64) -> Self {
+        Self::one_of(1, bound)
+    }
+
+    /// One of `count` tests that together may err no more often than a single one.
+    pub(in crate::arena) fn one_of(count: usize, bound: f64) -> Self {
+        let goal = GOAL * count as f64;
         Self {
-            above: Bets::new(bound),
-            below: Bets::new(bound),
+            above: Bets::new(bound, goal),
+            below: Bets::new(bound, goal),
             matches: 0.0,
             total: 0.0,
-            current_seed: None,
+            rows: RowCounts::default(),
         }
     }
 
-    /// Adds the difference in one match of the current seed.
-    pub(in crate::arena) fn add_match(&mut self, difference: f64) {
-        *self.current_seed.get_or_insert(0.0) += difference;
-        self.matches += 1.0;
+    /// Adds the difference over a row's matches, of which there are usually two.
+    pub(in crate::arena) fn add_row(&mut self, difference: f64, matches: f64) {
+        self.matches += matches;
         self.total += difference;
+        self.above.settle(difference);
+        self.below.settle(-difference);
+        self.rows.better += u64::from(difference > 0.0);
+        self.rows.worse += u64::from(difference < 0.0);
+        self.rows.same += u64::from(difference == 0.0);
     }
 
-    pub(in crate::arena) fn end_seed(&mut self) {
-        if let Some(difference) = self.current_seed.take() {
-            self.above.settle(difference);
-            self.below.settle(-difference);
-        }
+    /// About how many rows in all would give a verdict, if the rest were like those so far.
+    pub(crate) fn rows_needed(&self) -> Option<f64> {
+        let needed = [&self.above, &self.below].map(Bets::count_needed);
+        needed.into_iter().flatten().reduce(f64::min)
     }
 
     /// The difference per match, with an interval that holds however often it is looked at.
@@ -83,11 +101,11 @@ impl ConfidenceSequence {
         if self.matches == 0.0 {
             return Estimate::default();
         }
-        let seeds_per_match = self.above.count / self.matches;
+        let rows_per_match = self.above.count / self.matches;
         Estimate {
             mean: self.total / self.matches,
-            low: Some(self.above.least_mean() * seeds_per_match),
-            high: Some(-self.below.least_mean() * seeds_per_match),
+            low: Some(self.above.least_mean() * rows_per_match),
+            high: Some(-self.below.least_mean() * rows_per_match),
         }
     }
 
@@ -104,9 +122,10 @@ impl ConfidenceSequence {
 }
 
 impl Bets {
-    fn new(bound: f64) -> Self {
+    fn new(bound: f64, goal: f64) -> Self {
         Self {
             bound: bound.max(1.0),
+            goal,
             count: 0.0,
             growth: [0.0; GAMBLERS],
         }
@@ -132,7 +151,16 @@ impl Bets {
             let fair_growth = self.count * (self.stake(gambler) * mean).ln_1p();
             starting_share(gambler) * (self.growth[gambler] - fair_growth).exp()
         };
-        (0..GAMBLERS).map(wealth).sum::<f64>() >= GOAL
+        (0..GAMBLERS).map(wealth).sum::<f64>() >= self.goal
+    }
+
+    /// The count of values at which the first gambler would reach the goal, at its rate so far.
+    fn count_needed(&self) -> Option<f64> {
+        let growing = (0..GAMBLERS).filter(|&gambler| self.growth[gambler] > 0.0);
+        let needed = |gambler: usize| {
+            (self.goal / starting_share(gambler)).ln() * self.count / self.growth[gambler]
+        };
+        growing.map(needed).reduce(f64::min)
     }
 
     /// The least mean that has not been ruled out, found by bisection.

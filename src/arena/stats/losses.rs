@@ -1,11 +1,9 @@
 //! The points that a bot loses per match, with an interval.
 //!
-//! The two matches on one row are not independent, so the unit is a seed.
+//! The matches on one row are not independent, so the unit is a row.
 
-use std::mem;
-
-/// The fewest seeds with a mistake that an interval is given for.
-const MIN_SEEDS_WITH_MISTAKES: f64 = 10.0;
+/// The fewest rows with a mistake that an interval is given for.
+const MIN_ROWS_WITH_MISTAKES: f64 = 10.0;
 
 /// A mean, and its 95% interval if there is one.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
@@ -20,31 +18,21 @@ pub(crate) struct Estimate {
 /// The points that one bot has lost, as running sums.
 #[derive(Debug, Default)]
 pub(crate) struct Losses {
-    seeds: f64,
-    seeds_with_mistakes: f64,
+    rows: f64,
+    rows_with_mistakes: f64,
     matches: f64,
     points: f64,
     largest: f64,
     points_squared: f64,
     points_by_matches: f64,
     matches_squared: f64,
-    /// The points and the matches of the current seed, which are not in those sums yet.
-    seed_points: f64,
-    seed_matches: f64,
 }
 
 impl Losses {
-    /// Adds the points that were lost in one match of the current seed.
-    pub(in crate::arena) fn add_match(&mut self, points: f64) {
-        self.seed_points += points;
-        self.seed_matches += 1.0;
-    }
-
-    pub(in crate::arena) fn end_seed(&mut self) {
-        let points = mem::take(&mut self.seed_points);
-        let matches = mem::take(&mut self.seed_matches);
-        self.seeds += f64::from(matches > 0.0);
-        self.seeds_with_mistakes += f64::from(points > 0.0);
+    /// Adds the points that were lost in all the matches on one row.
+    pub(in crate::arena) fn add_row(&mut self, points: f64, matches: f64) {
+        self.rows += f64::from(matches > 0.0);
+        self.rows_with_mistakes += f64::from(points > 0.0);
         self.matches += matches;
         self.points += points;
         self.largest = self.largest.max(points);
@@ -57,18 +45,18 @@ impl Losses {
     ///
     /// A strong bot's total comes from a few mistakes, so it is skewed, and a normal interval falls
     /// short of it. This is a gamma interval after Fay and Feuer (1997), whose upper end allows for
-    /// one more seed as bad as the worst one seen.
+    /// one more row as bad as the worst one seen.
     pub(crate) fn per_match(&self) -> Estimate {
         let mean = self.points / self.matches.max(1.0);
         let squares = self.points_squared - 2.0 * mean * self.points_by_matches
             + mean * mean * self.matches_squared;
-        let variance = squares.max(0.0) * self.seeds / (self.seeds - 1.0);
+        let variance = squares.max(0.0) * self.rows / (self.rows - 1.0);
         // This is Student's t at 97.5%, as a series in one over the degrees of freedom.
-        let freedom = self.seeds_with_mistakes - 1.0;
+        let freedom = self.rows_with_mistakes - 1.0;
         let t = 1.96 + (2.372 + (2.822 + 2.556 / freedom) / freedom) / freedom;
         let end = |extra: f64, t: f64| {
             let total = gamma_quantile(self.points + extra, variance + extra * extra, t);
-            (self.seeds_with_mistakes >= MIN_SEEDS_WITH_MISTAKES).then_some(total / self.matches)
+            (self.rows_with_mistakes >= MIN_ROWS_WITH_MISTAKES).then_some(total / self.matches)
         };
         Estimate {
             mean,

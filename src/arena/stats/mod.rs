@@ -7,8 +7,7 @@ mod losses;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use best_response::MAX_SOLVED_LENGTH;
-pub(super) use best_response::best_score;
+pub(super) use best_response::{MAX_SOLVED_LENGTH, best_score};
 pub(super) use bounds::DifferenceBounds;
-pub(crate) use confidence_sequence::{ConfidenceSequence, Verdict};
+pub(crate) use confidence_sequence::{ConfidenceSequence, RowCounts, Verdict};
 pub(crate) use losses::{Estimate, Losses};

@@ -68,8 +68,7 @@ fn runs(bound: f64, seeds: usize, mut gain: impl FnMut(&mut Rng) -> f64) -> Vec<
     let run = |_| {
         let mut comparison = ConfidenceSequence::new(bound);
         for played in 1..=seeds {
-            comparison.add_match(gain(&mut rng));
-            comparison.end_seed();
+            comparison.add_row(gain(&mut rng), 2.0);
             if comparison.verdict() != Verdict::Undecided {
                 return (comparison.verdict(), played);
             }
@@ -107,8 +106,7 @@ fn intervals_cover_the_true_mean_for_weak_and_strong_bots() {
                 let mut losses = Losses::default();
                 for _ in 0..length {
                     let seed = seeds[rng.usize(..seeds.len())];
-                    seed.into_iter().for_each(|lost| losses.add_match(lost));
-                    losses.end_seed();
+                    losses.add_row(seed.iter().sum(), 2.0);
                 }
                 let estimate = losses.per_match();
                 if let Some((low, high)) = estimate.low.zip(estimate.high) {
@@ -191,4 +189,27 @@ fn a_better_bot_is_shown_to_be_so_soon() {
         println!("{new:?} against {old:?}: {median} seeds, with a bound of {bound}");
         assert!(share(&ends, Verdict::Better) > 0.99 && median <= most_seeds);
     }
+}
+
+#[test]
+fn the_rows_that_an_undecided_run_asks_for_are_about_those_that_decide_it() {
+    let bound = bound(&short_rows());
+    let [new, old] =
+        [(0.05, 0), (0.1, 1)].map(|(rate, dice)| population(&short_rows(), fallible(rate), dice));
+    let mut taken: Vec<usize> = runs(bound, 10_000, |rng| gain(rng, &new, &old))
+        .iter()
+        .map(|run| run.1)
+        .collect();
+    let mut rng = Rng::with_seed(2);
+    let mut asked: Vec<usize> = (0..RUNS)
+        .map(|_| {
+            let mut test = ConfidenceSequence::new(bound);
+            (0..50).for_each(|_| test.add_row(gain(&mut rng, &new, &old), 2.0));
+            test.rows_needed().map_or(usize::MAX, |rows| rows as usize)
+        })
+        .collect();
+    taken.sort();
+    asked.sort();
+    let ratio = asked[RUNS / 2] as f64 / taken[RUNS / 2] as f64;
+    assert!((0.7..1.5).contains(&ratio), "{ratio}");
 }

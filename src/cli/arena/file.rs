@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::arena::ListedRow;
+use crate::arena::Rows;
 use crate::cli::args::Input;
 use crate::cli::text;
 use crate::record::RowName;
@@ -12,11 +12,7 @@ use crate::rows::{self, Format};
 
 /// Reads every row, each of up to `max_length` numbers. One bad row refuses the file, since a rating
 /// on the rest would pass for a rating on all of it.
-pub(super) fn read(
-    path: &Path,
-    format: Option<Format>,
-    max_length: usize,
-) -> Result<Vec<ListedRow>> {
+pub(super) fn read(path: &Path, format: Option<Format>, max_length: usize) -> Result<Rows> {
     let input = Input {
         numbers: Vec::new(),
         file: Some(path.into()),
@@ -42,11 +38,11 @@ pub(super) fn read(
             .extras
             .id
             .map_or(RowName::Line(line), |id| RowName::Id(*id));
-        listed.push(ListedRow { name, row });
+        listed.push((name, row));
     }
     ensure!(!listed.is_empty(), "the input has no rows");
     if has_moves {
         text::report_note("each row is played from its start; the moves in the file are not used");
     }
-    Ok(listed)
+    Ok(Rows::listed(listed))
 }

@@ -70,7 +70,7 @@ pub(in crate::cli) struct ArenaArgs {
         requires = "program"
     )]
     #[arg(value_parser = value_parser!(u16).range(1..=128))]
-    jobs: u16,
+    pub(super) jobs: u16,
     /// How long a program may think about one move
     #[arg(long, value_name = "TIME", default_value = "5s", requires = "program")]
     move_timeout: humantime::Duration,
@@ -103,10 +103,10 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(long, value_name = "N", default_value = "20")]
     length: Lengths,
     #[command(flatten)]
-    range: DealRange,
+    pub(super) range: DealRange,
     /// Play each row of this file from both seats, instead of dealt rows; - is standard input
     #[arg(short, long, value_name = "FILE", conflicts_with_all = ["matches", "length", "min", "max"])]
-    file: Option<PathBuf>,
+    pub(super) file: Option<PathBuf>,
     /// How the file is laid out; without this, a file that could mean two things is refused
     #[arg(long, requires = "file", conflicts_with_all = ["matches", "length", "min", "max"])]
     format: Option<Format>,
@@ -153,7 +153,7 @@ impl ArenaArgs {
             Deal::MAX_LENGTH as usize
         };
         let rows = match &self.file {
-            Some(path) => Rows::Listed(file::read(path, self.format, max_length)?),
+            Some(path) => file::read(path, self.format, max_length)?,
             None => {
                 let deal = self.range.mixed_deal(self.length)?;
                 let longest = deal.longest().length();

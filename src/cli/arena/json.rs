@@ -1,128 +1,327 @@
 //! The arena's report as JSON. `docs/arena.md` lists the keys.
 
 use hdrhistogram::Histogram;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::arena::{
-    Ending, Failures, Fault, InMatch, Lineup, Mistake, Report, Results, Role, SmallestMistake,
-    Tally,
+    Ending, Estimate, Failures, Fault, FaultKind, InMatch, Lineup, Mistake, Repeats, Report,
+    Results, Role, RowCounts, RunOutcome, SmallestMistake, Tally, Verdict, WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
 
-pub(super) fn of(report: &Report) -> Value {
-    let mut object = tally(&report.scoreboard.bot);
-    object["ending"] = json!(report.ending);
-    object["seconds"] = json!(report.elapsed.as_secs_f64());
-    if let Some(SmallestMistake::Confirmed(smallest)) = &report.smallest_mistake {
-        object["smallestMistake"] = mistake(smallest);
-        object["smallestMistake"]["bestLine"] = json!(letters::write(&smallest.best_line()));
-    }
-    if let Some(opponent) = &report.scoreboard.opponent {
-        object["opponent"] = tally(opponent);
-    }
-    if let Some(baseline) = &report.scoreboard.baseline {
-        object["baseline"] = tally(&baseline.tally);
-        object["difference"] = json!(baseline.points_lost.per_match());
-        object["scoreDifference"] = json!(baseline.score.per_match());
-        object["verdict"] = json!(report.scoreboard.verdict());
-    }
-    object
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Outcome<'a> {
+    Rated(Box<Rated<'a>>),
+    Unrated(Unrated<'a>),
 }
 
-/// The report of a run that has no figures, because a program was out of step.
-pub(super) fn of_out_of_step(lineup: &Lineup, role: Role, fault: &Fault) -> Value {
-    let failures =
-        json!([{"kind": fault.kind, "count": 1, "message": fault.message, "stderr": fault.stderr}]);
-    let mut object = json!({
-        "player": lineup.bot.name, "finished": 0, "failed": 1, "failures": [], "ending": Ending::Failing,
-    });
-    match lineup.get(role) {
-        Some(other) if role != Role::Bot => {
-            object[role.to_string()] = json!({"player": other.name, "failures": failures});
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Rated<'a> {
+    #[serde(flatten)]
+    bot: Figures<'a>,
+    ending: Ending,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    smallest_mistake: Option<Smallest<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    mistakes_depend_on_earlier_questions: bool,
+    #[serde(flatten)]
+    opposition: Option<Opposition<'a>>,
+    #[serde(flatten)]
+    comparison: Option<Comparison<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Opposition<'a> {
+    opponent: Figures<'a>,
+    head_to_head: HeadToHead,
+}
+
+#[derive(Serialize)]
+struct HeadToHead {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    lead: Estimate,
+    verdict: Verdict,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Comparison<'a> {
+    baseline: Figures<'a>,
+    difference: Estimate,
+    score_difference: Estimate,
+    rows: RowCounts,
+    verdict: Verdict,
+}
+
+/// One contestant's own figures.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Figures<'a> {
+    player: &'a str,
+    finished: u64,
+    failed: u64,
+    first: Seat,
+    second: Seat,
+    points_lost: Estimate,
+    decisions: u64,
+    mistakes: u64,
+    worst_decisions: Vec<Worst<'a>>,
+    failures: Vec<Failure<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeated_questions: Option<Repeats>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking_seconds: Option<Times>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    round_trip_seconds: Option<Times>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Seat {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    best_score: Option<f64>,
+}
+
+/// Which match something happened in, and the numbers that remained.
+#[derive(Serialize)]
+struct Place<'a> {
+    seed: u64,
+    seat: String,
+    #[serde(flatten)]
+    name: Option<&'a RowName>,
+    nums: &'a [i64],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Worst<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    ply: u32,
+    played: String,
+    points_lost: i64,
+    moves: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Smallest<'a> {
+    nums: &'a [i64],
+    played: String,
+    points_lost: i64,
+    best_line: String,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    kind: FaultKind,
+    count: u64,
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+    message: &'a str,
+    stderr: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Times {
+    mean: f64,
+    p50: f64,
+    p99: f64,
+    max: f64,
+}
+
+/// The report of a run that has no figures.
+#[derive(Serialize)]
+pub(super) struct Unrated<'a> {
+    #[serde(flatten)]
+    bot: Blamed<'a>,
+    finished: u64,
+    failed: u64,
+    ending: Ending,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Blamed<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opponent: Option<Blamed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Blamed<'a> {
+    player: &'a str,
+    failures: Vec<Failure<'a>>,
+}
+
+pub(super) fn of<'a>(outcome: &'a RunOutcome, lineup: &'a Lineup) -> Outcome<'a> {
+    match outcome {
+        RunOutcome::Report(report) => Outcome::Rated(Box::new(rated(report))),
+        RunOutcome::OutOfStep(Role::Bot, fault) => unrated(&lineup.bot.name, fault),
+        RunOutcome::OutOfStep(role, fault) => {
+            let other = |wanted: Role| {
+                let contestant = lineup.get(wanted).filter(|_| wanted == *role)?;
+                Some(blamed(&contestant.name, Some(fault)))
+            };
+            Outcome::Unrated(Unrated {
+                baseline: other(Role::Baseline),
+                opponent: other(Role::Opponent),
+                ..no_figures(&lineup.bot.name, None)
+            })
         }
-        _ => object["failures"] = failures,
     }
-    object
 }
 
-fn tally(tally: &Tally) -> Value {
-    let worst = tally.worst.iter().map(|worst| {
-        let mut object = mistake(&worst.what);
-        object["ply"] = json!(worst.what.position.ply());
-        placed(object, worst)
+/// The report of a bot that has no figures because of its own `fault`.
+pub(super) fn unrated<'a>(player: &'a str, fault: &'a Fault) -> Outcome<'a> {
+    Outcome::Unrated(no_figures(player, Some(fault)))
+}
+
+fn no_figures<'a>(player: &'a str, fault: Option<&'a Fault>) -> Unrated<'a> {
+    Unrated {
+        bot: blamed(player, fault),
+        finished: 0,
+        failed: 1,
+        ending: Ending::Failing,
+        baseline: None,
+        opponent: None,
+    }
+}
+
+fn blamed<'a>(player: &'a str, fault: Option<&'a Fault>) -> Blamed<'a> {
+    let failures = Vec::from_iter(fault.map(|fault| failure(fault, 1, None)));
+    Blamed { player, failures }
+}
+
+fn rated(report: &Report) -> Rated<'_> {
+    let scoreboard = &report.scoreboard;
+    let total = scoreboard.bot.total();
+    Rated {
+        bot: figures(&scoreboard.bot),
+        ending: report.ending,
+        seconds: report.elapsed.as_secs_f64(),
+        smallest_mistake: match &report.smallest_mistake {
+            Some(SmallestMistake::Confirmed(mistake)) => Some(smallest(mistake)),
+            _ => None,
+        },
+        mistakes_depend_on_earlier_questions: matches!(
+            report.smallest_mistake,
+            Some(SmallestMistake::DependsOnEarlierQuestions)
+        ),
+        opposition: scoreboard.opponent.as_ref().map(|opponent| Opposition {
+            opponent: figures(&opponent.tally),
+            head_to_head: HeadToHead {
+                wins: total.wins,
+                draws: total.draws,
+                losses: total.losses,
+                lead: opponent.lead.per_match(),
+                verdict: scoreboard.verdict_on(&opponent.lead, &opponent.tally),
+            },
+        }),
+        comparison: scoreboard.baseline.as_ref().map(|baseline| Comparison {
+            baseline: figures(&baseline.tally),
+            difference: baseline.points_lost.per_match(),
+            score_difference: baseline.score.per_match(),
+            rows: baseline.score.rows,
+            verdict: scoreboard.verdict_on(&baseline.score, &baseline.tally),
+        }),
+    }
+}
+
+fn figures(tally: &Tally) -> Figures<'_> {
+    let failures = tally.failures.values().map(|Failures { count, first }| {
+        let place = place(first, first.what.position.remaining());
+        failure(&first.what.fault, *count, Some(place))
     });
-    let failures = tally
-        .failures
-        .iter()
-        .map(|(kind, Failures { count, first })| {
-            let fault = &first.what.fault;
-            let object = json!({
-                "kind": kind, "count": count, "nums": first.what.position.remaining(),
-                "message": fault.message, "stderr": fault.stderr,
-            });
-            placed(object, first)
-        });
-    let mut object = json!({
-        "player": tally.name, "finished": tally.finished, "failed": tally.failed,
-        "first": results(&tally.results.first), "second": results(&tally.results.second),
-        "pointsLost": tally.losses.per_match(),
-        "decisions": tally.decisions, "mistakes": tally.mistakes,
-        "worstDecisions": worst.collect::<Value>(), "failures": failures.collect::<Value>(),
-    });
-    if let Some(repeats) = tally.repeats {
-        object["repeatedQuestions"] = json!(repeats);
+    Figures {
+        player: &tally.name,
+        finished: tally.finished,
+        failed: tally.failed,
+        first: seat(&tally.results.first),
+        second: seat(&tally.results.second),
+        points_lost: tally.losses.per_match(),
+        decisions: tally.decisions,
+        mistakes: tally.mistakes,
+        worst_decisions: tally.worst.iter().map(worst).collect(),
+        failures: failures.collect(),
+        repeated_questions: tally.repeats,
+        thinking_seconds: times(&tally.thinking_nanos),
+        round_trip_seconds: times(&tally.round_trip_nanos),
     }
-    for (key, nanos) in [
-        ("thinkingSeconds", &tally.thinking_nanos),
-        ("roundTripSeconds", &tally.round_trip_nanos),
-    ] {
-        if !nanos.is_empty() {
-            object[key] = times(nanos);
-        }
-    }
-    object
 }
 
-/// Adds the keys that say which match something happened in.
-fn placed<T>(mut object: Value, event: &InMatch<T>) -> Value {
-    object["seed"] = json!(event.fixture.seed);
-    object["seat"] = json!(event.seat.to_string());
-    match &event.fixture.name {
-        Some(RowName::Id(id)) => object["id"] = id.clone(),
-        Some(RowName::Line(line)) => object["line"] = json!(line),
-        None => {}
+fn seat(results: &Results) -> Seat {
+    Seat {
+        wins: results.wins,
+        draws: results.draws,
+        losses: results.losses,
+        score: results.score(),
+        best_score: results.best_score(),
     }
-    object
 }
 
-fn results(results: &Results) -> Value {
-    let mut object =
-        json!({"wins": results.wins, "draws": results.draws, "losses": results.losses});
-    for (key, score) in [
-        ("score", results.score()),
-        ("bestScore", results.best_score()),
-    ] {
-        if let Some(score) = score {
-            object[key] = json!(score);
-        }
+fn place<'a, T>(event: &'a InMatch<T>, nums: &'a [i64]) -> Place<'a> {
+    Place {
+        seed: event.fixture.seed,
+        seat: event.seat.to_string(),
+        name: event.fixture.name.as_ref(),
+        nums,
     }
-    object
 }
 
-fn mistake(mistake: &Mistake) -> Value {
-    json!({"nums": mistake.position.remaining(), "played": mistake.side.to_string(), "pointsLost": mistake.points_lost})
+fn worst(decision: &InMatch<WorstDecision>) -> Worst<'_> {
+    let WorstDecision { mistake, moves } = &decision.what;
+    Worst {
+        place: place(decision, mistake.position.remaining()),
+        ply: mistake.position.ply(),
+        played: mistake.side.to_string(),
+        points_lost: mistake.points_lost,
+        moves: letters::write(moves),
+    }
 }
 
-fn times(nanos: &Histogram<u64>) -> Value {
+fn smallest(mistake: &Mistake) -> Smallest<'_> {
+    Smallest {
+        nums: mistake.position.remaining(),
+        played: mistake.side.to_string(),
+        points_lost: mistake.points_lost,
+        best_line: letters::write(&mistake.best_line()),
+    }
+}
+
+fn failure<'a>(fault: &'a Fault, count: u64, place: Option<Place<'a>>) -> Failure<'a> {
+    Failure {
+        kind: fault.kind,
+        count,
+        place,
+        message: &fault.message,
+        stderr: &fault.stderr,
+    }
+}
+
+fn times(nanos: &Histogram<u64>) -> Option<Times> {
     let at = |quantile: f64| nanos.value_at_quantile(quantile) as f64 / 1e9;
-    json!({"mean": nanos.mean() / 1e9, "p50": at(0.5), "p99": at(0.99), "max": at(1.0)})
+    (!nanos.is_empty()).then(|| Times {
+        mean: nanos.mean() / 1e9,
+        p50: at(0.5),
+        p99: at(0.99),
+        max: at(1.0),
+    })
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
-    use crate::arena::{FaultKind, Verdict};
 
     #[test]
     fn the_released_words_do_not_follow_a_renamed_variant() {

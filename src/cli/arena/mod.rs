@@ -1,10 +1,13 @@
 //! `coinrow arena`.
 
+mod failures;
 mod file;
 mod flags;
 mod json;
-mod rating;
+mod mistakes;
 mod report;
+mod result;
+mod words;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -29,10 +32,14 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
         arena = args.arena(schedule) => arena?,
         status = signals.next() => return Ok(status.into()),
     };
-    play_and_report(arena, &mut signals, args.json).await
+    play_and_report(arena, &mut signals, &args).await
 }
 
-async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> Result<ExitCode> {
+async fn play_and_report(
+    arena: Arena,
+    signals: &mut Signals,
+    args: &ArenaArgs,
+) -> Result<ExitCode> {
     let most = arena.max_concurrency();
     if arena.concurrency > most {
         text::report_note(format!(
@@ -40,6 +47,12 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
         ));
     }
     let lineup = Arc::clone(&arena.lineup);
+    let context = report::Context {
+        lineup: &lineup,
+        range: &args.range,
+        has_file: args.file.is_some(),
+        is_interleaved: arena.concurrency > args.jobs.into(),
+    };
     let progress = Progress::of_matches(arena.schedule.matches());
     let interrupt = CancellationToken::new();
     let on_match = |scoreboard: &Scoreboard| count_match(scoreboard.failed());
@@ -61,11 +74,8 @@ async fn play_and_report(arena: Arena, signals: &mut Signals, is_json: bool) -> 
 
     let mut out = anstream::stdout();
     let written = match &outcome {
-        RunOutcome::Report(report) if is_json => render::json(&mut out, &json::of(report)),
-        RunOutcome::Report(report) => report::write(&mut out, report, &lineup),
-        RunOutcome::OutOfStep(role, fault) if is_json => {
-            render::json(&mut out, &json::of_out_of_step(&lineup, *role, fault))
-        }
+        _ if args.json => render::json(&mut out, &json::of(&outcome, &lineup)),
+        RunOutcome::Report(report) => report::write(&mut out, report, &context),
         RunOutcome::OutOfStep(..) => Ok(()),
     };
     // The exit status may guard a build, so it stands even if nobody reads the report.

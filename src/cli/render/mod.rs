@@ -8,6 +8,7 @@ pub(super) mod row;
 mod steps;
 mod table;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -66,10 +67,11 @@ pub(super) fn wrap(text: &str, indent: &str) -> String {
     lines
 }
 
-/// Such as "1 point" or "2 points".
-pub(super) fn count(amount: impl Into<i64>, noun: &str) -> String {
-    match amount.into() {
-        1 => format!("1 {noun}"),
+/// Such as "1 point", "2 points" or "2 matches".
+pub(super) fn count(amount: impl Display, noun: &str) -> String {
+    match amount.to_string().as_str() {
+        "1" => format!("1 {noun}"),
+        amount if noun.ends_with("ch") => format!("{amount} {noun}es"),
         amount => format!("{amount} {noun}s"),
     }
 }

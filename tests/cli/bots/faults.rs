@@ -258,7 +258,7 @@ fn a_broken_bot_stops_the_run_early() {
         let output = arena(&broken, "-n 100000 -c 1").output().unwrap();
         let text = String::from_utf8(output.stdout).unwrap();
         assert!(
-            text.contains("Stopped early, because every match was failing"),
+            text.contains("stopped early, because every match was failing"),
             "{text}"
         );
         assert!(output.status.code() == Some(1) && !text.contains('\u{1b}'));

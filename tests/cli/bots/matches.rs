@@ -157,10 +157,7 @@ fn the_rows_of_a_file_are_named_by_id_or_line() {
         .args(["arena", "--file", "rows", "--record", "games"])
         .current_dir(&folder);
     let text = String::from_utf8(command.output().unwrap().stdout).unwrap();
-    assert!(
-        text.contains("Row \"trap\" as first, ply 0") && text.contains("Line 2 as first, ply 0"),
-        "{text}"
-    );
+    assert!(text.contains("ply 0 of row \"trap\" as first"), "{text}");
     let games = fs::read_to_string(folder.path().join("games")).unwrap();
     assert_eq!(games, include_str!("../../records/version-1-named.jsonl"));
 }

@@ -41,6 +41,13 @@ fn report(command: &mut Command) -> (Value, i32) {
     (report, output.status.code().unwrap())
 }
 
+/// The text report, without its line breaks.
+fn sentences(command: &mut Command) -> String {
+    String::from_utf8(command.output().unwrap().stdout)
+        .unwrap()
+        .replace('\n', " ")
+}
+
 /// The objects in a file that has one on each line. A missing file has none.
 fn json_lines(path: &Path) -> Vec<Value> {
     let text = fs::read_to_string(path).unwrap_or_default();

@@ -41,8 +41,8 @@ async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
                 .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok())
         );
         if signal != "KILL" {
-            assert!(text.starts_with(&format!("Matches: {} finished", games.lines().count())));
-            assert!(text.contains("Interrupted") && text.contains("Points lost per match"));
+            assert!(text.contains(&format!("Matches: {} finished", games.lines().count())));
+            assert!(text.contains("was interrupted") && text.contains("points a match"));
         }
         for pid in read("pids").split_whitespace() {
             let status = || fs::read_to_string(format!("/proc/{pid}/status"));

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{GREEDY, arena, bot, report};
+use super::{GREEDY, arena, bot, report, sentences};
 use crate::run;
 use crate::support::process::{Server, coinrow};
 use crate::support::rows;
@@ -116,7 +116,9 @@ fn the_verdict_goes_by_the_score_and_not_by_the_points_lost() {
     // Against greedy, always taking the right end scores more on this row than perfect play does.
     let folder = TempDir::new().unwrap();
     let rows = folder.path().join("rows");
-    fs::write(&rows, "3 1 9 5 5 4 2\n".repeat(100)).unwrap();
+    // Adding the same amount to every number changes no move.
+    let shifted = |by: i64| format!("{:?}\n", [3, 1, 9, 5, 5, 4, 2].map(|number| number + by));
+    fs::write(&rows, (0..100).map(shifted).collect::<String>()).unwrap();
     let flags = format!(
         "arena --strategy optimal --opponent greedy --file {}",
         rows.display()
@@ -133,13 +135,41 @@ fn the_verdict_goes_by_the_score_and_not_by_the_points_lost() {
 }
 
 #[test]
+fn a_row_is_evidence_once_however_often_a_file_has_it() {
+    let folder = TempDir::new().unwrap();
+    let dealt = run("deal -n 30", "").out;
+    let [once, often] = [1, 8].map(|copies| {
+        fs::write(folder.path().join("rows"), dealt.repeat(copies)).unwrap();
+        let mut command = arena(&bot(GREEDY), "--file rows");
+        command.args(["--baseline", &bot("echo l")]);
+        report(command.current_dir(&folder)).0
+    });
+    assert_eq!(
+        (&once["finished"], &often["finished"]),
+        (&json!(60), &json!(480))
+    );
+    assert_eq!(once["verdict"], often["verdict"]);
+    for figure in ["pointsLost", "scoreDifference", "difference"] {
+        for key in ["mean", "low", "high"] {
+            let [once, often] = [&once, &often].map(|it| it[figure][key].as_f64().unwrap());
+            assert!((once - often).abs() < 1e-9, "{figure} {key}");
+        }
+    }
+}
+
+#[test]
 fn a_bot_whose_moves_do_not_follow_from_the_row_is_named_and_has_no_smallest_mistake() {
     let alternating = bot("n=$((n + 1)); if [ $((n % 3)) = 0 ]; then echo l; else echo r; fi");
     let (found, status) = report(&mut arena(&alternating, "-n 40"));
     assert!(status == 0 && found["repeatedQuestions"]["differed"].as_u64() > Some(0));
     assert!(found["mistakes"].as_u64() > Some(0) && found.get("smallestMistake").is_none());
-    let text = String::from_utf8(arena(&alternating, "-n 40").output().unwrap().stdout).unwrap();
-    assert!(text.contains("The bot is random or has state") && text.contains("--protocol json"));
+    for (flags, words) in [
+        ("-n 40", "figures stand"),
+        ("-n 40 -c 8", "--protocol json"),
+    ] {
+        let text = sentences(&mut arena(&alternating, flags));
+        assert!(text.contains("The bot is random or has state") && text.contains(words));
+    }
 
     let (found, _) = report(&mut arena(&alternating, "-n 40 --protocol json"));
     assert!(found.get("repeatedQuestions").is_none() && found.get("smallestMistake").is_none());
@@ -148,25 +178,81 @@ fn a_bot_whose_moves_do_not_follow_from_the_row_is_named_and_has_no_smallest_mis
 }
 
 #[test]
-fn the_rating_and_the_verdict_end_the_report_within_one_screen() {
-    let mut command = arena(&bot(GREEDY), "-n 60");
-    command.args([
-        "--baseline",
-        &bot("echo l"),
-        "--opponent-bot",
-        &bot("echo r"),
-    ]);
-    let text = String::from_utf8(command.output().unwrap().stdout).unwrap();
-    let screen: Vec<&str> = text.lines().rev().take(22).collect();
-    assert!(screen[0].starts_with("Verdict: "), "{text}");
-    for start in [
-        "seat ",
-        "Points lost per match",
-        "Mistakes are measured against perfect play",
+fn the_report_starts_with_the_answer_and_fits_one_screen() {
+    let (greedy, lefty) = (bot(GREEDY), bot("echo l"));
+    for (flags, start) in [
+        (&[][..], "The bot loses 28.10 points a match"),
+        (&["--opponent", "random"], "The bot scores "),
+        (
+            &["--baseline", &lefty],
+            "The bot is better than the baseline.\nIt scores ",
+        ),
+        (
+            &["--baseline", &greedy],
+            "It is undecided whether the bot or the baseline",
+        ),
+        (
+            &["--opponent-bot", &lefty],
+            "The bot beats the opponent.\nIt scores ",
+        ),
     ] {
-        assert!(screen.iter().any(|line| line.starts_with(start)), "{text}");
+        let output = arena(&greedy, "-n 200").args(flags).output().unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            text.starts_with(start) && text.lines().count() < 24,
+            "{text}"
+        );
+        assert!(
+            text.lines().all(|line| line.chars().count() <= 80),
+            "{text}"
+        );
     }
-    assert!(screen.iter().all(|line| line.chars().count() <= 80));
+}
+
+#[test]
+fn an_undecided_comparison_counts_its_rows_and_says_what_would_decide_it() {
+    let compare = |other: &str, matches: &str| {
+        let mut command = arena(&bot(GREEDY), &format!("-n {matches}"));
+        command.args(["--baseline", &bot(other)]);
+        command
+    };
+    let alike = sentences(&mut compare(GREEDY, "20"));
+    assert!(
+        alike.contains("the same on 10. The two scored alike on every row."),
+        "{alike}"
+    );
+
+    let text = sentences(&mut compare("echo l", "20"));
+    let advised = text
+        .split("about -n ")
+        .nth(1)
+        .and_then(|it| it.split(' ').next());
+    let (found, _) = report(&mut compare("echo l", advised.unwrap()));
+    let rows = ["better", "worse", "same"].map(|key| found["rows"][key].as_u64().unwrap());
+    assert_eq!(found["verdict"], "better");
+    assert!(rows[0] > rows[1] && found["finished"] == 2 * rows.iter().sum::<u64>());
+}
+
+#[test]
+fn a_match_between_two_programs_says_who_won() {
+    let (greedy, lefty) = (bot(GREEDY), bot("echo l"));
+    for (ours, theirs, verdict) in [
+        (&greedy, &lefty, "better"),
+        (&lefty, &greedy, "worse"),
+        (&greedy, &greedy, "undecided"),
+    ] {
+        let (found, status) = report(arena(ours, "-n 200").args(["--opponent-bot", theirs]));
+        let result = &found["headToHead"];
+        assert_eq!((&result["verdict"], status), (&json!(verdict), 0));
+        let both = |it: &Value, key| {
+            it["first"][key].as_f64().unwrap() + it["second"][key].as_f64().unwrap()
+        };
+        for key in ["wins", "draws", "losses"] {
+            assert_eq!(result[key], both(&found, key));
+        }
+        let lead = (both(&found, "score") - both(&found["opponent"], "score")) / 2.0;
+        assert!((result["lead"]["mean"].as_f64().unwrap() - lead).abs() < 1e-9);
+    }
 }
 
 #[test]
