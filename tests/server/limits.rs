@@ -135,7 +135,7 @@ fn early_cancels_and_late_frames_do_not_cost_the_connection() {
         sent.extend(raw::headers_frame(stream, "Predict"));
         sent.extend(raw::frame(raw::RESET, 0, stream, CANCEL));
     }
-    for stream in (1..5000).step_by(2) {
+    for stream in (1..5000).step_by(2).chain([4999; 100_000]) {
         sent.extend(raw::frame(raw::DATA, 0, stream, b"late"));
     }
     sent.extend(raw::frame(raw::PING, 0, 0, b"still on"));

@@ -307,6 +307,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 }
 
 fn settings() -> h2::server::Builder {
+    const MAX_LATE_FRAMES: usize = 100_000_000;
     let mut settings = h2::server::Builder::new();
     settings
         .initial_window_size(STREAM_WINDOW)
@@ -315,12 +316,12 @@ fn settings() -> h2::server::Builder {
         .max_header_list_size(MAX_METADATA_BYTES)
         // Past each of the next three limits, h2 ends the connection and every match on it. Their
         // defaults are within reach of a client that is only careless, so they are raised.
-        // This is for 65,536 small frames that wait to be read, which is more than a turn reads.
-        .data_frame_budget(16 << 20)
         // This is for calls that are cancelled before they are seen. A turn reads fewer.
         .max_pending_accept_reset_streams(4096)
-        // This counts, over the connection's life, the frames that are sent to calls long ended.
-        .max_local_error_reset_streams(Some(100_000_000))
+        // These two count, over the connection's life, the frames that are sent to calls that have
+        // ended. h2 charges a small one up to 256 bytes.
+        .max_local_error_reset_streams(Some(MAX_LATE_FRAMES))
+        .data_frame_budget(MAX_LATE_FRAMES.saturating_mul(256))
         // h2 ignores late frames for this many of the streams that we have reset.
         .max_concurrent_reset_streams(64);
     // There is no cap on open streams, past which calls would wait in silence. The budget refuses.
