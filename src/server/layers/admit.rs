@@ -1,8 +1,10 @@
 //! Charging a call to the memory budget.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use futures_util::{FutureExt, future};
+use tonic::{Code, Status};
 use tower::service_fn;
 
 use crate::server::limits::{Call, HEALTH_CALL_BYTES};
@@ -16,11 +18,15 @@ pub(crate) fn admit(bytes: usize, mut inner: impl Handler<Admitted>) -> impl Han
     service_fn(
         move |request: Request| match Call::new(&request.client, bytes) {
             Ok(call) => {
-                let in_use = request.peer.admitted.token();
-                inner
-                    .call((request, call))
-                    .inspect(|_| drop(in_use))
-                    .boxed()
+                let peer = Arc::clone(&request.peer);
+                let in_use = peer.admitted.token();
+                let on_end = move |result: &Result<(), Status>| {
+                    let code = result.as_ref().err().map(Status::code);
+                    peer.was_refused
+                        .store(code == Some(Code::ResourceExhausted), Relaxed);
+                    drop(in_use);
+                };
+                inner.call((request, call)).inspect(on_end).boxed()
             }
             Err(over) => future::err(over.into()).boxed(),
         },

@@ -119,6 +119,7 @@ impl Transport {
             essential: client(Class::Essential),
             background: client(Class::Background),
             admitted: TaskTracker::new(),
+            was_refused: false.into(),
             stopped: self.stopped.child_token(),
         }
     }

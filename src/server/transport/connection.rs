@@ -180,8 +180,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             return Some((backlog.last_moved? + idle_timeout, Timeout::Close));
         }
         if self.slot.is_busy() {
-            let has_none = self.peer.admitted.is_empty();
-            return has_none.then(|| (self.last_busy + RECENT, Timeout::BecomeIdle));
+            // Staying busy for a moment saves a change of queues between calls. But the connections
+            // of many refused clients would then fill the reserve.
+            let was_refused = self.peer.was_refused.load(Relaxed);
+            let wait = if was_refused { Duration::ZERO } else { RECENT };
+            let deadline = backlog.last_moved.max(Some(self.last_busy))? + wait;
+            return self
+                .peer
+                .admitted
+                .is_empty()
+                .then_some((deadline, Timeout::BecomeIdle));
         }
         let (wait, timeout) = match self.closing_since {
             _ if !self.calls.is_empty() => return None,

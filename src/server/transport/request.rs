@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
@@ -35,6 +36,8 @@ pub(crate) struct Peer {
     pub(crate) background: Arc<ClientAccount>,
     /// Its admitted calls, other than health's.
     pub(crate) admitted: TaskTracker,
+    /// Whether the last of those to end was refused for memory, although its first charge had fit.
+    pub(crate) was_refused: AtomicBool,
     /// Cancelled when the grace period of a shutdown is over.
     pub(crate) stopped: CancellationToken,
 }
