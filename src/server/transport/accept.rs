@@ -56,7 +56,7 @@ impl Transport {
         let retired = draining.child_token();
         Self {
             entrance: Mutex::new(Entrance { tls, retired }),
-            idle: IdleConnections::new(Arc::clone(&clients.resources)),
+            idle: IdleConnections::new(Arc::clone(&clients.resources), draining.clone()),
             clients: Arc::new(clients),
             metrics: Arc::new(metrics),
             draining,

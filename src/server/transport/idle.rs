@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::server::limits::Resources;
 
-/// No connection is closed to make room within this time of its opening or its last use.
+/// No connection is dropped to make room within this time of its opening or its last use.
 pub(super) const RECENT: Duration = Duration::from_millis(100);
 
 /// Idle connections may take half of what calls have left of the budget, and always this much.
@@ -29,6 +29,8 @@ const MAX_CLOSING_BYTES: usize = 16 << 20;
 pub(crate) struct IdleConnections {
     resources: Arc<Resources>,
     queues: Mutex<Queues>,
+    /// Cancelled when shutdown begins. No room is needed then, and a drop could lose an answer.
+    draining: CancellationToken,
 }
 
 #[derive(Default)]
@@ -106,12 +108,16 @@ impl Queues {
 }
 
 impl IdleConnections {
-    pub(super) fn new(resources: Arc<Resources>) -> Arc<Self> {
+    pub(super) fn new(resources: Arc<Resources>, draining: CancellationToken) -> Arc<Self> {
         let queues = Mutex::default();
-        Arc::new(Self { resources, queues })
+        Arc::new(Self {
+            resources,
+            queues,
+            draining,
+        })
     }
 
-    /// Waits until there is room for another connection, which takes at most [`RECENT`].
+    /// Waits until there is room for another connection. That usually takes at most [`RECENT`].
     pub(super) async fn make_room(&self) {
         while let Some(next_try) = self.shrink() {
             sleep_until(next_try).await;
@@ -124,6 +130,9 @@ impl IdleConnections {
     }
 
     fn shrink(&self) -> Option<Instant> {
+        if self.draining.is_cancelled() {
+            return None;
+        }
         let open_limit = MIN_OPEN_BYTES.max(self.resources.budget.left_for_calls() / 2);
         self.queues.lock().shrink(open_limit, MAX_CLOSING_BYTES)
     }
