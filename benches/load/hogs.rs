@@ -31,7 +31,7 @@ const DEFAULT: usize = 1 << 30;
 type Load = for<'a> fn(&'a Server, &'a Cell<usize>) -> LocalBoxFuture<'a, ()>;
 
 pub async fn run() {
-    let loads: [(&str, usize, Load); 14] = [
+    let loads: [(&str, usize, Load); 15] = [
         ("300 queued long jobs", DEFAULT, |s, n| {
             jobs(s, n, 24, 1, 300).boxed_local()
         }),
@@ -60,8 +60,17 @@ pub async fn run() {
             watchers(s, n).boxed_local()
         }),
         ("16 batches that send ahead", SMALL, |s, n| {
-            batches(s, n).boxed_local()
+            batches(s, n, 16, 10_000).boxed_local()
         }),
+        (
+            "2 connections of 800 batches that send ahead",
+            DEFAULT,
+            |s, n| {
+                join_all([(); 2].map(|()| batches(s, n, 800, 500)))
+                    .map(drop)
+                    .boxed_local()
+            },
+        ),
         ("5,000 unused connections", SMALL, |s, _| {
             unused_connections(s).boxed_local()
         }),
@@ -141,7 +150,7 @@ async fn short_matches(server: &Server, served: &Cell<usize>) {
     .await;
 }
 
-async fn batches(server: &Server, served: &Cell<usize>) {
+async fn batches(server: &Server, served: &Cell<usize>, count: usize, rows: usize) {
     let connection = Connection::open(server).await;
     let mut row = pb::PredictBatchRequest::default();
     row.request = Some(predict_request(vec![1, 5, 2]));
@@ -149,12 +158,12 @@ async fn batches(server: &Server, served: &Cell<usize>) {
     let batch = async |_| {
         for _ in 0..100 {
             let mut call = connection.call("PredictBatch", Bytes::new()).await;
-            (0..10_000).for_each(|_| call.request.send_data(row.clone(), false).unwrap());
+            (0..rows).for_each(|_| call.request.send_data(row.clone(), false).unwrap());
             assert_eq!(call.half_close().finish().await.unwrap().0, Code::Ok);
-            served.update(|count| count + 10_000);
+            served.update(|total| total + rows);
         }
     };
-    join_all((0..16).map(batch)).await;
+    join_all((0..count).map(batch)).await;
 }
 
 async fn idle_matches(server: &Server, served: &Cell<usize>) {

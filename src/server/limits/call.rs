@@ -1,11 +1,13 @@
 //! A call's memory reservations, jobs and idle deadline.
 
+use std::future::poll_fn;
+use std::mem;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
+use std::task::Poll;
 
 use parking_lot::Mutex;
-use tokio::task::yield_now;
 use tokio::time::Instant;
 
 use super::budget::OverBudget;
@@ -106,7 +108,7 @@ impl Call {
             let nanos = self.inline_nanos.load(Relaxed) + MESSAGE_NANOS + cost.nanos;
             self.inline_nanos.store(nanos % TIME_SLICE_NANOS, Relaxed);
             if nanos >= TIME_SLICE_NANOS {
-                yield_now().await;
+                give_way().await;
             }
             return Ok(job());
         }
@@ -137,4 +139,18 @@ impl Call {
     pub(crate) fn idle_deadline(&self) -> Instant {
         *self.last_progress.lock() + self.limits().idle_timeout
     }
+}
+
+/// Waits for one poll, and wakes itself at once. The connection's `FuturesUnordered` stops polling
+/// after two calls have done that, which bounds a turn. It does not notice tokio's `yield_now`.
+async fn give_way() {
+    let mut has_waited = false;
+    poll_fn(|cx| {
+        if mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
