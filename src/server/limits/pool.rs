@@ -72,7 +72,9 @@ pub(super) async fn run<T: Send + 'static>(
     let task = AbortOnDropHandle::new(task::spawn(wait_and_run(client, cost, job)));
     match task.await {
         Ok(Ok(Ok(output))) => output,
-        Ok(Ok(Err(error))) if error.is_panic() => panic::resume_unwind(error.into_panic()),
+        Ok(Ok(Err(error))) | Err(error) if error.is_panic() => {
+            panic::resume_unwind(error.into_panic())
+        }
         // The runtime is shutting down, and is about to drop the caller too.
         _ => future::pending().await,
     }
