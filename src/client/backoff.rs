@@ -68,11 +68,12 @@ async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
     // The client resets the series when a call is answered, but it does not see the calls that are
     // made through `Client::rpcs`. For those, the socket shows when the server has been reached.
     let mut until_heard = Some(dialer);
-    let mut total = 0;
+    let (start, mut total) = (Instant::now(), 0);
     let on_read = move |bytes: &[u8]| {
         let is_http2 = total == 0 && matches!(bytes, [0, _, _, SETTINGS_FRAME, ..]);
         total = bytes.len().saturating_add(total);
-        if let Some(dialer) = until_heard.take_if(|_| is_http2 || total > MAX_HANDSHAKE_BYTES) {
+        let is_past_handshake = || total > MAX_HANDSHAKE_BYTES || start.elapsed() > FIRST_PAUSE;
+        if let Some(dialer) = until_heard.take_if(|_| is_http2 || is_past_handshake()) {
             dialer.reset();
         }
     };

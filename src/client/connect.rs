@@ -115,6 +115,9 @@ impl Client {
     }
 
     /// The generated client on this connection, which takes and returns protobuf messages.
+    ///
+    /// With TLS, a connection that only this has used and that closes within a second counts as a
+    /// failed attempt, so the next one waits for the backoff.
     pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
         // A server with a raised row limit can send a longer line than tonic accepts by default.
         GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
