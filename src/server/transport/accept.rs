@@ -22,7 +22,7 @@ use crate::server::clients::Clients;
 use crate::server::limits::{CONNECTION_BYTES, Class, ClientAccount, TLS_BYTES};
 use crate::server::metrics::Metrics;
 
-/// How long a new socket may take to finish TLS and send its whole HTTP/2 preface.
+/// How long a new socket may take to finish TLS and begin its HTTP/2 settings.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A connection to a client, such as a TCP socket.
