@@ -34,7 +34,7 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
-    pub(super) fn new(kind: FaultKind, message: impl ToString) -> Self {
+    pub(crate) fn new(kind: FaultKind, message: impl ToString) -> Self {
         Self {
             kind,
             message: message.to_string(),

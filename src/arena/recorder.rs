@@ -1,7 +1,7 @@
 //! The file that a run writes its game records to.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -65,9 +65,15 @@ impl Recorder {
         Ok(())
     }
 
-    /// Has the file removed, because its records cannot be trusted.
-    pub(super) fn discard(&mut self) {
-        self.length = 0;
+    pub(super) fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// Takes back the records after the first `length` bytes. Those sent to a pipe are out of reach.
+    pub(super) fn truncate(&mut self, length: u64) {
+        self.length = length;
+        self.file.set_len(length).ok();
+        self.file.seek(SeekFrom::Start(length)).ok();
     }
 }
 

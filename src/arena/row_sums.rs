@@ -13,6 +13,7 @@ pub(super) struct Sum {
 
 #[derive(Default)]
 pub(super) struct RowSums {
+    pub(super) score: Sum,
     pub(super) points_lost: Sum,
     pub(super) baselines_points_lost: Sum,
     pub(super) opponents_points_lost: Sum,
@@ -29,6 +30,14 @@ impl Sum {
     fn add(&mut self, value: i64) {
         self.total += i128::from(value);
         self.matches += 1;
+    }
+
+    /// Both must be over the same matches.
+    pub(super) fn minus(self, other: Self) -> Self {
+        Self {
+            total: self.total - other.total,
+            ..self
+        }
     }
 
     pub(super) fn add_to_losses(self, losses: &mut Losses) {
@@ -58,6 +67,7 @@ impl RowSums {
             return;
         };
         let points_lost = ours.accuracy[seat].points_lost;
+        self.score.add(ours.scores[seat]);
         self.points_lost.add(points_lost);
         self.opponents_points_lost
             .add(ours.accuracy[seat.other()].points_lost);

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
@@ -39,7 +40,10 @@ pub(crate) struct Arena {
     pub(crate) lineup: Arc<Lineup>,
     pub(crate) schedule: Arc<Schedule>,
     pub(crate) concurrency: usize,
-    pub(crate) recorder: Option<Recorder>,
+    /// The runs of a ranking share one.
+    pub(crate) recorder: Option<Arc<Mutex<Recorder>>>,
+    /// Whether the bot is to be ranked among others.
+    pub(crate) is_ranked: bool,
 }
 
 /// How a run turned out.
@@ -81,12 +85,14 @@ impl Arena {
     /// Plays until the end or `interrupt`, calling `on_match` after each match, and then shuts the
     /// programs down.
     pub(crate) async fn run(
-        mut self,
+        self,
         interrupt: CancellationToken,
         on_match: impl Fn(&Scoreboard),
     ) -> Result<RunOutcome> {
         let start = Instant::now();
         let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
+        scoreboard.row_scores = self.is_ranked.then(Vec::new);
+        let recorded_before = self.recorder.as_ref().map_or(0, |it| it.lock().length());
         let playing = self.play(&mut scoreboard, on_match);
         let ending = interrupt.run_until_cancelled(playing).await;
         let elapsed = start.elapsed();
@@ -98,8 +104,8 @@ impl Arena {
         }
         self.lineup.shutdown().await;
         if let Some((role, fault)) = self.extra_answer() {
-            if let Some(recorder) = &mut self.recorder {
-                recorder.discard();
+            if let Some(recorder) = &self.recorder {
+                recorder.lock().truncate(recorded_before);
             }
             return Ok(RunOutcome::OutOfStep(role, fault));
         }
@@ -118,7 +124,7 @@ impl Arena {
     }
 
     async fn play(
-        &mut self,
+        &self,
         scoreboard: &mut Scoreboard,
         on_match: impl Fn(&Scoreboard),
     ) -> Result<Ending> {
@@ -158,15 +164,20 @@ impl Arena {
         Ok(Ending::Complete)
     }
 
-    fn record(&mut self, round: &Round) -> Result<()> {
-        let Some(recorder) = &mut self.recorder else {
+    fn record(&self, round: &Round) -> Result<()> {
+        let Some(recorder) = &self.recorder else {
             return Ok(());
         };
         let lineup = &self.lineup;
         let baseline = lineup.baseline.as_ref().zip(round.baseline.as_ref());
         for (rated, result) in [(&lineup.bot, &round.bot)].into_iter().chain(baseline) {
             if let Ok(played) = result {
-                recorder.write(&rated.name, &lineup.opponent.name, &round.fixture, played)?;
+                recorder.lock().write(
+                    &rated.name,
+                    &lineup.opponent.name,
+                    &round.fixture,
+                    played,
+                )?;
             }
         }
         Ok(())

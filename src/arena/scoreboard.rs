@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::game::MatchResult;
 use super::lineup::{Lineup, Role};
 use super::round::Round;
-use super::row_sums::RowSums;
+use super::row_sums::{RowSums, Sum};
 use super::schedule::{Fixture, Schedule};
 use super::stats::{ConfidenceSequence, DifferenceBounds, Verdict};
 use super::tally::Tally;
@@ -18,6 +18,8 @@ pub(crate) struct Scoreboard {
     pub(crate) baseline: Option<Baseline>,
     /// It is present if the opponent is a program.
     pub(crate) opponent: Option<Opponent>,
+    /// The bot's score on each row. It is kept only for a ranking, since it grows with the run.
+    pub(super) row_scores: Option<Vec<Sum>>,
     /// The rows that have had some of their matches, by their keys.
     open_rows: BTreeMap<u64, RowSums>,
 }
@@ -44,6 +46,7 @@ impl Scoreboard {
             bot: Tally::new(lineup.bot.name.clone())?,
             baseline: None,
             opponent: None,
+            row_scores: None,
             open_rows: BTreeMap::new(),
         };
         if let Some(baseline) = &lineup.baseline {
@@ -99,6 +102,9 @@ impl Scoreboard {
     }
 
     fn end_row(&mut self, sums: &RowSums) {
+        if let Some(scores) = &mut self.row_scores {
+            scores.push(sums.score);
+        }
         sums.points_lost.add_to_losses(&mut self.bot.losses);
         if let Some(Opponent { tally, lead }) = &mut self.opponent {
             sums.opponents_points_lost.add_to_losses(&mut tally.losses);

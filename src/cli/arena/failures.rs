@@ -61,7 +61,7 @@ fn write_kind(
 /// Says what went wrong when a program was asked some of its questions again, if anything did.
 pub(super) fn write_repeats(
     out: &mut impl Write,
-    role: Role,
+    subject: &str,
     tally: &Tally,
     is_interleaved: bool,
 ) -> io::Result<()> {
@@ -71,7 +71,7 @@ pub(super) fn write_repeats(
         failed,
     } = tally.repeats.unwrap_or_default();
     let changed = format!(
-        "The {role} is random or has state: it changed its answer to {differed} of {asked} questions that were asked again."
+        "{subject} is random or has state: it changed its answer to {differed} of {asked} questions that were asked again."
     );
     if differed > 0 && is_interleaved {
         let advice = "If it has state, playing matches at once has spoiled these figures. Use --concurrency 1, or --protocol json, which names the match.";
@@ -81,7 +81,7 @@ pub(super) fn write_repeats(
         say(out, Style::new(), &format!("{changed} {advice}"))
     } else if failed > 0 {
         let warning = format!(
-            "The {role} had a fault on {failed} of {asked} questions that it had answered before and was asked again."
+            "{subject} had a fault on {failed} of {asked} questions that it had answered before and was asked again."
         );
         say(out, BAD, &warning)
     } else {

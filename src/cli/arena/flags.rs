@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::error::ErrorKind;
 use clap::value_parser;
+use parking_lot::Mutex;
 
 use super::file;
 use crate::arena::{
@@ -35,6 +37,7 @@ Examples:
   coinrow arena --bot 'python3 mybot.py'
   coinrow arena --bot ./new --baseline ./old
   coinrow arena --bot ./new --opponent-bot ./old --record games.jsonl
+  coinrow arena --bot ./alice --bot ./bob --bot ./carol
   coinrow arena --bot ./new --file hard-rows.txt
   coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000"
 )]
@@ -44,9 +47,10 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     matches: u32,
-    /// The command of the program to rate; it is split into words, but not run by a shell
+    /// The command of the program to rate; it is split into words, but not run by a shell.
+    /// Repeat this flag to rank several
     #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
-    bot: Option<String>,
+    pub(super) bot: Vec<String>,
     /// The command of a program to compare with; a run on dealt rows stops once the answer is clear
     #[arg(long, value_name = "COMMAND", group = "program")]
     baseline: Option<String>,
@@ -128,22 +132,61 @@ pub(in crate::cli) struct ArenaArgs {
 }
 
 impl ArenaArgs {
-    /// Starts the programs that are to play `schedule`.
-    pub(super) async fn arena(&self, schedule: Schedule) -> Result<Arena> {
+    /// Refuses the flags that clap cannot check by itself.
+    pub(super) fn check(&self) -> Result<()> {
+        if self.bot.len() > 1 && self.baseline.is_some() {
+            let message =
+                "--baseline cannot be used with several --bot; give it as another --bot\n";
+            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+        }
+        ensure!(
+            !self.move_timeout.is_zero(),
+            "--move-timeout must be more than 0"
+        );
+        Ok(())
+    }
+
+    pub(super) fn recorder(&self) -> Result<Option<Arc<Mutex<Recorder>>>> {
         let recorder = self.record.as_deref().map(Recorder::create).transpose()?;
+        Ok(recorder.map(|recorder| Arc::new(Mutex::new(recorder))))
+    }
+
+    /// Starts the program that is to be rated. With no `command`, the built-in strategy is.
+    pub(super) async fn rated(&self, command: Option<&str>) -> Result<Contestant> {
+        match command {
+            Some(command) => self
+                .program(Role::Bot, command, None)
+                .await
+                .context("--bot"),
+            None => built_in(self.strategy, self.mistake_rate, "--mistake-rate"),
+        }
+    }
+
+    /// Starts the other programs, for a run in which `bot` plays `schedule`.
+    pub(super) async fn arena(
+        &self,
+        bot: Contestant,
+        schedule: &Arc<Schedule>,
+        recorder: Option<Arc<Mutex<Recorder>>>,
+    ) -> Result<Arena> {
+        Ok(Arena {
+            lineup: Arc::new(self.lineup(bot).await?),
+            concurrency: schedule.matches().min(self.concurrency().into()) as usize,
+            schedule: Arc::clone(schedule),
+            recorder,
+            is_ranked: self.bot.len() > 1,
+        })
+    }
+
+    /// How many matches may be played at once.
+    pub(super) fn concurrency(&self) -> u32 {
         let is_one_at_a_time = self.has_program() && self.connection.server.is_none();
         let default = if is_one_at_a_time {
             1
         } else {
             USUAL_CONCURRENCY
         };
-        let concurrency = self.concurrency.unwrap_or(default).max(self.jobs.into());
-        Ok(Arena {
-            lineup: Arc::new(self.lineup().await?),
-            concurrency: schedule.matches().min(concurrency.into()) as usize,
-            schedule: Arc::new(schedule),
-            recorder,
-        })
+        self.concurrency.unwrap_or(default).max(self.jobs.into())
     }
 
     pub(super) fn schedule(&self) -> Result<Schedule> {
@@ -174,26 +217,20 @@ impl ArenaArgs {
     }
 
     pub(in crate::cli) fn has_program(&self) -> bool {
-        self.bot.is_some() || self.baseline.is_some() || self.opponent_bot.is_some()
+        self.programs() > 0
     }
 
-    async fn lineup(&self) -> Result<Lineup> {
-        ensure!(
-            !self.move_timeout.is_zero(),
-            "--move-timeout must be more than 0"
-        );
+    fn programs(&self) -> usize {
+        let others = [&self.baseline, &self.opponent_bot];
+        self.bot.len() + others.into_iter().flatten().count()
+    }
+
+    async fn lineup(&self, bot: Contestant) -> Result<Lineup> {
         let settings = client::Settings {
             resume_for: RESUME_FOR,
             ..Default::default()
         };
         let server = self.connection.open(settings).await?;
-        let bot = match &self.bot {
-            Some(command) => self
-                .program(Role::Bot, command, None)
-                .await
-                .context("--bot")?,
-            None => built_in(self.strategy, self.mistake_rate, "--mistake-rate")?,
-        };
         let baseline = match &self.baseline {
             Some(command) => Some(
                 self.program(Role::Baseline, command, self.baseline_protocol)
@@ -228,9 +265,11 @@ impl ArenaArgs {
         command: &str,
         protocol: Option<Protocol>,
     ) -> Result<Contestant> {
-        let commands = [&self.bot, &self.baseline, &self.opponent_bot];
-        let is_alone = commands.into_iter().flatten().count() == 1 && self.jobs == 1;
-        let label = (!is_alone).then(|| role.to_string());
+        let label = match role {
+            _ if self.programs() == 1 && self.jobs == 1 => None,
+            Role::Bot if self.bot.len() > 1 => Some(command.into()),
+            _ => Some(role.to_string()),
+        };
         let program = Program::new(command, label, text::relay)?;
         let protocol = protocol.unwrap_or(self.protocol);
         let bot = Bot::start(

@@ -4,8 +4,9 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 
 use crate::arena::{
-    Ending, Estimate, Failures, Fault, FaultKind, InMatch, Lineup, Mistake, Repeats, Report,
-    Results, Role, RowCounts, RunOutcome, SmallestMistake, Tally, Verdict, WorstDecision,
+    ConfidenceSequence, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Lineup, Mistake,
+    Repeats, Report, Results, Role, RowCounts, RunOutcome, SmallestMistake, Tally, Verdict,
+    WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
@@ -160,6 +161,29 @@ pub(super) struct Unrated<'a> {
 struct Blamed<'a> {
     player: &'a str,
     failures: Vec<Failure<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Ranking<'a> {
+    ranking: Vec<Outcome<'a>>,
+    /// How each ranked bot compares with the next.
+    gaps: Vec<Gap>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Gap {
+    score_difference: Estimate,
+    verdict: Verdict,
+}
+
+pub(super) fn ranking<'a>(ranking: Vec<Outcome<'a>>, gaps: &[ConfidenceSequence]) -> Ranking<'a> {
+    let gap = |gap: &ConfidenceSequence| Gap {
+        score_difference: gap.per_match(),
+        verdict: gap.verdict(),
+    };
+    let gaps = gaps.iter().map(gap).collect();
+    Ranking { ranking, gaps }
 }
 
 pub(super) fn of<'a>(outcome: &'a RunOutcome, lineup: &'a Lineup) -> Outcome<'a> {

@@ -5,6 +5,7 @@ mod file;
 mod flags;
 mod json;
 mod mistakes;
+mod ranking;
 mod report;
 mod result;
 mod words;
@@ -19,33 +20,28 @@ use tokio_util::sync::CancellationToken;
 use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
-use crate::arena::{Arena, Ending, Lineup, Report, RunOutcome, Scoreboard, Verdict};
+use crate::arena::{Arena, Ending, Report, RunOutcome, Scoreboard, Verdict};
 pub(super) use flags::ArenaArgs;
 
 /// The exit status when the bot is shown to be worse than its baseline.
 const WORSE: u8 = 3;
 
 pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
-    let schedule = args.schedule()?;
+    args.check()?;
+    let schedule = Arc::new(args.schedule()?);
+    let recorder = args.recorder()?;
     let mut signals = Signals::watch()?;
+    if args.bot.len() > 1 {
+        return ranking::run(&args, &schedule, recorder, &mut signals).await;
+    }
+    let start = async {
+        let bot = args.rated(args.bot.first().map(String::as_str)).await?;
+        args.arena(bot, &schedule, recorder).await
+    };
     let arena = tokio::select! {
-        arena = args.arena(schedule) => arena?,
+        arena = start => arena?,
         status = signals.next() => return Ok(status.into()),
     };
-    play_and_report(arena, &mut signals, &args).await
-}
-
-async fn play_and_report(
-    arena: Arena,
-    signals: &mut Signals,
-    args: &ArenaArgs,
-) -> Result<ExitCode> {
-    let most = arena.max_concurrency();
-    if arena.concurrency > most {
-        text::report_note(format!(
-            "playing {most} matches at once, which is as many as memory allows"
-        ));
-    }
     let lineup = Arc::clone(&arena.lineup);
     let context = report::Context {
         lineup: &lineup,
@@ -53,36 +49,17 @@ async fn play_and_report(
         has_file: args.file.is_some(),
         is_interleaved: arena.concurrency > args.jobs.into(),
     };
-    let progress = Progress::of_matches(arena.schedule.matches());
-    let interrupt = CancellationToken::new();
-    let on_match = |scoreboard: &Scoreboard| count_match(scoreboard.failed());
-    // As a task, it runs beside the matches, and need not wake another thread for each of them.
-    let mut playing = tokio::spawn(arena.run(interrupt.clone(), on_match));
-    let (outcome, signal_status) = tokio::select! {
-        outcome = &mut playing => (outcome??, None),
-        status = signals.next() => {
-            interrupt.cancel();
-            // A program may be slow to exit, and another signal ends the wait for it.
-            tokio::select! {
-                outcome = playing => (outcome??, Some(status)),
-                _ = signals.next() => return Ok(status.into()),
-            }
-        }
-    };
+    let progress = Progress::of_matches(schedule.matches());
+    let (outcome, signal_status) = play(arena, &mut signals).await?;
     progress.stop();
-    note_killed(&lineup);
-
-    let mut out = anstream::stdout();
-    let written = match &outcome {
-        _ if args.json => render::json(&mut out, &json::of(&outcome, &lineup)),
-        RunOutcome::Report(report) => report::write(&mut out, report, &context),
-        RunOutcome::OutOfStep(..) => Ok(()),
+    let Some(outcome) = outcome else {
+        return Ok(signal_status.unwrap_or(1).into());
     };
-    // The exit status may guard a build, so it stands even if nobody reads the report.
-    match written.and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!(error),
-        _ => {}
-    }
+    print(|out| match &outcome {
+        _ if args.json => render::json(out, &json::of(&outcome, &lineup)),
+        RunOutcome::Report(report) => report::write(out, report, &context),
+        RunOutcome::OutOfStep(..) => Ok(()),
+    })?;
     match outcome {
         RunOutcome::Report(report) => Ok(exit_status(&report, signal_status).into()),
         RunOutcome::OutOfStep(role, fault) => {
@@ -94,19 +71,52 @@ async fn play_and_report(
     }
 }
 
+/// Plays a run, and returns its outcome with the exit status for any signal that came. A program
+/// may be slow to exit, so a second signal ends the wait for it, with no outcome.
+async fn play(arena: Arena, signals: &mut Signals) -> Result<(Option<RunOutcome>, Option<u8>)> {
+    let most = arena.max_concurrency();
+    if arena.concurrency > most {
+        text::report_note(format!(
+            "playing {most} matches at once, which is as many as memory allows"
+        ));
+    }
+    let lineup = Arc::clone(&arena.lineup);
+    let interrupt = CancellationToken::new();
+    let on_match = |scoreboard: &Scoreboard| count_match(scoreboard.failed());
+    // As a task, it runs beside the matches, and need not wake another thread for each of them.
+    let mut playing = tokio::spawn(arena.run(interrupt.clone(), on_match));
+    let (outcome, signal_status) = tokio::select! {
+        outcome = &mut playing => (outcome??, None),
+        status = signals.next() => {
+            interrupt.cancel();
+            tokio::select! {
+                outcome = playing => (outcome??, Some(status)),
+                _ = signals.next() => return Ok((None, Some(status))),
+            }
+        }
+    };
+    for role in lineup.killed() {
+        text::report_note(format!(
+            "the {role} was killed, because it had not exited within --move-timeout of the end of its input"
+        ));
+    }
+    Ok((Some(outcome), signal_status))
+}
+
+/// Writes a report. The exit status may guard a build, so it stands even if nobody reads this.
+fn print(write: impl FnOnce(&mut anstream::Stdout) -> io::Result<()>) -> Result<()> {
+    let mut out = anstream::stdout();
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!(error),
+        _ => Ok(()),
+    }
+}
+
 fn exit_status(report: &Report, signal_status: Option<u8>) -> u8 {
     match signal_status {
         Some(status) if report.ending == Ending::Interrupted => status,
         _ if report.scoreboard.failed() > 0 => 1,
         _ if report.scoreboard.verdict() == Some(Verdict::Worse) => WORSE,
         _ => 0,
-    }
-}
-
-fn note_killed(lineup: &Lineup) {
-    for role in lineup.killed() {
-        text::report_note(format!(
-            "the {role} was killed, because it had not exited within --move-timeout of the end of its input"
-        ));
     }
 }

@@ -84,7 +84,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, context: &Context) ->
         mistakes::write_smallest(out, smallest)?;
     }
     for (role, tally) in scoreboard.tallies() {
-        failures::write_repeats(out, role, tally, context.is_interleaved)?;
+        failures::write_repeats(out, &context.subject(role), tally, context.is_interleaved)?;
     }
     if !tally.worst.is_empty() {
         writeln!(out)?;

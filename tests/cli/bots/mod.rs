@@ -4,6 +4,7 @@
 mod faults;
 mod matches;
 mod processes;
+mod ranking;
 mod rating;
 
 use std::fs;
