@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::game::Played;
 use super::schedule::Fixture;
@@ -20,9 +20,14 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Creates the file, which must not exist yet.
+    /// Creates the file, which must not exist yet unless it is a pipe or a device.
     pub(crate) fn create(path: &Path) -> Result<Self> {
-        match File::create_new(path) {
+        let is_stream = path.exists() && !path.is_file();
+        match File::options()
+            .write(true)
+            .create_new(!is_stream)
+            .open(path)
+        {
             Ok(file) => Ok(Self {
                 file,
                 path: path.into(),
@@ -60,7 +65,8 @@ impl Recorder {
         self.file
             .write_all(&line)
             .inspect_err(|_| drop(self.file.set_len(self.length)))
-            .with_context(|| format!("cannot write {}", self.path.display()))?;
+            // This is not passed on as a broken pipe, which would count as success.
+            .map_err(|error| anyhow!("cannot write {}: {error}", self.path.display()))?;
         self.length += line.len() as u64;
         Ok(())
     }
@@ -79,7 +85,7 @@ impl Recorder {
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        if self.length == 0 {
+        if self.length == 0 && self.path.is_file() {
             fs::remove_file(&self.path).ok();
         }
     }

@@ -294,3 +294,12 @@ fn records_are_never_overwritten_and_review_agrees_with_them() {
         assert!(reviews.contains(&run(&by_seed, "").out));
     }
 }
+
+#[test]
+fn records_can_go_to_a_pipe() {
+    let output = arena(&bot(GREEDY), "-n 6 --record /dev/stderr")
+        .output()
+        .unwrap();
+    let games = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && games.matches("\"version\":1").count() == 6);
+}
