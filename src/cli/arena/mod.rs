@@ -26,8 +26,13 @@ pub(super) use flags::ArenaArgs;
 /// The exit status when the bot is shown to be worse than its baseline.
 const WORSE: u8 = 3;
 
+/// Enough for the most copies of three programs, each of which takes about eight files.
+const OPEN_FILES: u64 = 4096;
+
 pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     args.check()?;
+    // If this fails and it matters, starting a program says so.
+    rlimit::increase_nofile_limit(OPEN_FILES).ok();
     let schedule = Arc::new(args.schedule()?);
     let recorder = args.recorder()?;
     let mut signals = Signals::watch()?;

@@ -110,3 +110,12 @@ fn a_bot_that_is_stopped_for_using_the_terminal_fails_at_once() {
         "{message}"
     );
 }
+
+#[test]
+fn many_copies_fit_although_the_soft_limit_on_open_files_is_low() {
+    let script = r#"ulimit -S -n 64; exec "$0" arena -j 32 -n 64 --bot "$1" --json"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_coinrow"), &bot("echo l")]);
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
