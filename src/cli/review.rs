@@ -105,7 +105,7 @@ impl ReviewPrinter<'_> {
     ) -> io::Result<()> {
         let mistake = render::review::first_mistake(review).copied();
         self.first_mistake = self.first_mistake.or(mistake);
-        if self.args.mistakes && mistake.is_none() {
+        if self.args.mistakes && mistake.is_none() && heading.is_some() {
             return Ok(());
         }
         if mem::replace(&mut self.has_printed, true) {
@@ -113,6 +113,8 @@ impl ReviewPrinter<'_> {
         }
         if let Some(game) = heading {
             render::heading::write(&mut self.out, self.games, game.line, row, &game.extras)?;
+        } else {
+            render::heading::write_row(&mut self.out, row)?;
         }
         if self.args.mistakes {
             render::review::write_mistakes(&mut self.out, row, review)

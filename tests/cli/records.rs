@@ -21,7 +21,7 @@ fn records_of_version_1_are_reviewed() {
             record["moves"].as_str().unwrap()
         );
         assert_eq!(
-            game[game.find("ply").unwrap()..].trim_end(),
+            game[game.find("Row: ").unwrap()..].trim_end(),
             run(&by_seed, "").out.trim_end()
         );
         let seat = record["seat"].as_str().unwrap();
@@ -50,6 +50,7 @@ fn only_the_mistakes_are_shown_on_request() {
         !brief.contains("Game 2") && brief.lines().count() < 20,
         "{brief}"
     );
+    assert!(brief.contains("What remained: 1  5  233  7"), "{brief}");
     assert!(whole.contains("A swing of 444 in the margin is 222 points lost"));
 
     let json = run("review --file - --mistakes --json", NAMED_ROWS).out;

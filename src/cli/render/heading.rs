@@ -1,4 +1,4 @@
-//! The lines that say which game of a file is being reviewed.
+//! The lines that say which game is being reviewed.
 
 use std::io::{self, Write};
 
@@ -22,7 +22,11 @@ pub(in crate::cli) fn write(
     if !facts.is_empty() {
         writeln!(out, "{}", wrap(&facts.join("; "), "  "))?;
     }
-    writeln!(out, "  {}", row::elided(row.numbers(), WIDTH - 2))
+    write_row(out, row)
+}
+
+pub(in crate::cli) fn write_row(out: &mut impl Write, row: &Row) -> io::Result<()> {
+    writeln!(out, "Row: {}", row::elided(row.numbers(), WIDTH - 5))
 }
 
 /// Such as "seed 7" and "seat first".

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::iter;
 
 use super::steps::steps;
-use super::{BAD, FAINT, chart, count, verdict, wrap};
+use super::{BAD, FAINT, WIDTH, chart, count, row, verdict, wrap};
 use crate::analysis::{Accuracy, Move, Review};
 use crate::game::{Position, Row};
 
@@ -37,7 +37,10 @@ pub(in crate::cli) fn write_mistakes(
     row: &Row,
     review: &Review,
 ) -> io::Result<()> {
-    write_moves(out, row, &review.moves, true)
+    match first_mistake(review) {
+        Some(_) => write_moves(out, row, &review.moves, true),
+        None => Ok(()),
+    }
 }
 
 pub(in crate::cli) fn first_mistake(review: &Review) -> Option<&Move> {
@@ -101,6 +104,12 @@ fn write_moves(
             "  {BAD}mistake: loses {}{BAD:#}",
             count(played.points_lost, "point")
         )?;
+        let indent = " ".repeat(ply_width + 2);
+        if only_mistakes {
+            let lead = format!("{indent}What remained: ");
+            let remaining = row::elided(&row.numbers()[step.places], WIDTH - lead.len());
+            writeln!(out, "{lead}{remaining}")?;
+        }
         let better = played.side.other();
         let why = format!(
             "The ends were {} and {}; {better} ({}) would have kept the margin at {:+}.",
@@ -109,11 +118,7 @@ fn write_moves(
             step.ends[better],
             margin_before(played)
         );
-        writeln!(
-            out,
-            "{FAINT}{}{FAINT:#}",
-            wrap(&why, &" ".repeat(ply_width + 2))
-        )?;
+        writeln!(out, "{FAINT}{}{FAINT:#}", wrap(&why, &indent))?;
     }
     Ok(())
 }
