@@ -5,6 +5,15 @@ use std::error::Error;
 
 use coinrow::{Deal, Position, PredictOptions, Session, Setup, Side, predict};
 
+/// Picks an end of the numbers that remain, of which there are at least two.
+fn choose(row: &[i64]) -> Side {
+    if row.first() >= row.last() {
+        Side::Left
+    } else {
+        Side::Right
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let row = Deal::new(10, 1..=100)?.row(7);
     let best = predict(&Position::new(row.clone()), PredictOptions::default())?;
@@ -15,11 +24,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
 
     let (mut session, _) = Session::start(Setup::new(row))?;
-    while let Some(ends) = session.position().ends() {
-        let side = if ends.left >= ends.right {
-            Side::Left
-        } else {
-            Side::Right
+    while session.position().outcome().is_none() {
+        let side = match session.position().remaining() {
+            [_] => Side::Left,
+            row => choose(row),
         };
         let ours = session.play(side, None)?[0];
         if ours.points_lost > 0 {

@@ -84,7 +84,11 @@ func playStream(client pb.GameServiceClient, start *pb.StartMatch) (result *pb.S
 			}
 		}
 		if result = response.Result; result == nil {
-			move := &pb.MakeMove{Side: choose(row), Ply: response.State.Ply}
+			// The last number leaves nothing to choose.
+			move := &pb.MakeMove{Side: pb.Side_SIDE_LEFT, Ply: response.State.Ply}
+			if len(row) > 1 {
+				move.Side = choose(row)
+			}
 			_ = stream.Send(&pb.PlayMatchRequest{Action: &pb.PlayMatchRequest_Move{Move: move}})
 		} else {
 			// Some proxies hold the status until our side closes.

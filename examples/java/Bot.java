@@ -82,7 +82,9 @@ public final class Bot {
         return response.getResult();
       }
       var state = response.getState();
-      Side side = choose(dealt.subList(left, left + state.getRemaining()));
+      List<Long> row = dealt.subList(left, left + state.getRemaining());
+      // The last number leaves nothing to choose.
+      Side side = row.size() > 1 ? choose(row) : Side.SIDE_LEFT;
       var move = MakeMove.newBuilder().setSide(side).setPly(state.getPly());
       requests.onNext(PlayMatchRequest.newBuilder().setMove(move).build());
     }

@@ -56,7 +56,9 @@ async function playStream(stream, start) {
     const { ply, remaining, scores } = response.state;
     const both = [BigInt(scores.first), BigInt(scores.second)];
     const [myScore, theirScore] = start.clientSeat === "PLAYER_FIRST" ? both : both.reverse();
-    const side = choose({ row: dealt.slice(left, left + remaining), ply, myScore, theirScore });
+    const row = dealt.slice(left, left + remaining);
+    // The last number leaves nothing to choose.
+    const side = row.length > 1 ? choose({ row, ply, myScore, theirScore }) : "left";
     stream.write({ move: { side: `SIDE_${side.toUpperCase()}`, ply } });
   }
   return result;

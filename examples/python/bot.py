@@ -65,7 +65,9 @@ def play_stream(open_stream: Any, start: Any) -> Any:
             if start.client_seat == pb.PLAYER_SECOND:
                 mine, theirs = theirs, mine
             row = dealt[left : left + now.remaining]
-            side = SIDES[choose(State(row, now.ply, mine, theirs))]
+            side = pb.SIDE_LEFT  # The last number leaves nothing to choose.
+            if len(row) > 1:
+                side = SIDES[choose(State(row, now.ply, mine, theirs))]
             requests.put(pb.PlayMatchRequest(move=pb.MakeMove(side=side, ply=now.ply)))
         return result
     finally:
