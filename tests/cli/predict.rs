@@ -214,6 +214,7 @@ fn errors_and_notes_stay_in_order_with_the_answers() {
 #[test]
 fn review_marks_mistakes_and_charts_the_margin() {
     let expected = "\
+Row: 1  5  233  7
 ply  player  side   number  margin
   0  first   right       7    -222  mistake: loses 222 points
      The ends were 1 and 7; left (1) would have kept the margin at +222.
