@@ -15,11 +15,8 @@ pub(crate) const TLS_BYTES: usize = 32 << 10;
 /// What a connection takes for each call that it had open at its peak. h2's tables never shrink.
 const STREAM_BYTES: usize = 640;
 
-/// What it takes for each byte of its largest read, since a read may be all small frames.
-const BYTES_PER_BYTE_READ: usize = 16;
-
-/// How much of that read is part of every connection's charge.
-const INCLUDED_READ_BYTES: usize = 1 << 10;
+/// The same for each frame that it read in one turn, beyond one for each call.
+const FRAME_BYTES: usize = 384;
 
 /// What an open call of the game takes: its future, its stream's state and its small buffers.
 pub(crate) const CALL_BYTES: usize = 7 << 10;
@@ -57,9 +54,9 @@ const MOVE_PLAYED: Cost = Cost::new(0, 200);
 const MOVE_RETURNED: Cost = Cost::new(8, 10);
 const MOVE_GRADED: Cost = Cost::new(size_of::<Move>(), 10);
 
-/// What a connection has grown by, given the most calls and the largest read that it has had.
-pub(crate) fn connection_growth(peak_calls: usize, peak_read: usize) -> usize {
-    peak_calls * STREAM_BYTES + peak_read.saturating_sub(INCLUDED_READ_BYTES) * BYTES_PER_BYTE_READ
+/// What a connection has grown by, given the most calls and frames that it has had at one time.
+pub(crate) fn connection_growth(peak_calls: usize, peak_frames: usize) -> usize {
+    peak_calls * STREAM_BYTES + peak_frames * FRAME_BYTES
 }
 
 /// The memory and time that a job takes.

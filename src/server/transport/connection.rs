@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
@@ -17,7 +16,9 @@ use tower::Service;
 
 use super::calls::Calls;
 use super::idle::{RECENT, Slot};
+use super::inbox::Inbox;
 use super::outbox::Chunk;
+use super::reads::Reads;
 use super::request::{Peer, Request, Routes};
 use super::spool::Spool;
 use super::stream::Stream;
@@ -58,7 +59,7 @@ const USUAL_OUTPUT_BYTES: usize = 4 * CREDIT_BYTES;
 
 pub(super) struct Connection<S> {
     http2: h2::server::Connection<Spool<S>, Chunk>,
-    read_limit: Arc<AtomicUsize>,
+    reads: Arc<Reads>,
     uplink: Arc<Uplink>,
     slot: Slot,
     /// Its charge when it opened.
@@ -69,8 +70,7 @@ pub(super) struct Connection<S> {
     arrivals: VecDeque<(http::Request<RecvStream>, SendResponse<Chunk>)>,
     calls: Calls,
     peak_calls: usize,
-    /// The most bytes that it has read in one turn.
-    peak_read: usize,
+    peak_frames: usize,
     /// When it last had a call of any kind, or else when it opened or sent GOAWAY.
     last_used: Instant,
     /// When it last had a call that makes it busy.
@@ -94,20 +94,21 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         peer: Peer,
         routes: Routes,
     ) -> Result<Self, h2::Error> {
-        let read_limit = Arc::new(AtomicUsize::new(PREFACE_BYTES));
+        let reads = Arc::new(Reads::default());
+        reads.limit.store(PREFACE_BYTES, Relaxed);
         let uplink = Arc::new(Uplink::new());
-        let socket = Spool::new(socket, Arc::clone(&uplink), Arc::clone(&read_limit));
+        let socket = Spool::new(socket, Arc::clone(&uplink), Arc::clone(&reads));
         let mut http2 = settings().handshake(socket).await?;
         // h2's own handshake does not wait for the client's settings.
         poll_fn(|cx| match http2.poll_closed(cx) {
-            Poll::Pending if read_limit.load(Relaxed) == 0 => Poll::Ready(Ok(())),
+            Poll::Pending if reads.limit.load(Relaxed) == 0 => Poll::Ready(Ok(())),
             poll => poll,
         })
         .await?;
         let now = Instant::now();
         Ok(Self {
             http2,
-            read_limit,
+            reads,
             uplink,
             base_bytes: slot.bytes(),
             slot,
@@ -116,7 +117,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             arrivals: VecDeque::new(),
             calls: Calls::default(),
             peak_calls: 0,
-            peak_read: 0,
+            peak_frames: 0,
             last_used: now,
             last_busy: now,
             closing_since: None,
@@ -211,8 +212,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let no_wake = &mut Context::from_waker(Waker::noop());
         let mut is_busy = !self.peer.admitted.is_empty();
         let had_calls = !self.calls.is_empty();
-        let read_limit = self.bytes_to_read();
-        self.read_limit.store(read_limit, Relaxed);
+        self.reads.limit.store(self.bytes_to_read(), Relaxed);
         self.calls.poll(no_wake);
         if let Poll::Ready(closed) = self.poll_socket(no_wake) {
             return Poll::Ready(closed);
@@ -238,21 +238,22 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         } else if has_new_calls && !self.slot.is_busy() {
             self.slot.set_idle();
         }
-        let left_to_read = self.read_limit.load(Relaxed);
-        self.update_charge(read_limit - left_to_read);
-        let may_have_unread = left_to_read == 0 && self.bytes_to_read() > 0;
+        self.update_charge();
+        let may_have_unread = self.reads.limit.load(Relaxed) == 0 && self.bytes_to_read() > 0;
         if may_have_unread || !self.arrivals.is_empty() {
             cx.waker().wake_by_ref();
         }
         poll
     }
 
-    fn update_charge(&mut self, bytes_read: usize) {
+    fn update_charge(&mut self) {
         if self.arrivals.is_empty() {
             self.arrivals.shrink_to(CALLS_PER_TURN);
         }
-        self.peak_read = self.peak_read.max(bytes_read);
-        let growth = connection_growth(self.peak_calls, self.peak_read);
+        self.peak_frames = self
+            .peak_frames
+            .max(self.reads.extra_frames.swap(0, Relaxed));
+        let growth = connection_growth(self.peak_calls, self.peak_frames);
         let output = self.uplink.backlog().buffer_bytes;
         self.slot.resize(self.base_bytes + growth + output);
     }
@@ -298,7 +299,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     fn start_call(&mut self, request: http::Request<RecvStream>, headers: SendResponse<Chunk>) {
         let (head, frames) = request.into_parts();
-        let stream = Stream::new(frames, headers, Arc::clone(&self.uplink));
+        let stream = Stream::new(
+            Inbox::new(frames, Arc::clone(&self.reads)),
+            headers,
+            Arc::clone(&self.uplink),
+        );
         let reply = self.routes.call(Request {
             head,
             stream: stream.clone(),

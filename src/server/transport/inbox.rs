@@ -5,11 +5,14 @@
 //! gets its flow-control window back only as that buffer is read.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
 use h2::RecvStream;
 use tonic::Status;
 
+use super::reads::Reads;
 use crate::server::limits::Call;
 use crate::server::status;
 
@@ -18,6 +21,7 @@ const WINDOW_STEP: usize = 4 << 10;
 
 pub(super) struct Inbox {
     frames: RecvStream,
+    reads: Arc<Reads>,
     unread: VecDeque<u8>,
     /// How much has been read since window was last returned.
     window_owed: usize,
@@ -28,9 +32,10 @@ pub(super) struct Inbox {
 }
 
 impl Inbox {
-    pub(super) fn new(frames: RecvStream) -> Self {
+    pub(super) fn new(frames: RecvStream, reads: Arc<Reads>) -> Self {
         Self {
             frames,
+            reads,
             unread: VecDeque::new(),
             window_owed: 0,
             has_ended: false,
@@ -44,15 +49,27 @@ impl Inbox {
 
     /// Takes every frame that h2 holds. It fails if the client has cancelled the call.
     pub(super) fn fill(&mut self, cx: &mut Context<'_>, call: &Call) -> Result<(), h2::Error> {
+        let mut count = 0;
         while !self.has_ended
             && let Poll::Ready(frame) = self.frames.poll_data(cx)
         {
             match frame.transpose()? {
-                Some(data) => self.store(&data, call),
+                Some(data) => {
+                    self.count_frame(&mut count);
+                    self.store(&data, call);
+                }
                 None => self.has_ended = true,
             }
         }
         Ok(())
+    }
+
+    /// h2's table of frames has grown to hold those that came together, so the connection pays.
+    fn count_frame(&self, count: &mut usize) {
+        *count += 1;
+        if *count > 1 {
+            self.reads.extra_frames.fetch_add(1, Relaxed);
+        }
     }
 
     fn store(&mut self, data: &[u8], call: &Call) {
@@ -107,7 +124,9 @@ impl Inbox {
         allowance: &mut usize,
     ) -> Poll<Result<(), ()>> {
         self.unread = VecDeque::new();
+        let mut count = 0;
         while let Some(data) = ready!(self.frames.poll_data(cx)) {
+            self.count_frame(&mut count);
             *allowance = allowance.checked_sub(data.map_err(drop)?.len()).ok_or(())?;
         }
         Poll::Ready(Ok(()))

@@ -10,6 +10,7 @@ mod idle;
 mod inbox;
 mod listener;
 mod outbox;
+mod reads;
 mod request;
 mod spool;
 mod stream;

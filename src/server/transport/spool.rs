@@ -11,20 +11,19 @@ use std::io::{self, IoSlice};
 use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
 use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 
+use super::reads::Reads;
 use super::uplink::Uplink;
 
 pub(super) struct Spool<S> {
     socket: S,
     uplink: Arc<Uplink>,
-    /// How many more bytes may be read. At 0 a read waits, and the connection must wake itself.
-    read_limit: Arc<AtomicUsize>,
+    reads: Arc<Reads>,
     unsent: VecDeque<u8>,
     /// Whether `unsent`, or a buffer of TLS's beneath it, holds anything.
     has_backlog: bool,
@@ -32,11 +31,11 @@ pub(super) struct Spool<S> {
 }
 
 impl<S: AsyncWrite + Unpin> Spool<S> {
-    pub(super) fn new(socket: S, uplink: Arc<Uplink>, read_limit: Arc<AtomicUsize>) -> Self {
+    pub(super) fn new(socket: S, uplink: Arc<Uplink>, reads: Arc<Reads>) -> Self {
         Self {
             socket,
             uplink,
-            read_limit,
+            reads,
             unsent: VecDeque::new(),
             has_backlog: false,
             has_shut_down: false,
@@ -85,14 +84,14 @@ impl<S: AsyncRead + Unpin> AsyncRead for Spool<S> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        let limit = self.read_limit.load(Relaxed);
+        let limit = self.reads.limit.load(Relaxed);
         if limit == 0 {
             return Poll::Pending;
         }
         let mut limited = (&mut self.socket).take(limit as u64);
         let poll = Pin::new(&mut limited).poll_read(cx, buffer);
         let left = limited.limit() as usize;
-        self.read_limit.store(left, Relaxed);
+        self.reads.limit.store(left, Relaxed);
         poll
     }
 }

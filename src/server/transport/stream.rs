@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::future::{poll_immediate, try_join};
-use h2::RecvStream;
 use h2::server::SendResponse;
 use http::{Response, StatusCode};
 use parking_lot::{Mutex, MutexGuard};
@@ -42,13 +41,9 @@ struct Halves {
 }
 
 impl Stream {
-    pub(super) fn new(
-        frames: RecvStream,
-        headers: SendResponse<Chunk>,
-        uplink: Arc<Uplink>,
-    ) -> Self {
+    pub(super) fn new(inbox: Inbox, headers: SendResponse<Chunk>, uplink: Arc<Uplink>) -> Self {
         let halves = Mutex::new(Halves {
-            inbox: Inbox::new(frames),
+            inbox,
             outbox: Outbox::new(headers),
         });
         Self(Arc::new(Shared { halves, uplink }))
