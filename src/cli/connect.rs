@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use tonic::transport::{Certificate, Identity};
 
 use super::{args, text};
-use crate::client::{Client, Error, Settings};
+use crate::client::{Client, Error, Health, Settings};
 use crate::net::diagnosis::diagnose_key;
 use crate::server::expiry_of;
 
@@ -50,10 +50,19 @@ impl ServerFlags {
     }
 
     /// A client of the server that was named, if one was. The flags are added to `settings`.
-    pub(super) async fn open(&self, mut settings: Settings) -> Result<Option<Client>> {
-        let Some(server) = &self.server else {
-            return Ok(None);
-        };
+    pub(super) async fn open(&self, settings: Settings) -> Result<Option<Client>> {
+        match &self.server {
+            Some(server) => Ok(Some(self.connect(server, settings).await?.0)),
+            None => Ok(None),
+        }
+    }
+
+    /// A client of `server`, and that server's health.
+    pub(super) async fn connect(
+        &self,
+        server: &str,
+        mut settings: Settings,
+    ) -> Result<(Client, Health)> {
         let key = text::read_pem(self.tls_key.as_deref())?;
         if let Some(problem) = key.as_deref().and_then(diagnose_key) {
             bail!("cannot use the TLS key: {problem}");
@@ -66,7 +75,7 @@ impl ServerFlags {
         settings.tls_ca = text::read_pem(self.tls_ca.as_deref())?.map(Certificate::from_pem);
         settings.tls_server_name = self.tls_server_name.clone();
         settings.token = args::token(self.token_file.as_deref())?;
-        match (Client::connect_with(server, settings).await, expiry) {
+        match (Client::connect_and_check(server, settings).await, expiry) {
             // The server says why it refused, but the closing of its socket can overtake that.
             (Err(error), Some(expiry))
                 if expiry < SystemTime::now() && is_about_our_certificate(&error) =>
@@ -76,7 +85,7 @@ impl ServerFlags {
                     "cannot connect to {server}: our certificate (--tls-cert) expired at {date}; renew it"
                 )
             }
-            (connected, _) => Ok(Some(connected?)),
+            (connected, _) => Ok(connected?),
         }
     }
 }

@@ -9,9 +9,7 @@ use clap::Arg;
 use clap::builder::Resettable;
 use humantime::Duration;
 use tokio::time::timeout;
-use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
-use tonic_health::pb::health_client::HealthClient;
 
 use super::args;
 use super::connect::ServerFlags;
@@ -42,15 +40,20 @@ pub(super) fn needs_no_server(flag: Arg) -> Arg {
     }
 }
 
-pub(super) async fn run(mut args: HealthArgs) -> Result<ExitCode> {
-    if args.connection.server.is_none() {
-        args.connection.server = Some(own_address()?);
-    }
+pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {
+    let server = args
+        .connection
+        .server
+        .clone()
+        .map_or_else(own_address, Ok)?;
+    // A second call could find that a crowded server has already closed the connection as idle.
     let check = async {
-        let client = args.connection.open(client::Settings::default()).await?;
-        let mut health = HealthClient::new(client.context("no server was named")?.channel);
-        let answer = health.check(HealthCheckRequest::default()).await;
-        anyhow::Ok(answer.map_err(client::Error::from)?.get_ref().status())
+        let (_, health) = args
+            .connection
+            .connect(&server, client::Settings::default())
+            .await?;
+        let status = ServingStatus::try_from(health.map_err(client::Error::from)?);
+        anyhow::Ok(status.unwrap_or(ServingStatus::Unknown))
     };
     let status = timeout(args.timeout.into(), check).await.ok();
     let status =

@@ -61,13 +61,16 @@ impl Default for Settings {
     }
 }
 
+/// The number of a `ServingStatus`, which is the only field in the answer to a health check.
+pub(crate) type Health = Result<i32, Status>;
+
 /// A connection to a server, which is made again whenever it is lost. Clones share it.
 ///
 /// After an attempt to connect has failed, calls fail at once until the next attempt is due. The
 /// pause starts at a second and grows to ten.
 #[derive(Clone)]
 pub struct Client {
-    pub(crate) channel: InterceptedService<Channel, Authorization>,
+    channel: InterceptedService<Channel, Authorization>,
     dialer: Dialer,
     pub(super) resume_for: Duration,
     pub(super) on_resume: Arc<dyn Fn(&Error) + Send + Sync>,
@@ -81,6 +84,14 @@ impl Client {
 
     /// Connects with a token, certificates or other settings.
     pub async fn connect_with(address: &str, settings: Settings) -> Result<Self, Error> {
+        Ok(Self::connect_and_check(address, settings).await?.0)
+    }
+
+    /// The same, with the answer to the health check that every new client makes.
+    pub(crate) async fn connect_and_check(
+        address: &str,
+        settings: Settings,
+    ) -> Result<(Self, Health), Error> {
         let fail = |error: BoxError| {
             Error::Connect(format!("cannot connect to {address}: {}", explain(&*error)))
         };
@@ -96,14 +107,15 @@ impl Client {
             (_, None) => "if it requires a client certificate, pass --tls-cert and --tls-key",
             (_, Some(_)) => REJECTED_CLIENT,
         };
-        probe(channel.clone(), hint).await.map_err(fail)?;
-        dialer.reset();
-        Ok(Self {
+        let client = Self {
             channel: InterceptedService::new(channel, authorization),
             dialer,
             resume_for: settings.resume_for,
             on_resume: Arc::new(settings.on_resume),
-        })
+        };
+        let health = probe(client.channel.clone(), hint).await.map_err(fail)?;
+        client.dialer.reset();
+        Ok((client, health))
     }
 
     /// Calls `notify` with the cause whenever a match that this client starts begins trying to
@@ -153,16 +165,19 @@ impl fmt::Debug for Client {
 
 /// Makes one call, because only that shows whether the server has accepted the connection. Any status
 /// from the server will do. If it hangs up, that can overtake its reason, and `hint` stands in.
-async fn probe(channel: Channel, hint: &str) -> Result<(), BoxError> {
+async fn probe(
+    channel: InterceptedService<Channel, Authorization>,
+    hint: &str,
+) -> Result<Health, BoxError> {
     let mut grpc = tonic::client::Grpc::new(channel);
     grpc.ready().await?;
     let path = "/grpc.health.v1.Health/Check".parse()?;
-    let call = grpc.unary(Request::new(()), path, ProstCodec::<(), ()>::default());
+    let call = grpc.unary(Request::new(()), path, ProstCodec::<(), i32>::default());
     let answer = timeout(TIMEOUT, call)
         .await
         .map_err(|_| "the server does not answer")?;
     let Some(cause) = answer.as_ref().err().and_then(Status::source) else {
-        return Ok(());
+        return Ok(answer.map(tonic::Response::into_inner));
     };
     match diagnose(cause) {
         Some(diagnosis) => Err(diagnosis.into()),

@@ -27,6 +27,8 @@ mod retry;
 pub use crate::net::{BadToken, Token};
 #[cfg(feature = "cli")]
 pub(crate) use batch::Batch;
+#[cfg(feature = "cli")]
+pub(crate) use connect::Health;
 pub use connect::{Authorization, Client, Settings};
 pub use error::Error;
 pub use remote_match::Match;
