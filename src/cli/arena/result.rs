@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 
 use super::report::Context;
-use super::words::{interval, points, say};
+use super::words::{interval, points, range, say};
 use crate::arena::{ConfidenceSequence, Estimate, Role, RowCounts, Scoreboard, Tally, Verdict};
 use crate::cli::render::{BAD, FAINT, GOOD, STRONG, count};
 use crate::game::Player;
@@ -186,9 +186,23 @@ fn write_rating(
         }
         say(out, PLAIN, details.join(" ").trim_end())?;
     } else if is_alone {
-        say(out, STRONG, &rating(&subject, tally))?;
-        if tally.mistakes > 0 {
-            say(out, PLAIN, &mistakes(tally))?;
+        if tally.mistakes == 0 {
+            say(out, STRONG, &rating(&subject, tally))?;
+        } else {
+            let lost = tally.losses.per_match();
+            say(
+                out,
+                STRONG,
+                &format!(
+                    "{subject} loses {} points a match to mistakes.",
+                    points(lost.mean)
+                ),
+            )?;
+            let range = match range(lost) {
+                Some(range) => format!("The 95% interval is {range}."),
+                None => "There are too few for an interval.".into(),
+            };
+            say(out, PLAIN, &format!("{range} {}", mistakes(tally)))?;
         }
     } else {
         for (role, tally) in scoreboard.tallies().filter(|(_, tally)| tally.finished > 0) {
