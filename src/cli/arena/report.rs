@@ -13,7 +13,7 @@ use crate::cli::render::{BAD, FAINT, count};
 use crate::cli::text::printable;
 
 /// A program with a longer command than this is called by its role.
-const MAX_NAME_CHARACTERS: usize = 40;
+const MAX_NAME_CHARACTERS: usize = 30;
 
 /// What the report needs to know of how the run was set up.
 pub(super) struct Context<'a> {

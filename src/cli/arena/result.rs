@@ -145,7 +145,7 @@ impl Contest<'_> {
             let rows = rounded_up(rows);
             return format!("If that gap is real, about {rows} different rows would show it.");
         }
-        match rounded_up(2.0 * rows) {
+        match rounded_up(2.0 * rows).next_multiple_of(2) {
             matches if matches > u32::MAX.into() => {
                 "That gap is too small for any run to show.".into()
             }
@@ -157,7 +157,7 @@ impl Contest<'_> {
 /// The next number up that has two significant digits.
 fn rounded_up(number: f64) -> u64 {
     let unit = 10_f64.powf(number.log10().floor() - 1.0).max(1.0);
-    ((number / unit).ceil() * unit) as u64
+    ((number / unit).ceil() * unit).min(1e18) as u64
 }
 
 fn write_rating(
