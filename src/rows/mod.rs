@@ -4,33 +4,10 @@
 //! cursor, and the scanner uses them to find items: lines of cells, arrays and objects. The format
 //! then groups the items into rows.
 
-// The lexer.
-mod cursor;
-mod lexer;
-mod number;
-mod token;
-
-// The grammar.
-mod arrays;
-mod cells;
-mod item;
-mod labels;
-mod object;
-mod row_start;
-mod scanner;
-mod section;
-mod separators;
-mod text_lines;
-
-// The formats.
-mod counted;
-mod counts;
 mod entry;
-mod fit;
-mod format;
-mod join;
-mod survey;
-
+mod formats;
+mod grammar;
+mod lexer;
 #[cfg(test)]
 mod tests;
 
@@ -39,13 +16,13 @@ use std::iter;
 
 use anyhow::Result;
 
-use counted::Counted;
 pub(crate) use entry::{Entry, Extras};
-pub(crate) use format::{Format, Note};
-use item::{Item, Items, Shape};
-use join::join;
+use formats::counted::Counted;
+use formats::join::join;
+pub(crate) use formats::{Format, Note};
+use grammar::item::{Item, Items, Shape};
+use grammar::scanner::Scanner;
 pub(crate) use lexer::decoded;
-use scanner::Scanner;
 
 /// The rows of an input. An `Err` among them means that no more of it can be read.
 pub(crate) type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
@@ -62,7 +39,7 @@ pub(crate) fn read(
 ) -> Result<Entries> {
     let wraps = joins_lines || given == Some(Format::Single);
     let mut scanner = Scanner::new(input, wraps, Some(note));
-    let held = survey::check(&mut scanner, given, joins_lines, note)?;
+    let held = formats::detector::check(&mut scanner, given, joins_lines, note)?;
     let rows: Items = match given {
         Some(Format::Judge) => Box::new(Counted::new(resume(held, scanner), false)),
         Some(Format::Cases) => Box::new(Counted::new(resume(held, scanner), true)),

@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::number::{excerpt, is_padded};
-use super::token::{Kind, TextToken};
+use crate::rows::lexer::number::{excerpt, is_padded};
+use crate::rows::lexer::token::{Kind, TextToken};
 
 /// The spaces that are made for setting thousands apart.
 const THIN_SPACES: [&str; 2] = ["\u{202f}", "\u{2009}"];

@@ -6,13 +6,13 @@ use super::number::{self, Number};
 
 /// A token, and the text that it was made from.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TextToken<'a> {
-    pub(super) kind: Kind,
-    pub(super) bytes: &'a [u8],
+pub(in crate::rows) struct TextToken<'a> {
+    pub(in crate::rows) kind: Kind,
+    pub(in crate::rows) bytes: &'a [u8],
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::rows) enum Kind {
     Number(Number),
     /// Any other run of characters that are none of the marks below.
     Word,
@@ -33,7 +33,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Bracket {
+pub(in crate::rows) enum Bracket {
     Round,
     Square,
     Curly,
@@ -42,7 +42,7 @@ pub(super) enum Bracket {
 impl<'a> TextToken<'a> {
     /// The token that `text` starts with. The text must not end in the middle of one.
     #[inline]
-    pub(super) fn first_of(text: &'a [u8]) -> Self {
+    pub(in crate::rows) fn first_of(text: &'a [u8]) -> Self {
         let (kind, length) = match (mark(text), number::leading(text)) {
             (Some(mark), _) => mark,
             (None, Some((value, length))) if mark(&text[length..]).is_some() => {
@@ -56,41 +56,41 @@ impl<'a> TextToken<'a> {
         }
     }
 
-    pub(super) fn text(self) -> Cow<'a, str> {
+    pub(in crate::rows) fn text(self) -> Cow<'a, str> {
         String::from_utf8_lossy(self.bytes)
     }
 
-    pub(super) fn is(self, word: &str) -> bool {
+    pub(in crate::rows) fn is(self, word: &str) -> bool {
         self.bytes == word.as_bytes()
     }
 }
 
 impl Kind {
-    pub(super) fn is_number(self) -> bool {
+    pub(in crate::rows) fn is_number(self) -> bool {
         matches!(self, Self::Number(_))
     }
 
-    pub(super) fn is_blank(self) -> bool {
+    pub(in crate::rows) fn is_blank(self) -> bool {
         matches!(self, Self::Space | Self::Tab)
     }
 
     /// Whether it divides the columns of a table.
-    pub(super) fn is_delimiter(self) -> bool {
+    pub(in crate::rows) fn is_delimiter(self) -> bool {
         matches!(self, Self::Tab | Self::Comma | Self::Semicolon)
     }
 
-    pub(super) fn is_separator(self) -> bool {
+    pub(in crate::rows) fn is_separator(self) -> bool {
         self == Self::Space || self.is_delimiter()
     }
 
     /// Whether it can come between two cells.
-    pub(super) fn is_gap(self) -> bool {
+    pub(in crate::rows) fn is_gap(self) -> bool {
         self == Self::Quote || self.is_separator()
     }
 }
 
 impl Bracket {
-    pub(super) fn closer(self) -> char {
+    pub(in crate::rows) fn closer(self) -> char {
         match self {
             Self::Round => ')',
             Self::Square => ']',
@@ -101,7 +101,7 @@ impl Bracket {
 
 /// The mark that `text` starts with, and its length. A mark ends the word before it.
 #[inline]
-pub(super) fn mark(text: &[u8]) -> Option<(Kind, usize)> {
+pub(in crate::rows) fn mark(text: &[u8]) -> Option<(Kind, usize)> {
     let Some(first) = text.first() else {
         return Some((Kind::LineEnd, 0));
     };
@@ -126,7 +126,7 @@ pub(super) fn mark(text: &[u8]) -> Option<(Kind, usize)> {
 }
 
 /// The most bytes that a space takes.
-pub(super) const MAX_SPACE_BYTES: usize = 3;
+pub(in crate::rows) const MAX_SPACE_BYTES: usize = 3;
 
 /// The length of the space outside ASCII that `text` starts with, such as a no-break space.
 #[cold]

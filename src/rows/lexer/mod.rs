@@ -3,14 +3,18 @@
 //! The text that it shows always stops after a separator or a line break, so no token is ever cut.
 //! `look_ahead` hides where that is, and the callers of `text` and `take` ask again until they are done.
 
+pub(super) mod cursor;
+pub(super) mod number;
+pub(super) mod token;
+
 use std::cell::Cell;
 use std::io::{ErrorKind, Read};
 
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::cursor::LineCursor;
-use super::token::{Kind, MAX_SPACE_BYTES, TextToken, mark};
+use cursor::LineCursor;
+use token::{Kind, MAX_SPACE_BYTES, TextToken, mark};
 
 const READ_BYTES: usize = 64 << 10;
 

@@ -7,7 +7,7 @@ use super::token::{Kind, TextToken};
 
 /// It never moves past the end of its line.
 #[derive(Clone, Copy)]
-pub(super) struct LineCursor<'a> {
+pub(in crate::rows) struct LineCursor<'a> {
     text: &'a [u8],
     offset: usize,
     first: TextToken<'a>,
@@ -17,7 +17,7 @@ pub(super) struct LineCursor<'a> {
 
 impl<'a> LineCursor<'a> {
     #[inline]
-    pub(super) fn new(text: &'a [u8], has_run_out: &'a Cell<bool>) -> Self {
+    pub(in crate::rows) fn new(text: &'a [u8], has_run_out: &'a Cell<bool>) -> Self {
         Self {
             text,
             offset: 0,
@@ -27,26 +27,26 @@ impl<'a> LineCursor<'a> {
     }
 
     /// How many bytes it has moved.
-    pub(super) fn offset(&self) -> usize {
+    pub(in crate::rows) fn offset(&self) -> usize {
         self.offset
     }
 
     /// The next token.
-    pub(super) fn first(&self) -> TextToken<'a> {
+    pub(in crate::rows) fn first(&self) -> TextToken<'a> {
         self.first
     }
 
-    pub(super) fn kind(&self) -> Kind {
+    pub(in crate::rows) fn kind(&self) -> Kind {
         self.first.kind
     }
 
-    pub(super) fn is_at_line_end(&self) -> bool {
+    pub(in crate::rows) fn is_at_line_end(&self) -> bool {
         self.kind() == Kind::LineEnd
     }
 
     /// Takes the next token.
     #[inline]
-    pub(super) fn bump(&mut self) -> TextToken<'a> {
+    pub(in crate::rows) fn bump(&mut self) -> TextToken<'a> {
         let token = self.first;
         if !self.is_at_line_end() {
             self.offset += token.bytes.len();
@@ -59,19 +59,19 @@ impl<'a> LineCursor<'a> {
     }
 
     /// The text from an earlier offset up to here.
-    pub(super) fn since(&self, offset: usize) -> &'a [u8] {
+    pub(in crate::rows) fn since(&self, offset: usize) -> &'a [u8] {
         &self.text[offset..self.offset]
     }
 
     /// Lets `read` take whole tokens straight from the text. It returns how many bytes they had.
     #[inline]
-    pub(super) fn take_bytes(&mut self, read: impl FnOnce(&[u8]) -> usize) {
+    pub(in crate::rows) fn take_bytes(&mut self, read: impl FnOnce(&[u8]) -> usize) {
         self.offset += read(&self.text[self.offset..]);
         self.first = TextToken::first_of(&self.text[self.offset..]);
     }
 
     /// Takes the next token if it is of this kind.
-    pub(super) fn eat(&mut self, kind: Kind) -> bool {
+    pub(in crate::rows) fn eat(&mut self, kind: Kind) -> bool {
         let is_next = self.kind() == kind;
         if is_next {
             self.bump();
@@ -80,7 +80,7 @@ impl<'a> LineCursor<'a> {
     }
 
     #[inline]
-    pub(super) fn eat_while(&mut self, test: impl Fn(Kind) -> bool) {
+    pub(in crate::rows) fn eat_while(&mut self, test: impl Fn(Kind) -> bool) {
         while !self.is_at_line_end() && test(self.kind()) {
             self.bump();
         }
@@ -89,7 +89,7 @@ impl<'a> LineCursor<'a> {
     /// Takes a cell, which is all the tokens up to one that `ends` it, less any blanks around them.
     /// The cell is a word, unless it is just one token.
     #[inline]
-    pub(super) fn cell(&mut self, ends: impl Fn(Kind) -> bool) -> TextToken<'a> {
+    pub(in crate::rows) fn cell(&mut self, ends: impl Fn(Kind) -> bool) -> TextToken<'a> {
         self.eat_while(|kind| kind.is_blank() && !ends(kind));
         let start = self.offset;
         let mut cell = TextToken {
@@ -109,14 +109,14 @@ impl<'a> LineCursor<'a> {
     }
 
     /// Whether a comment starts here. A lone `#` counts, as it does where no cell is expected.
-    pub(super) fn is_at_comment(mut self) -> bool {
+    pub(in crate::rows) fn is_at_comment(mut self) -> bool {
         let token = self.bump();
         token.kind == Kind::Comment
             || token.is("#") && (self.is_at_line_end() || self.kind().is_blank())
     }
 
     /// The start of the rest of the line, in quotes.
-    pub(super) fn excerpt(mut self) -> String {
+    pub(in crate::rows) fn excerpt(mut self) -> String {
         const ENOUGH_BYTES: usize = 200;
         self.eat_while(Kind::is_blank);
         let start = self.offset;

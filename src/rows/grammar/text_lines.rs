@@ -2,8 +2,8 @@
 
 use std::iter;
 
-use super::cursor::LineCursor;
-use super::token::{Bracket, Kind, TextToken};
+use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::token::{Bracket, Kind, TextToken};
 
 /// What spreadsheets and people write for a number that they lack, in lower case.
 const PLACEHOLDERS: [&str; 8] = ["-", "?", "na", "n/a", "#na", "#n/a", "null", "none"];

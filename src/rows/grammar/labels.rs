@@ -2,10 +2,10 @@
 
 use std::iter;
 
-use super::cursor::LineCursor;
 use super::row_start;
 use super::text_lines::{cells, is_title};
-use super::token::{Kind, TextToken};
+use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::token::{Kind, TextToken};
 
 /// What a header says about the label columns.
 #[derive(Clone, Default)]

@@ -1,10 +1,10 @@
 //! Which part of a file a line is in, and so whether it is text to pass over.
 
-use super::cursor::LineCursor;
 use super::labels::{Labels, has_late_label};
 use super::row_start::{self, RowStart};
 use super::text_lines::{self, heading, is_comment, is_input, is_rule, is_title};
-use super::token::Kind;
+use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::token::Kind;
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
 pub(super) enum Section {

@@ -6,12 +6,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::item::Item;
-use super::lexer::Lexer;
-use super::number::{self, Number};
 use crate::analysis::Method;
 use crate::game::letters;
 use crate::proto::json;
 use crate::record;
+use crate::rows::lexer::Lexer;
+use crate::rows::lexer::number::{self, Number};
 
 const MAX_OBJECT_BYTES: usize = 128 << 20;
 

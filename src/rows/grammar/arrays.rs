@@ -4,11 +4,11 @@ use anyhow::{Result, bail, ensure};
 
 use super::cells::{self, Array};
 use super::item::{Item, Shape};
-use super::lexer::Lexer;
 use super::object;
 use super::row_start::is_trailer;
 use super::text_lines::is_comment;
-use super::token::{Bracket, Kind, TextToken};
+use crate::rows::lexer::Lexer;
+use crate::rows::lexer::token::{Bracket, Kind, TextToken};
 
 /// How deep in arrays of rows the reading is.
 pub(super) struct Arrays {

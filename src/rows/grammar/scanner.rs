@@ -6,15 +6,15 @@ use anyhow::{Result, bail};
 
 use super::arrays::Arrays;
 use super::cells;
-use super::cursor::LineCursor;
-use super::format::Note;
 use super::item::{Item, Shape};
 use super::labels::Labels;
-use super::lexer::Lexer;
-use super::number;
 use super::row_start::{self, Form};
 use super::section::{Section, TextLine};
-use super::token::{Bracket, Kind};
+use crate::rows::formats::Note;
+use crate::rows::lexer::Lexer;
+use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::number;
+use crate::rows::lexer::token::{Bracket, Kind};
 
 /// How many lines in a row may be skipped as text.
 const MAX_SKIPPED_LINES: u64 = 10_000;
@@ -23,7 +23,7 @@ const MAX_SKIPPED_LINES: u64 = 10_000;
 const MAX_GUESSED_LENGTH: usize = 64;
 
 /// The items of an input.
-pub(super) struct Scanner {
+pub(in crate::rows) struct Scanner {
     lexer: Lexer,
     /// Absent if no line may be skipped.
     note: Option<Note>,
@@ -47,7 +47,11 @@ struct Opening {
 
 impl Scanner {
     /// With `wraps`, an array may break anywhere, and not only after a bracket or a comma.
-    pub(super) fn new(input: Box<dyn Read + Send>, wraps: bool, note: Option<Note>) -> Self {
+    pub(in crate::rows) fn new(
+        input: Box<dyn Read + Send>,
+        wraps: bool,
+        note: Option<Note>,
+    ) -> Self {
         Self {
             lexer: Lexer::new(input),
             note,
@@ -60,7 +64,7 @@ impl Scanner {
     }
 
     /// Appends the numbers of the next lines, for as long as each is just one plain number.
-    pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) -> Result<()> {
+    pub(in crate::rows) fn read_column(&mut self, numbers: &mut Vec<i64>) -> Result<()> {
         if self.expects_bare_numbers() {
             let length = number::read_run(self.lexer.text()?, b"\n", |_| true, numbers);
             self.lexer.advance(length);

@@ -2,26 +2,26 @@
 
 use anyhow::Result;
 
-use super::entry::{Entry, Extras};
 use crate::game::Row;
+use crate::rows::entry::{Entry, Extras};
 
 /// An `Err` among them means that no more of the input can be read.
-pub(super) type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;
+pub(in crate::rows) type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;
 
 /// A line of cells, an array or a JSON object.
 #[derive(Default)]
-pub(super) struct Item {
+pub(in crate::rows) struct Item {
     /// The line that it starts on, or that its problem is on.
-    pub(super) line: u64,
+    pub(in crate::rows) line: u64,
     /// Its numbers, with 0 for each cell that is not one.
-    pub(super) numbers: Vec<i64>,
-    pub(super) problem: Option<String>,
-    pub(super) extras: Extras,
-    pub(super) shape: Shape,
+    pub(in crate::rows) numbers: Vec<i64>,
+    pub(in crate::rows) problem: Option<String>,
+    pub(in crate::rows) extras: Extras,
+    pub(in crate::rows) shape: Shape,
 }
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
-pub(super) enum Shape {
+pub(in crate::rows) enum Shape {
     /// Cells with separators between them.
     #[default]
     Plain,
@@ -32,7 +32,7 @@ pub(super) enum Shape {
 }
 
 impl Item {
-    pub(super) fn at(line: u64) -> Self {
+    pub(in crate::rows) fn at(line: u64) -> Self {
         Self {
             line,
             ..Self::default()
@@ -40,7 +40,7 @@ impl Item {
     }
 
     /// Notes a problem, unless there is an earlier one.
-    pub(super) fn fail(&mut self, line: u64, problem: impl Into<String>) {
+    pub(in crate::rows) fn fail(&mut self, line: u64, problem: impl Into<String>) {
         if self.problem.is_none() {
             self.line = line;
             self.problem = Some(problem.into());

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::fit::{ENOUGH, Fit};
-use super::format::{Format, Note};
-use super::item::{Item, Shape};
-use super::scanner::Scanner;
+use super::candidate::{ENOUGH, FormatCandidate};
+use super::{Format, Note};
+use crate::rows::grammar::item::{Item, Shape};
+use crate::rows::grammar::scanner::Scanner;
 
 /// How many lines are held while the format is in question.
 const MAX_HELD: usize = 10_000;
@@ -14,60 +14,60 @@ const MAX_HELD: usize = 10_000;
 const MAX_READ: usize = 5_000_000;
 
 /// Reads for as long as the format is in question, and returns those items. There is at least one.
-pub(super) fn check(
+pub(in crate::rows) fn check(
     scanner: &mut Scanner,
     given: Option<Format>,
     joins_lines: bool,
     note: Note,
 ) -> Result<Vec<Item>> {
-    let mut survey = Survey::new(joins_lines);
-    survey.read(scanner, given)?;
-    ensure!(survey.lines > 0, "the input has no rows");
-    let line = survey.held[0].line;
-    let fits_judge = survey.judge.fits(survey.has_ended);
+    let mut detector = FormatDetector::new(joins_lines);
+    detector.read(scanner, given)?;
+    ensure!(detector.lines > 0, "the input has no rows");
+    let line = detector.held[0].line;
+    let fits_judge = detector.judge.fits(detector.has_ended);
     match given {
-        Some(Format::Judge) if !fits_judge && survey.cases.fits(survey.has_ended) => bail!(
+        Some(Format::Judge) if !fits_judge && detector.cases.fits(detector.has_ended) => bail!(
             "line {line}: with --format judge, the counts would not start their lines; this looks like a count of cases, so pass --format cases"
         ),
         Some(_) => {}
-        None if survey.lines == 1 || joins_lines && survey.column == survey.lines => {
-            if survey.has_ended && fits_judge && survey.judge.rows == 1 {
+        None if detector.lines == 1 || joins_lines && detector.column == detector.lines => {
+            if detector.has_ended && fits_judge && detector.judge.rows == 1 {
                 note(&format!(
                     "line {line}: the first number is played, but it could be a count; if it is, pass --format judge"
                 ));
             }
         }
         None => {
-            if let Some(doubt) = survey.doubt() {
+            if let Some(doubt) = detector.doubt() {
                 bail!("line {line}: {doubt}");
             }
         }
     }
-    Ok(survey.held)
+    Ok(detector.held)
 }
 
 /// What the start of an input looks like.
-struct Survey {
+struct FormatDetector {
     /// Whether plain lines would be joined into one row.
     joins_lines: bool,
     held: Vec<Item>,
     lines: usize,
     /// How many lines from the start hold one cell each.
     column: usize,
-    judge: Fit,
-    cases: Fit,
+    judge: FormatCandidate,
+    cases: FormatCandidate,
     has_ended: bool,
 }
 
-impl Survey {
+impl FormatDetector {
     fn new(joins_lines: bool) -> Self {
         Self {
             joins_lines,
             held: Vec::new(),
             lines: 0,
             column: 0,
-            judge: Fit::new(false),
-            cases: Fit::new(true),
+            judge: FormatCandidate::new(false),
+            cases: FormatCandidate::new(true),
             has_ended: false,
         }
     }

@@ -1,12 +1,12 @@
 //! How well the lines of an input fit a format with counts, if each row has to end its line.
 
 use super::counts::{Count, Counts};
-use super::item::{Item, Shape};
+use crate::rows::grammar::item::{Item, Shape};
 
 /// How many lines or rows must follow a pattern to show it, whatever comes after them.
 pub(super) const ENOUGH: usize = 8;
 
-pub(super) struct Fit {
+pub(super) struct FormatCandidate {
     counts: Counts,
     has_cases: bool,
     /// How many numbers the current row still lacks.
@@ -19,7 +19,7 @@ pub(super) struct Fit {
     pub(super) line: u64,
 }
 
-impl Fit {
+impl FormatCandidate {
     pub(super) fn new(has_cases: bool) -> Self {
         Self {
             counts: Counts::new(has_cases),

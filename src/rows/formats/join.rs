@@ -2,13 +2,17 @@
 
 use anyhow::{Result, bail};
 
-use super::format::Note;
-use super::item::{Item, Shape};
-use super::scanner::Scanner;
+use super::Note;
+use crate::rows::grammar::item::{Item, Shape};
+use crate::rows::grammar::scanner::Scanner;
 
 /// The items that are `held` and all those after them as one row, or the first problem among them.
 /// If there is a `note`, it is told when lines of several numbers are joined.
-pub(super) fn join(held: Vec<Item>, mut scanner: Scanner, mut note: Option<Note>) -> Result<Item> {
+pub(in crate::rows) fn join(
+    held: Vec<Item>,
+    mut scanner: Scanner,
+    mut note: Option<Note>,
+) -> Result<Item> {
     let mut held = held.into_iter();
     let Some(mut row) = held.next().map(Ok).or_else(|| scanner.next()).transpose()? else {
         bail!("the row is empty");

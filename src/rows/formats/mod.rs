@@ -1,4 +1,10 @@
-//! The ways in which an input can be laid out.
+//! The ways in which an input can be laid out, and how each groups items into rows.
+
+mod candidate;
+pub(super) mod counted;
+mod counts;
+pub(super) mod detector;
+pub(super) mod join;
 
 /// How an input's numbers are grouped into rows.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum)]

@@ -7,7 +7,7 @@ const TYPE_SUFFIXES: [&str; 7] = ["i32", "i64", "u32", "u64", "usize", "LL", "L"
 
 /// A word that is a whole number.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Number {
+pub(in crate::rows) enum Number {
     /// In plain digits, or as spreadsheets (`5.0`) and typeset pages (`−5`) write it.
     Plain(i64),
     /// As only source code writes it: `1_000`, `5L` or `5i64`.
@@ -18,7 +18,7 @@ pub(super) enum Number {
 /// Reads the digits that `text` starts with, after any minus sign, if they are too few to overflow.
 /// It returns their value and their length.
 #[inline]
-pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
+pub(in crate::rows) fn leading(text: &[u8]) -> Option<(i64, usize)> {
     const MAX_DIGITS: usize = 18;
     let start = usize::from(text.first() == Some(&b'-'));
     let mut end = start;
@@ -38,7 +38,7 @@ pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
 ///
 /// This is what the tokens would give, for the text that most files are made of.
 #[inline]
-pub(super) fn read_run(
+pub(in crate::rows) fn read_run(
     text: &[u8],
     gap: &[u8],
     accepts: impl Fn(i64) -> bool,
@@ -58,7 +58,7 @@ pub(super) fn read_run(
 
 /// Appends the numbers of the first line of `text`, and returns its length, if it is whole and is
 /// such a run with single spaces. Otherwise it may have appended some of them.
-pub(super) fn read_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
+pub(in crate::rows) fn read_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
     let start = read_run(text, b" ", |_| true, numbers);
     let (last, length) = leading(&text[start..])?;
     let end = start + length;
@@ -68,12 +68,12 @@ pub(super) fn read_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
 
 /// Whether a number has a 0 in front of its other digits.
 #[inline]
-pub(super) fn is_padded(number: &[u8]) -> bool {
+pub(in crate::rows) fn is_padded(number: &[u8]) -> bool {
     matches!(number, [b'0', _, ..] | [b'-', b'0', _, ..])
 }
 
 /// Reads a whole word.
-pub(super) fn parse(word: &str) -> Option<Number> {
+pub(in crate::rows) fn parse(word: &str) -> Option<Number> {
     let digits = word.strip_prefix(['-', '+', '−']).unwrap_or(word);
     if !digits.starts_with(|first: char| first.is_ascii_digit()) {
         return None;
@@ -101,7 +101,7 @@ fn without_suffix<'a>(word: &'a str, suffixes: &[&str]) -> &'a str {
 }
 
 /// Why a cell cannot be played.
-pub(super) fn explain(cell: &str) -> String {
+pub(in crate::rows) fn explain(cell: &str) -> String {
     let problem = match parse(cell) {
         Some(Number::TooLarge) => "is too large; the limit for the sum of magnitudes is 2^61",
         _ if cell.contains(char::is_numeric) => "is not a whole number in plain digits",
@@ -111,7 +111,7 @@ pub(super) fn explain(cell: &str) -> String {
 }
 
 /// The start of `text`, in quotes.
-pub(super) fn excerpt(text: &str) -> String {
+pub(in crate::rows) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(30) {
         Some((end, _)) => format!("\"{}…\"", &text[..end]),
         None => format!("\"{text}\""),

@@ -6,10 +6,10 @@ use std::mem;
 use anyhow::{Result, bail};
 
 use super::counts::{Count, Counts};
-use super::item::{Item, Items};
+use crate::rows::grammar::item::{Item, Items};
 
 /// Regroups items into rows.
-pub(super) struct Counted {
+pub(in crate::rows) struct Counted {
     items: Items,
     counts: Counts,
     /// The numbers that have been read and are not yet in a row.
@@ -30,7 +30,7 @@ struct Stop {
 }
 
 impl Counted {
-    pub(super) fn new(items: Items, has_cases: bool) -> Self {
+    pub(in crate::rows) fn new(items: Items, has_cases: bool) -> Self {
         Self {
             items,
             counts: Counts::new(has_cases),

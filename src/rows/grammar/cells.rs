@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::cursor::LineCursor;
 use super::item::{Item, Shape};
-use super::lexer::Lexer;
-use super::number::{self, Number};
 use super::separators::Separators;
-use super::token::{Bracket, Kind, TextToken};
+use crate::rows::lexer::Lexer;
+use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::number::{self, Number};
+use crate::rows::lexer::token::{Bracket, Kind, TextToken};
 
 /// An array whose opening bracket has been read.
 #[derive(Clone, Copy)]

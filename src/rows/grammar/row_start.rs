@@ -1,8 +1,8 @@
 //! Where a line's row starts, after any code or name that comes before it.
 
-use super::cursor::LineCursor;
 use super::text_lines::cells;
-use super::token::{Bracket, Kind, TextToken};
+use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::token::{Bracket, Kind, TextToken};
 
 /// How the names of lists' constructors end, such as `listOf`, `intArrayOf` and `Arrays.asList`.
 const CONSTRUCTORS: [&str; 9] = [

@@ -1,0 +1,12 @@
+//! Finding items among the tokens: lines of cells, arrays and objects.
+
+mod arrays;
+mod cells;
+pub(super) mod item;
+mod labels;
+mod object;
+mod row_start;
+pub(super) mod scanner;
+mod section;
+mod separators;
+mod text_lines;
