@@ -44,6 +44,7 @@ pub(crate) struct Arena {
     pub(crate) recorder: Option<Arc<Mutex<Recorder>>>,
     /// Whether the bot is to be ranked among others.
     pub(crate) is_ranked: bool,
+    pub(crate) seeks_smallest_mistake: bool,
 }
 
 /// How a run turned out.
@@ -116,9 +117,9 @@ impl Arena {
             elapsed,
         };
         // This search has processes of its own, so no fault in it casts doubt on the run.
-        if is_whole {
-            let search = self.find_smallest_mistake(&report.scoreboard.bot);
-            report.smallest_mistake = interrupt.run_until_cancelled(search).await.flatten();
+        if is_whole && self.seeks_smallest_mistake && !interrupt.is_cancelled() {
+            let tally = &report.scoreboard.bot;
+            report.smallest_mistake = self.find_smallest_mistake(tally, &interrupt).await;
         }
         Ok(RunOutcome::Report(Box::new(report)))
     }
@@ -191,13 +192,23 @@ impl Arena {
         }
     }
 
-    async fn find_smallest_mistake(&self, tally: &Tally) -> Option<SmallestMistake> {
+    async fn find_smallest_mistake(
+        &self,
+        tally: &Tally,
+        interrupt: &CancellationToken,
+    ) -> Option<SmallestMistake> {
         let shortest = tally
             .shortest
             .as_ref()
             .filter(|_| !tally.is_inconsistent())?;
         let unused_number = self.schedule.matches() + 1;
-        smallest_mistake(self.lineup.bot.program()?, shortest, unused_number).await
+        smallest_mistake(
+            self.lineup.bot.program()?,
+            shortest,
+            unused_number,
+            interrupt,
+        )
+        .await
     }
 
     fn extra_answer(&self) -> Option<(Role, Fault)> {

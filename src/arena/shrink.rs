@@ -1,9 +1,10 @@
-//! RunOutcome a small position in which a bot still makes a mistake.
+//! Finding a small position in which a bot still makes a mistake.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use super::bot::{Bot, MatchTag, Protocol};
 use super::mistake::Mistake;
@@ -38,27 +39,32 @@ pub(super) async fn smallest_mistake(
     bot: &Bot,
     start: &Mistake,
     first_number: u64,
+    interrupt: &CancellationToken,
 ) -> Option<SmallestMistake> {
-    let mut search = Search {
-        bot: bot.start_again().await.ok()?,
-        match_number: first_number,
-        asked: HashSet::new(),
-        faults: 0,
-        deadline: Instant::now() + MAX_SEARCH_TIME,
-    };
     let (position, advice) = solved(start.position.remaining())?;
-    let mut smallest = Mistake::of(&position, &advice, start.side)?;
-    // With JSON, the first mistake came with a match's history, which an opening does not have.
-    let mut was_asked_alike = bot.protocol == Protocol::Plain;
-    while let Some(smaller) = search.find_smaller(smallest.position.remaining()).await {
-        smallest = smaller;
-        was_asked_alike = true;
-    }
-    let match_number = search.match_number;
-    drop(search);
-    if recurs(&bot.start_again().await.ok()?, &smallest, match_number).await? {
+    let opening = Mistake::of(&position, &advice, start.side)?;
+    let search = async |bot: &Bot| {
+        let search = Search {
+            bot,
+            match_number: first_number,
+            asked: HashSet::new(),
+            faults: 0,
+            deadline: Instant::now() + MAX_SEARCH_TIME,
+        };
+        interrupt.run_until_cancelled(search.shrink(opening)).await
+    };
+    let smallest = bot.with_new_process(search).await?;
+    let unused_number = first_number + MAX_QUESTIONS as u64;
+    let confirm = async |bot: &Bot| {
+        let asking = recurs(bot, &smallest, unused_number);
+        interrupt.run_until_cancelled(asking).await?
+    };
+    if bot.with_new_process(confirm).await? {
         return Some(SmallestMistake::Confirmed(smallest));
     }
+    // With JSON, the first mistake came with a match's history, which an opening does not have.
+    let was_asked_alike =
+        bot.protocol == Protocol::Plain || smallest.position.remaining() != position.remaining();
     was_asked_alike.then_some(SmallestMistake::DependsOnEarlierQuestions)
 }
 
@@ -83,8 +89,8 @@ async fn first_move(bot: &Bot, opening: &Position, number: u64) -> Option<Side> 
     Some(answer.ok()?.side)
 }
 
-struct Search {
-    bot: Bot,
+struct Search<'a> {
+    bot: &'a Bot,
     /// The number of the next match.
     match_number: u64,
     asked: HashSet<Vec<i64>>,
@@ -92,7 +98,14 @@ struct Search {
     deadline: Instant,
 }
 
-impl Search {
+impl Search<'_> {
+    async fn shrink(mut self, mut smallest: Mistake) -> Mistake {
+        while let Some(smaller) = self.find_smaller(smallest.position.remaining()).await {
+            smallest = smaller;
+        }
+        smallest
+    }
+
     /// A mistake on a shorter row than `numbers`, or on smaller numbers.
     async fn find_smaller(&mut self, numbers: &[i64]) -> Option<Mistake> {
         for candidate in shorter(numbers).chain(smaller(numbers)) {
@@ -107,7 +120,7 @@ impl Search {
             if is_tie || size(&candidate) >= size(numbers) || !self.asked.insert(candidate) {
                 continue;
             }
-            let side = first_move(&self.bot, &position, self.match_number).await;
+            let side = first_move(self.bot, &position, self.match_number).await;
             self.match_number += 1;
             self.faults += usize::from(side.is_none());
             if let Some(mistake) = side.and_then(|side| Mistake::of(&position, &advice, side)) {

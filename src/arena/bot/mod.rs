@@ -70,10 +70,23 @@ impl Bot {
         Ok(bot)
     }
 
-    /// A new process of the same program, whose standard error is not shown. Dropping it kills it.
-    pub(super) async fn start_again(&self) -> Result<Self> {
+    /// Runs `work` with a new process of the same program, whose standard error is not shown. That
+    /// process is then killed, so that it cannot overwrite what the rated one has saved.
+    pub(super) async fn with_new_process<T>(
+        &self,
+        work: impl AsyncFnOnce(&Self) -> Option<T>,
+    ) -> Option<T> {
         let move_timeout = self.restarts.lock().timeouts.answer;
-        Self::start(self.program.silenced(), self.protocol, 1, move_timeout).await
+        let bot = Self::start(self.program.silenced(), self.protocol, 1, move_timeout)
+            .await
+            .ok()?;
+        let output = work(&bot).await;
+        for copy in bot.copies {
+            if let Some(session) = copy.into_inner() {
+                session.kill().await;
+            }
+        }
+        output
     }
 
     async fn start_copy(&self, copy: usize) -> Result<BotSession> {

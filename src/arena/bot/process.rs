@@ -23,7 +23,6 @@ const LATE_OUTPUT_BYTES: u64 = 64 << 10;
 /// them for ever.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// Dropping it kills the program before its input closes.
 pub(super) struct Process {
     child: Child,
     input: ChildStdin,
@@ -124,6 +123,12 @@ impl Process {
                 }
             }
         }
+    }
+
+    /// Kills the program and its children before they can see the end of their input.
+    pub(super) async fn kill(mut self) {
+        timeout(CLOSE_TIMEOUT, self.group.end()).await;
+        self.child.kill().await.ok();
     }
 
     /// Closes the program's input, waits up to `grace` for it to exit, and kills all that is left.

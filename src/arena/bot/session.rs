@@ -149,6 +149,10 @@ impl BotSession {
         (status.is_none(), fault)
     }
 
+    pub(super) async fn kill(self) {
+        self.process.kill().await;
+    }
+
     /// Stops the process, and counts the moves in the output that is left.
     async fn stop(mut self, grace: Duration) -> (Exit, Option<Fault>) {
         let exit = self.process.stop(grace).await;

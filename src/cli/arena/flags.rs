@@ -175,6 +175,8 @@ impl ArenaArgs {
             schedule: Arc::clone(schedule),
             recorder,
             is_ranked: self.bot.len() > 1,
+            // A ranking's table does not show it.
+            seeks_smallest_mistake: self.bot.len() < 2 || self.json,
         })
     }
 

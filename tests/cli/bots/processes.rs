@@ -119,3 +119,14 @@ fn many_copies_fit_although_the_soft_limit_on_open_files_is_low() {
     let output = shell.output().unwrap();
     assert!(output.status.success(), "{output:?}");
 }
+
+#[test]
+fn only_the_process_that_was_rated_saves_its_state_even_behind_a_launcher() {
+    let folder = TempDir::new().unwrap();
+    let launched = "sh -c '(while read -r row; do echo l; done; echo >> saves); :'";
+    for _ in 0..10 {
+        let (found, _) = report(arena(launched, "-n 4").current_dir(&folder));
+        assert!(found.get("smallestMistake").is_some());
+    }
+    assert_eq!(fs::read(folder.path().join("saves")).unwrap().len(), 10);
+}
