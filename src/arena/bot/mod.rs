@@ -136,6 +136,10 @@ impl Bot {
         let Some(session) = held.take() else {
             return fault;
         };
+        // The match may be dropped during the wait below, and this fault must not go with it.
+        if fault.kind == FaultKind::ExtraAnswer {
+            self.restarts.lock().give_up(fault.clone());
+        }
         let answers = session.answers();
         let has_ever_answered = self.restarts.lock().has_ever_answered;
         let mut fault = Box::pin(session.shutdown_after(fault, has_ever_answered)).await;
