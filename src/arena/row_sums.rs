@@ -2,13 +2,13 @@
 
 use super::round::Round;
 use super::stats::{ConfidenceSequence, Losses};
-use crate::game::Player;
+use crate::game::{ByPlayer, Player};
 
 /// A figure that is added up over some matches.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sum {
     total: i128,
-    matches: u64,
+    matches: ByPlayer<u64>,
 }
 
 #[derive(Default)]
@@ -27,9 +27,9 @@ pub(super) struct RowSums {
 }
 
 impl Sum {
-    fn add(&mut self, value: i64) {
+    fn add(&mut self, seat: Player, value: i64) {
         self.total += i128::from(value);
-        self.matches += 1;
+        self.matches[seat] += 1;
     }
 
     /// Both must be over the same matches.
@@ -41,14 +41,22 @@ impl Sum {
     }
 
     pub(super) fn add_to_losses(self, losses: &mut Losses) {
-        losses.add_row(self.total as f64, self.matches as f64);
+        losses.add_row(
+            self.total as f64,
+            (self.matches.first + self.matches.second) as f64,
+        );
     }
 
-    /// A test's bound is for a row's two matches, so it gets the mean of the row's copies.
+    /// The total and the count of matches for the mean copy of the row, if it had a match.
+    pub(super) fn per_copy(self) -> Option<(f64, f64)> {
+        let ByPlayer { first, second } = self.matches;
+        let copies = first.max(second) as f64;
+        (copies > 0.0).then(|| (self.total as f64 / copies, (first + second) as f64 / copies))
+    }
+
     pub(super) fn add_to_test(self, test: &mut ConfidenceSequence) {
-        if self.matches > 0 {
-            let copies = self.matches.div_ceil(2) as f64;
-            test.add_row(self.total as f64 / copies, self.matches as f64 / copies);
+        if let Some((total, matches)) = self.per_copy() {
+            test.add_row(total, matches);
         }
     }
 }
@@ -61,28 +69,28 @@ impl RowSums {
         let baseline = baseline.map(|played| played.summary);
         if let Some(theirs) = baseline {
             self.baselines_points_lost
-                .add(theirs.accuracy[seat].points_lost);
+                .add(seat, theirs.accuracy[seat].points_lost);
         }
         let Ok(ours) = round.bot.as_ref().map(|played| played.summary) else {
             return;
         };
         let points_lost = ours.accuracy[seat].points_lost;
-        self.score.add(ours.scores[seat]);
-        self.points_lost.add(points_lost);
+        self.score.add(seat, ours.scores[seat]);
+        self.points_lost.add(seat, points_lost);
         self.opponents_points_lost
-            .add(ours.accuracy[seat.other()].points_lost);
+            .add(seat, ours.accuracy[seat.other()].points_lost);
         if let Some(theirs) = baseline {
             self.score_difference
-                .add(ours.scores[seat] - theirs.scores[seat]);
+                .add(seat, ours.scores[seat] - theirs.scores[seat]);
             self.points_lost_difference
-                .add(points_lost - theirs.accuracy[seat].points_lost);
+                .add(seat, points_lost - theirs.accuracy[seat].points_lost);
         }
         let lead = ours.scores[seat] - ours.scores[seat.other()];
         match (seat, first_lead) {
             (Player::First, _) => self.first_lead = Some(lead),
             (Player::Second, Some(first_lead)) => {
-                self.lead.add(first_lead);
-                self.lead.add(lead);
+                self.lead.add(Player::First, first_lead);
+                self.lead.add(seat, lead);
             }
             (Player::Second, None) => {}
         }

@@ -119,6 +119,18 @@ impl Scoreboard {
         }
     }
 
+    /// The bot's mean score in a ranking, where a repeated row counts once.
+    pub(crate) fn ranked_score(&self) -> f64 {
+        let rows = || {
+            self.row_scores
+                .iter()
+                .flatten()
+                .filter_map(|sum| sum.per_copy())
+        };
+        rows().map(|(total, _)| total).sum::<f64>()
+            / rows().map(|(_, matches)| matches).sum::<f64>()
+    }
+
     /// How the bot compares with its baseline, if it has one.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         let baseline = self.baseline.as_ref()?;

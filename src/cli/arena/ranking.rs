@@ -35,7 +35,7 @@ impl Entry<'_> {
     }
 
     fn score(&self) -> f64 {
-        let score = self.scoreboard().and_then(|it| it.bot.total().score());
+        let score = self.scoreboard().map(Scoreboard::ranked_score);
         score.unwrap_or(f64::NEG_INFINITY)
     }
 
@@ -152,7 +152,7 @@ fn write_table(
     for (place, scoreboard) in ranked.iter().enumerate() {
         let lost = scoreboard.bot.losses.per_match();
         lines.push([
-            format!("{:.2}", scoreboard.bot.total().score().unwrap_or_default()),
+            format!("{:.2}", scoreboard.ranked_score()),
             points(lost.mean),
             range(lost).unwrap_or("-".into()),
             match gaps.get(place) {
