@@ -209,6 +209,15 @@ pub(super) fn unrated<'a>(player: &'a str, fault: &'a Fault) -> Outcome<'a> {
     Outcome::Unrated(no_figures(player, Some(fault)))
 }
 
+/// The report of a bot whose turn in a ranking never came.
+pub(super) fn skipped(player: &str) -> Outcome<'_> {
+    Outcome::Unrated(Unrated {
+        failed: 0,
+        ending: Ending::Interrupted,
+        ..no_figures(player, None)
+    })
+}
+
 fn no_figures<'a>(player: &'a str, fault: Option<&'a Fault>) -> Unrated<'a> {
     Unrated {
         bot: blamed(player, fault),

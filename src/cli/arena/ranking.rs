@@ -10,24 +10,30 @@ use parking_lot::Mutex;
 use super::words::{points, range, say};
 use super::{ArenaArgs, failures, json};
 use crate::arena::{
-    ConfidenceSequence, Ending, Fault, FaultKind, Lineup, Recorder, Role, RunOutcome, Schedule,
-    Scoreboard, Verdict, gaps,
+    ConfidenceSequence, Contestant, Ending, Fault, FaultKind, Lineup, Recorder, Role, RunOutcome,
+    Schedule, Scoreboard, Verdict, gaps,
 };
 use crate::cli::progress::Progress;
 use crate::cli::render::{self, BAD, FAINT, STRONG, count, wrap};
 use crate::cli::signals::Signals;
 use crate::cli::text::printable;
 
-/// A bot and its run, or why it could not be started.
 struct Entry<'a> {
     command: &'a str,
-    run: Result<(RunOutcome, Arc<Lineup>), Fault>,
+    run: Run,
+}
+
+enum Run {
+    Played(RunOutcome, Arc<Lineup>),
+    CouldNotStart(Fault),
+    /// A signal came first.
+    Skipped,
 }
 
 impl Entry<'_> {
     /// Its figures, if it finished every match. Other bots are not ranked.
     fn scoreboard(&self) -> Option<&Scoreboard> {
-        let Ok((RunOutcome::Report(report), _)) = &self.run else {
+        let Run::Played(RunOutcome::Report(report), _) = &self.run else {
             return None;
         };
         let is_whole = report.ending == Ending::Complete && report.scoreboard.failed() == 0;
@@ -42,14 +48,18 @@ impl Entry<'_> {
     /// Why it is not ranked.
     fn problem(&self) -> String {
         let report = match &self.run {
-            Err(fault) => return format!("failed: {}", fault.message),
-            Ok((RunOutcome::OutOfStep(role, fault), _)) => {
+            Run::Skipped => return "was interrupted".into(),
+            Run::CouldNotStart(fault) => return format!("failed: {}", fault.message),
+            Run::Played(RunOutcome::OutOfStep(Role::Bot, fault), _) => {
+                return format!("failed with an extra answer: {}", fault.message);
+            }
+            Run::Played(RunOutcome::OutOfStep(role, fault), _) => {
                 return format!(
-                    "failed, because the {role} was out of step: {}",
+                    "has no result, because the {role} gave an extra answer: {}",
                     fault.message
                 );
             }
-            Ok((RunOutcome::Report(report), _)) => report,
+            Run::Played(RunOutcome::Report(report), _) => report,
         };
         let failed = count(report.scoreboard.failed(), "match");
         let first_failure = report.scoreboard.tallies().find_map(|(role, tally)| {
@@ -58,7 +68,10 @@ impl Entry<'_> {
         match first_failure {
             Some((Role::Bot, fault)) => format!("failed {failed}: {}", fault.message),
             Some((role, fault)) => {
-                format!("had {failed} fail through the {role}: {}", fault.message)
+                format!(
+                    "has no result, because the {role} failed {failed}: {}",
+                    fault.message
+                )
             }
             None => "was interrupted".into(),
         }
@@ -75,42 +88,41 @@ pub(super) async fn run(
     let mut entries = Vec::new();
     let mut signal_status = None;
     for command in &args.bot {
-        let run = match args.rated(Some(command)).await {
-            Ok(bot) => {
-                let arena = tokio::select! {
-                    arena = args.arena(bot, schedule, recorder.clone()) => arena?,
-                    status = signals.next() => return Ok(status.into()),
-                };
-                let lineup = Arc::clone(&arena.lineup);
-                let outcome;
-                (outcome, signal_status) = super::play(arena, signals).await?;
-                let Some(outcome) = outcome else { break };
-                Ok((outcome, lineup))
-            }
-            Err(error) => Err(Fault::new(FaultKind::Crash, format!("{error:#}"))),
-        };
-        entries.push(Entry { command, run });
-        if signal_status.is_some() {
-            break;
+        let mut run = Run::Skipped;
+        if signal_status.is_none() {
+            (run, signal_status) = play(args, command, schedule, recorder.clone(), signals).await?;
         }
+        entries.push(Entry { command, run });
     }
     progress.stop();
 
     entries.sort_by(|one, other| other.score().total_cmp(&one.score()));
     let ranked: Vec<&Scoreboard> = entries.iter().map_while(Entry::scoreboard).collect();
-    let gaps = match entries.first().map(|best| &best.run) {
-        Some(Ok((_, lineup))) => gaps(&ranked, schedule, &lineup.opponent),
-        _ => Vec::new(),
+    let opponent = match entries.first().map(|best| &best.run) {
+        Some(Run::Played(_, lineup)) if !ranked.is_empty() => Some(&lineup.opponent),
+        _ => None,
     };
+    let gaps = opponent.map_or_else(Vec::new, |opponent| gaps(&ranked, schedule, opponent));
     super::print(|out| {
         if args.json {
             let reports = entries.iter().map(|entry| match &entry.run {
-                Ok((outcome, lineup)) => json::of(outcome, lineup),
-                Err(fault) => json::unrated(entry.command, fault),
+                Run::Played(outcome, lineup) => json::of(outcome, lineup),
+                Run::CouldNotStart(fault) => json::unrated(entry.command, fault),
+                Run::Skipped => json::skipped(entry.command),
             });
             return render::json(out, &json::ranking(reports.collect(), &gaps));
         }
-        write_table(out, &ranked, &gaps)?;
+        if signal_status.is_some() {
+            say(
+                out,
+                BAD,
+                "The run was interrupted, and this is the ranking so far.",
+            )?;
+        }
+        match opponent {
+            Some(opponent) => write_table(out, &ranked, &gaps, opponent)?,
+            None => say(out, STRONG, "No bot can be ranked.")?,
+        }
         for scoreboard in &ranked {
             let is_interleaved = args.concurrency() > args.jobs.into();
             let subject = printable(&scoreboard.bot.name);
@@ -126,16 +138,46 @@ pub(super) async fn run(
     Ok(signal_status.unwrap_or(has_failure.into()).into())
 }
 
+/// Plays one bot's run, and returns it with the exit status for any signal that came.
+async fn play(
+    args: &ArenaArgs,
+    command: &str,
+    schedule: &Arc<Schedule>,
+    recorder: Option<Arc<Mutex<Recorder>>>,
+    signals: &mut Signals,
+) -> Result<(Run, Option<u8>)> {
+    let bot = match args.rated(Some(command)).await {
+        Ok(bot) => bot,
+        Err(error) => {
+            let fault = Fault::new(FaultKind::Crash, format!("{error:#}"));
+            return Ok((Run::CouldNotStart(fault), None));
+        }
+    };
+    let arena = tokio::select! {
+        arena = args.arena(bot, schedule, recorder) => arena?,
+        status = signals.next() => return Ok((Run::Skipped, Some(status))),
+    };
+    let lineup = Arc::clone(&arena.lineup);
+    let (outcome, signal_status) = super::play(arena, signals).await?;
+    Ok((
+        outcome.map_or(Run::Skipped, |it| Run::Played(it, lineup)),
+        signal_status,
+    ))
+}
+
+/// There must be at least one bot to rank.
 fn write_table(
     out: &mut impl Write,
     ranked: &[&Scoreboard],
     gaps: &[ConfidenceSequence],
+    opponent: &Contestant,
 ) -> io::Result<()> {
     let is_clear = |gap: &ConfidenceSequence| gap.verdict() == Verdict::Better;
+    let is_level = |gap: &ConfidenceSequence| gap.rows.better + gap.rows.worse == 0;
     let name = |place: usize| printable(&ranked[place].bot.name);
     let answer = match gaps.first() {
-        _ if ranked.is_empty() => return say(out, STRONG, "No bot finished all its matches."),
-        None => format!("Only {} finished all its matches.", name(0)),
+        None => format!("Only {} can be ranked.", name(0)),
+        Some(gap) if is_level(gap) => format!("{} and {} share first place.", name(0), name(1)),
         Some(gap) if is_clear(gap) => {
             format!("{} is first, clearly ahead of {}.", name(0), name(1))
         }
@@ -157,6 +199,7 @@ fn write_table(
             range(lost).unwrap_or("-".into()),
             match gaps.get(place) {
                 Some(gap) if is_clear(gap) => format!("by {}", points(gap.per_match().mean)),
+                Some(gap) if is_level(gap) => "no, alike".into(),
                 Some(_) => "undecided".into(),
                 None => String::new(),
             },
@@ -172,18 +215,18 @@ fn write_table(
     for (place, line) in lines[1..].iter().enumerate() {
         writeln!(out, "{:4}  {}{}", place + 1, cells(line), name(place))?;
     }
-    let matches = count(ranked[0].bot.finished, "match");
-    say(
-        out,
-        FAINT,
-        &format!("Each bot played the same {matches}. The figures are means for one match."),
-    )?;
-    if !gaps.iter().all(is_clear) {
-        say(
-            out,
-            FAINT,
-            "Where it is undecided, the order may be luck, and more rows may settle it.",
-        )?;
+    let mut notes = vec![format!(
+        "Each bot played the same {} against {}, and the figures are for one match.",
+        count(ranked[0].bot.finished, "match"),
+        printable(&opponent.name)
+    )];
+    if !opponent.is_perfect() {
+        notes.push("Against this opponent a mistake can pay, so the order goes by score.".into());
     }
-    Ok(())
+    if !gaps.iter().all(|gap| is_clear(gap) || is_level(gap)) {
+        notes.push(
+            "Where it is undecided, the order may be luck, and more rows may settle it.".into(),
+        );
+    }
+    say(out, FAINT, &notes.join(" "))
 }

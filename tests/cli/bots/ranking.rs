@@ -42,7 +42,7 @@ fn bots_are_ranked_by_their_own_reports_and_those_that_fail_come_last() {
     assert!(records.len() == 900 && records.iter().all(|it| it["player"] != json!(doubler)));
     let text = sentences(&mut command());
     assert!(
-        text.starts_with("It is undecided whether") && text.contains("false failed 6 matches"),
+        text.contains("share first place") && text.contains("false failed 6 matches"),
         "{text}"
     );
 }
