@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use tokio::task::block_in_place;
 
 use super::game::Played;
 use super::schedule::Fixture;
@@ -15,6 +16,7 @@ use crate::record::GameRecord;
 pub(crate) struct Recorder {
     file: File,
     path: PathBuf,
+    is_stream: bool,
     /// The length of the lines that are worth keeping.
     length: u64,
 }
@@ -31,6 +33,7 @@ impl Recorder {
             Ok(file) => Ok(Self {
                 file,
                 path: path.into(),
+                is_stream,
                 length: 0,
             }),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
@@ -62,8 +65,14 @@ impl Recorder {
         let line = record.to_line()?;
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,
         // the part that was written is cut off again.
-        self.file
-            .write_all(&line)
+        let mut write = || self.file.write_all(&line);
+        // A pipe may keep us waiting, and the runtime must still be able to see a signal.
+        let written = if self.is_stream {
+            block_in_place(write)
+        } else {
+            write()
+        };
+        written
             .inspect_err(|_| drop(self.file.set_len(self.length)))
             // This is not passed on as a broken pipe, which would count as success.
             .map_err(|error| anyhow!("cannot write {}: {error}", self.path.display()))?;
@@ -85,7 +94,7 @@ impl Recorder {
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        if self.length == 0 && self.path.is_file() {
+        if self.length == 0 && !self.is_stream {
             fs::remove_file(&self.path).ok();
         }
     }

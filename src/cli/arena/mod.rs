@@ -13,8 +13,10 @@ mod words;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::progress::{Progress, count_match};
@@ -94,9 +96,15 @@ async fn play(arena: Arena, signals: &mut Signals) -> Result<(Option<RunOutcome>
         outcome = &mut playing => (outcome??, None),
         status = signals.next() => {
             interrupt.cancel();
+            let second_signal = async {
+                if timeout(Duration::from_secs(1), signals.next()).await.is_err() {
+                    text::report_note("waiting for the run to end; press Ctrl-C again to stop with no report");
+                    signals.next().await;
+                }
+            };
             tokio::select! {
                 outcome = playing => (outcome??, Some(status)),
-                _ = signals.next() => return Ok((None, Some(status))),
+                () = second_signal => return Ok((None, Some(status))),
             }
         }
     };
