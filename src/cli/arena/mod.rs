@@ -71,7 +71,7 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
         RunOutcome::Report(report) => Ok(exit_status(&report, signal_status).into()),
         RunOutcome::OutOfStep(role, fault) => {
             bail!(
-                "the {role} is out of step, so the run has no result: {}",
+                "the {role} gave an extra answer, so the run has no result: {}",
                 fault.message
             )
         }

@@ -60,15 +60,23 @@ pub(super) fn write(out: &mut impl Write, report: &Report, context: &Context) ->
             BAD,
             "The run was interrupted, and this is the report so far.",
         )?,
-        _ if scoreboard.failed() > 0 => {
-            let failed = count(scoreboard.failed(), "match");
-            say(
-                out,
-                BAD,
-                &format!("{failed} failed, which the figures leave out."),
-            )?;
+        Ending::Complete | Ending::Decided => {
+            for (role, tally) in scoreboard
+                .tallies()
+                .filter(|(_, it)| !it.failures.is_empty())
+            {
+                let failed = count(
+                    tally.failures.values().map(|it| it.count).sum::<u64>(),
+                    "match",
+                );
+                let whose = context.name(role);
+                say(
+                    out,
+                    BAD,
+                    &format!("{failed} failed for {whose}, which the figures leave out."),
+                )?;
+            }
         }
-        _ => {}
     }
     if tally.finished > 0 {
         result::write(out, scoreboard, context)?;

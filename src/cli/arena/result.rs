@@ -64,6 +64,10 @@ impl Contest<'_> {
             (Verdict::Worse, Role::Baseline) => (BAD, format!("{subject} is worse than {other}.")),
             (Verdict::Better, _) => (GOOD, format!("{subject} beats {other}.")),
             (Verdict::Worse, _) => (BAD, format!("{subject} loses to {other}.")),
+            (Verdict::Undecided, _) if self.difference.verdict() != verdict => (
+                STRONG,
+                "There is no verdict, because the program that is ahead has failed matches.".into(),
+            ),
             (Verdict::Undecided, _) => (
                 STRONG,
                 format!("It is undecided whether {bot} or {other} is better."),
@@ -86,6 +90,12 @@ impl Contest<'_> {
             sentences.push(format!(
                 "It did better on {better}, worse on {worse} and the same on {same}."
             ));
+            if !context.lineup.opponent.is_perfect() {
+                sentences.push(format!(
+                    "Both played against {}.",
+                    context.name(Role::Opponent)
+                ));
+            }
         } else {
             let [ours, theirs] = [&scoreboard.bot, self.other].map(Tally::total);
             let [score, other_score] = [ours, theirs].map(|it| it.score().unwrap_or_default());
@@ -104,24 +114,17 @@ impl Contest<'_> {
     /// Such as "It scores 11.20 more points a match (95% interval 2.10 to 20.30)."
     fn gap(&self, subject: &str) -> String {
         let Estimate { mean, low, high } = self.difference.per_match();
-        let negate = |value: f64| -value;
-        let (word, gap) = if mean < 0.0 {
-            let (low, high) = (high.map(negate), low.map(negate));
-            (
-                "fewer",
-                Estimate {
-                    mean: -mean,
-                    low,
-                    high,
-                },
-            )
-        } else {
-            ("more", Estimate { mean, low, high })
+        let word = |value: f64| if value < 0.0 { "fewer" } else { "more" };
+        let (low, high) = (low.unwrap_or(mean), high.unwrap_or(mean));
+        let [size, least, most] = [mean, low, high].map(|value| points(value.abs()));
+        let range = match (word(low), word(high)) {
+            ("fewer", "more") => format!("{least} fewer to {most} more"),
+            ("fewer", _) => format!("{most} to {least}"),
+            _ => format!("{least} to {most}"),
         };
         format!(
-            "{subject} scores {} {word} points a match ({}).",
-            points(gap.mean),
-            interval(gap)
+            "{subject} scores {size} {} points a match (95% interval {range}).",
+            word(mean)
         )
     }
 
@@ -135,7 +138,8 @@ impl Contest<'_> {
             return "The two scored alike on every row.".into();
         }
         if self.difference.verdict() != Verdict::Undecided {
-            return "But a program that fails matches is never called the better one.".into();
+            return "The matches that failed may be just the ones that would have been lost."
+                .into();
         }
         let Some(rows) = self.difference.rows_needed() else {
             return "That is too close to say how many more rows would decide it.".into();
@@ -200,7 +204,7 @@ fn write_rating(
             )?;
             let range = match range(lost) {
                 Some(range) => format!("The 95% interval is {range}."),
-                None => "There are too few for an interval.".into(),
+                None => "Too few rows had a mistake to give an interval.".into(),
             };
             say(out, PLAIN, &format!("{range} {}", mistakes(tally)))?;
         }
@@ -228,6 +232,9 @@ fn write_rating(
 }
 
 fn rating(subject: &str, tally: &Tally) -> String {
+    if tally.decisions == 0 {
+        return format!("{subject} had no decision to make.");
+    }
     if tally.mistakes == 0 {
         let decisions = count(tally.decisions, "decision");
         return format!("{subject} played perfectly, with no mistake in {decisions}.");

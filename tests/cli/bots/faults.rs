@@ -175,7 +175,7 @@ fn a_flood_of_moves_stops_the_run_at_once_with_no_rating() {
         let error = String::from_utf8(output.stderr).unwrap();
         let role = flag.trim_start_matches('-').replace("-bot", "");
         assert!(
-            error.contains(&format!("the {role} is out of step")),
+            error.contains(&format!("the {role} gave an extra answer")),
             "{error}"
         );
         assert!(output.status.code() == Some(1) && output.stdout.is_empty());
