@@ -265,7 +265,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let is_backed_up = match self.uplink.backlog().buffer_bytes {
             0 => false,
             1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
-            _ => budget.used() > budget.total() / 4,
+            _ => budget.is_short(),
         };
         if is_backed_up || !self.arrivals.is_empty() {
             0
