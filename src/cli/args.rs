@@ -41,7 +41,8 @@ impl Input {
 
     /// The row on the command line, if there is one.
     pub(super) fn typed(&self) -> Option<Result<Entry>> {
-        (!self.numbers.is_empty()).then(|| rows::typed(&self.numbers.join(" ")))
+        (!self.numbers.is_empty())
+            .then(|| rows::typed(&self.numbers.join(" "), |note| text::report_note(note)))
     }
 
     /// Opens the file, or else standard input. Returns its size too, if it has one.

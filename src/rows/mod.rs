@@ -11,7 +11,7 @@ mod lexer;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::iter;
 
 use anyhow::Result;
@@ -38,7 +38,7 @@ pub(crate) fn read(
     note: Note,
 ) -> Result<Entries> {
     let wraps = joins_lines || given == Some(Format::Single);
-    let mut scanner = Scanner::new(input, wraps, Some(note));
+    let mut scanner = Scanner::new(input, wraps, note);
     let held = formats::detector::check(&mut scanner, given, joins_lines, note)?;
     let rows: Items = match given {
         Some(Format::Judge) => Box::new(Counted::new(resume(held, scanner), false)),
@@ -58,9 +58,8 @@ pub(crate) fn read(
 }
 
 /// Reads one row from the command line, where nothing is skipped as a title.
-pub(crate) fn typed(text: &str) -> Result<Entry> {
-    let text = Box::new(io::Cursor::new(text.to_owned()));
-    join(Vec::new(), Scanner::new(text, true, None), None).map(Entry::from)
+pub(crate) fn typed(text: &str, note: Note) -> Result<Entry> {
+    join(Vec::new(), Scanner::of_typed(text, note), None).map(Entry::from)
 }
 
 /// The items that were held back, and then the rest.

@@ -4,6 +4,7 @@ mod arrays;
 mod cells;
 pub(super) mod item;
 mod labels;
+mod notes;
 mod object;
 mod row_start;
 pub(super) mod scanner;

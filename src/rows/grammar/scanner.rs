@@ -1,6 +1,6 @@
 //! Finding the items of a text, and passing over the lines that hold none.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use anyhow::{Result, bail};
 
@@ -8,6 +8,7 @@ use super::arrays::Arrays;
 use super::cells;
 use super::item::{Item, Shape};
 use super::labels::Labels;
+use super::notes::{Notes, Topic};
 use super::row_start::{self, Form};
 use super::section::{Section, TextLine};
 use crate::rows::formats::Note;
@@ -25,8 +26,9 @@ const MAX_GUESSED_LENGTH: usize = 64;
 /// The items of an input.
 pub(in crate::rows) struct Scanner {
     lexer: Lexer,
-    /// Absent if no line may be skipped.
-    note: Option<Note>,
+    notes: Notes,
+    /// Whether the input is a row from the command line, where no line is skipped.
+    is_typed: bool,
     section: Section,
     labels: Labels,
     /// How many columns the header has that announced the labels.
@@ -46,15 +48,21 @@ struct Opening {
 }
 
 impl Scanner {
+    /// Reads a row from the command line.
+    pub(in crate::rows) fn of_typed(text: &str, note: Note) -> Self {
+        Self {
+            notes: Notes::new(note, false),
+            is_typed: true,
+            ..Self::new(Box::new(io::Cursor::new(text.to_owned())), true, note)
+        }
+    }
+
     /// With `wraps`, an array may break anywhere, and not only after a bracket or a comma.
-    pub(in crate::rows) fn new(
-        input: Box<dyn Read + Send>,
-        wraps: bool,
-        note: Option<Note>,
-    ) -> Self {
+    pub(in crate::rows) fn new(input: Box<dyn Read + Send>, wraps: bool, note: Note) -> Self {
         Self {
             lexer: Lexer::new(input),
-            note,
+            notes: Notes::new(note, true),
+            is_typed: false,
             section: Section::default(),
             labels: Labels::default(),
             header_width: 0,
@@ -128,22 +136,21 @@ impl Scanner {
 
     /// Passes over the line, with a note, if it is text.
     fn skip_text(&mut self) -> Result<bool> {
-        let Some(note) = self.note else {
+        if self.is_typed {
             return Ok(false);
-        };
+        }
         let section = self.section;
         let Some(text) = self.lexer.look_ahead(|line| section.classify(line))? else {
             return Ok(false);
         };
         let line = self.lexer.line();
-        let mut what = "a title or header";
-        let mut remark = "";
+        let mut topic = Topic::Title;
         match text {
-            TextLine::Comment => what = "a comment",
-            TextLine::Prose => what = "part of a problem statement",
+            TextLine::Comment => topic = Topic::Comment,
+            TextLine::Prose => topic = Topic::Prose,
             TextLine::Heading(section) => {
                 self.section = section;
-                what = "part of a problem statement";
+                topic = Topic::Prose;
             }
             TextLine::Title { labels: None, .. }
                 if self.lexer.look_ahead(|line| self.labels.start_row(line))? =>
@@ -160,7 +167,7 @@ impl Scanner {
             } if !self.labels.are_named() || labels.are_named() => {
                 self.labels = labels;
                 self.header_width = width;
-                remark = "; its first column labels the rows, and is not played";
+                topic = Topic::Labels;
             }
             TextLine::Title {
                 labels,
@@ -172,14 +179,29 @@ impl Scanner {
                     is_rule || self.labels.are_named() && width <= self.header_width;
                 if !self.labels.is_empty() && labels.is_none() && !follows_header {
                     self.labels = Labels::default();
-                    remark = "; as it names no label column, every column is played";
+                    topic = Topic::NoLabels;
                 }
             }
         }
         let excerpt = self.lexer.look_ahead(|line| line.excerpt())?;
-        note(&format!(
-            "line {line}: skipped as {what}: {excerpt}{remark}"
-        ));
+        let (what, remark) = match topic {
+            Topic::Comment => ("a comment", ""),
+            Topic::Prose => ("part of a problem statement", ""),
+            Topic::Labels => (
+                "a header",
+                "; its first column labels the rows, and is not played",
+            ),
+            Topic::NoLabels => (
+                "a header",
+                "; as it names no label column, every column is played",
+            ),
+            _ => ("a title or header", ""),
+        };
+        self.notes.give(
+            topic,
+            line,
+            format_args!("skipped as {what}: {excerpt}{remark}"),
+        );
         self.lexer.skip_line()?;
         Ok(true)
     }
@@ -204,7 +226,7 @@ impl Scanner {
         } else if let Some(problem) = &mut item.problem
             && opening.may_be_title
             && self.section == Section::Titles
-            && self.note.is_some()
+            && !self.is_typed
         {
             *problem += "; if this line is a title and not a row, start it with \"# \"";
         }
@@ -218,12 +240,8 @@ impl Scanner {
             .look_ahead(|line| self.labels.are_refuted_by(line))?
         {
             self.labels = Labels::default();
-            if let Some(note) = self.note {
-                note(&format!(
-                    "line {}: it does not fit that header, so every column is played after all",
-                    item.line
-                ));
-            }
+            let text = "it does not fit that header, so every column is played after all";
+            self.notes.give(Topic::NoLabels, item.line, text);
         }
         self.labels.confirm();
         let labels = self.lexer.look_ahead(|line| self.labels.read(line))?;
