@@ -3,6 +3,7 @@
 mod arena;
 mod bots;
 mod formats;
+mod passed_over;
 mod play;
 mod predict;
 mod records;

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::cells::{self, Array};
+use super::cells::{self, Array, Context};
 use super::item::{Item, Shape};
 use super::object;
 use super::row_start::is_trailer;
@@ -32,7 +32,7 @@ impl Arrays {
         &mut self,
         lexer: &mut Lexer,
         item: &mut Item,
-        has_prefix: bool,
+        context: Context,
     ) -> Result<()> {
         let Some(Kind::Open(bracket)) = lexer.peek_kind()? else {
             return Ok(());
@@ -49,14 +49,13 @@ impl Arrays {
         let is_closed = if is_object {
             object::read(lexer, item, wraps)?
         } else {
-            let is_code = has_prefix || self.is_inside();
             cells::read_array(
                 lexer,
                 item,
                 Array {
                     bracket,
                     wraps,
-                    is_code,
+                    context,
                 },
             )?
         };
@@ -81,13 +80,15 @@ impl Arrays {
 
     /// Reads the next member of an array of rows, or its end.
     pub(super) fn read_member(&mut self, lexer: &mut Lexer, item: &mut Item) -> Result<()> {
-        let comes_between = |token: TextToken<'_>| {
-            is_white_space(token) || token.kind == Kind::Comma || token.is("vec!")
-        };
-        let next = lexer.skip_while(comes_between)?;
+        let comes_between =
+            |token: TextToken<'_>| is_white_space(token) || token.kind == Kind::Comma;
+        lexer.skip_while(comes_between)?;
+        let is_macro = lexer.peek()?.is_some_and(|token| token.is("vec!"));
+        let next = lexer.skip_while(|token| comes_between(token) || token.is("vec!"))?;
         item.line = lexer.line();
         match next {
-            Some(Kind::Open(_)) => self.read(lexer, item, false),
+            Some(Kind::Open(_)) if is_macro => self.read(lexer, item, Context::Macro),
+            Some(Kind::Open(_)) => self.read(lexer, item, Context::Code),
             Some(Kind::Close(bracket)) => {
                 lexer.bump()?;
                 self.depth -= 1;

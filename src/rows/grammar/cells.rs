@@ -15,8 +15,17 @@ pub(super) struct Array {
     pub(super) bracket: Bracket,
     /// Whether it may break anywhere. Otherwise its first break must come after a comma.
     pub(super) wraps: bool,
-    /// Whether it is in source code, where `[0; 5]` may be five zeros.
-    pub(super) is_code: bool,
+    pub(super) context: Context,
+}
+
+/// What comes before an array, which decides whether `0; 5` in it may be five zeros.
+#[derive(Clone, Copy)]
+pub(super) enum Context {
+    Data,
+    /// In source code it may, within square brackets.
+    Code,
+    /// After a macro such as `vec!` it may, within any brackets.
+    Macro,
 }
 
 /// Reads the rest of the line as cells.
@@ -51,10 +60,12 @@ pub(super) fn read_array(lexer: &mut Lexer, item: &mut Item, array: Array) -> Re
             break is_closed;
         }
     };
-    if array.is_code
-        && array.bracket == Bracket::Square
-        && list.separators.is_repeat(&list.item.numbers)
-    {
+    let may_repeat = match array.context {
+        Context::Data => false,
+        Context::Code => array.bracket == Bracket::Square,
+        Context::Macro => true,
+    };
+    if may_repeat && list.separators.is_repeat(&list.item.numbers) {
         let line = list.item.line;
         list.item.fail(
             line,

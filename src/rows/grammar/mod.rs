@@ -6,6 +6,7 @@ pub(super) mod item;
 mod labels;
 mod notes;
 mod object;
+mod prefix;
 mod row_start;
 pub(super) mod scanner;
 mod section;

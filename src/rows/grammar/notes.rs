@@ -12,6 +12,7 @@ pub(super) enum Topic {
     Title,
     Labels,
     NoLabels,
+    IgnoredCode,
 }
 
 /// Gives each kind of note once, for the first line that calls for it.

@@ -259,15 +259,25 @@ fn round_brackets(mut cursor: LineCursor<'_>, prefix: &Prefix<'_>) -> Option<For
     if is_long_constructor(&name) {
         return (has_numbers || is_last_array(cursor)).then_some(Form::Bracketed);
     }
-    let unqualified = name.rsplit(['.', '-']).next().unwrap_or_default();
     // Scala puts a type between the name and the bracket, as in `List[Int]`.
-    let is_constructor = SHORT_CONSTRUCTORS.contains(&unqualified) || callee.is("]");
-    let form = if is_constructor && !prefix.declares_variable() {
+    let makes_list = is_short_constructor(&name) || callee.is("]");
+    let form = if makes_list && !prefix.declares_variable() {
         Form::Bracketed
     } else {
         Form::Expression
     };
     is_tuple.then_some(form)
+}
+
+/// Whether a call of this name makes a list of its arguments.
+pub(super) fn is_constructor(name: &str) -> bool {
+    let name = without_type(name);
+    is_long_constructor(&name) || is_short_constructor(&name)
+}
+
+fn is_short_constructor(name: &str) -> bool {
+    let unqualified = name.rsplit(['.', '-']).next().unwrap_or_default();
+    SHORT_CONSTRUCTORS.contains(&unqualified)
 }
 
 fn is_long_constructor(name: &str) -> bool {

@@ -5,10 +5,11 @@ use std::io::{self, Read};
 use anyhow::{Result, bail};
 
 use super::arrays::Arrays;
-use super::cells;
+use super::cells::{self, Context};
 use super::item::{Item, Shape};
 use super::labels::Labels;
 use super::notes::{Notes, Topic};
+use super::prefix::{self, Effect};
 use super::row_start::{self, Form};
 use super::section::{Section, TextLine};
 use crate::rows::formats::Note;
@@ -43,6 +44,10 @@ struct Opening {
     /// How many bytes of code or name come before it.
     prefix: usize,
     form: Form,
+    /// What the reader ignores in that prefix, if it could change the row.
+    ignored: Option<String>,
+    /// Whether the prefix ends with a macro, such as `vec!`.
+    is_macro: bool,
     /// Whether the line starts with a word, and has no row after it.
     may_be_title: bool,
 }
@@ -210,11 +215,23 @@ impl Scanner {
         let has_label = !self.labels.is_empty() && self.read_labels(item)?;
         let opening = self.lexer.look_ahead(opening)?;
         self.lexer.advance(opening.prefix);
+        if let Some(code) = &opening.ignored {
+            let text =
+                format_args!("{code} is ignored, and the numbers are played as they are written");
+            self.notes.give(Topic::IgnoredCode, item.line, text);
+        }
         match opening.form {
-            Form::Bracketed => return self.arrays.read(&mut self.lexer, item, opening.prefix > 0),
+            Form::Bracketed => {
+                let context = match opening.prefix {
+                    _ if opening.is_macro => Context::Macro,
+                    0 => Context::Data,
+                    _ => Context::Code,
+                };
+                return self.arrays.read(&mut self.lexer, item, context);
+            }
             Form::Expression => {
                 let call = self.lexer.look_ahead(|call| call.excerpt())?;
-                let problem = "holds the arguments of a call or an operator; only an array, a tuple or a list's constructor holds a row";
+                let problem = "holds the arguments of a call, an index or an operator; only an array, a tuple or a list's constructor holds a row";
                 item.fail(item.line, format!("{call} {problem}"));
                 item.shape = Shape::Bracketed;
                 return self.lexer.skip_line();
@@ -256,14 +273,26 @@ fn opening(line: LineCursor<'_>) -> Opening {
     if !row_start::is_plain(line)
         && let Some(start) = row_start::find(line)
     {
+        let length = start.cursor.offset();
+        let (form, ignored) = match prefix::judge(line, length) {
+            Effect::Harmless => (start.form, None),
+            Effect::Ignored(code) => (start.form, Some(code)),
+            // Before plain cells, such signs are only part of a name.
+            Effect::NotARow if start.form == Form::Cells => (start.form, None),
+            Effect::NotARow => (Form::Expression, None),
+        };
         return Opening {
-            prefix: start.cursor.offset(),
-            form: start.form,
+            prefix: length,
+            form,
+            ignored: ignored.filter(|_| form != Form::Expression),
+            is_macro: start.cursor.since(0).trim_ascii_end().ends_with(b"!"),
             may_be_title: false,
         };
     }
     Opening {
         prefix: 0,
+        ignored: None,
+        is_macro: false,
         form: match line.kind() {
             Kind::Open(Bracket::Square | Bracket::Curly) => Form::Bracketed,
             _ => Form::Cells,
