@@ -81,3 +81,76 @@ fn numbers_under_an_operator_or_in_an_index_are_refused() {
         assert!(refusal(line).contains("one repeated"), "{line}");
     }
 }
+
+#[test]
+fn a_row_is_never_joined_with_another_column() {
+    for table in [
+        "id\tnums\texpected\na\t4 20 3\t0",
+        "row\tbest\n3 8 1\t4",
+        "row\tbest\tremark\n---\n3, 8, 1\t4",
+        "row;best\n3 8 1;4",
+        "row, best\n3 8 1, 4",
+    ] {
+        assert!(
+            refusal(table).contains("one column holds several numbers"),
+            "{table}"
+        );
+    }
+    assert!(!notes("index\tnums\na\t3 8 1", "3 8 1").contains("mixed"));
+    for line in ["3 8 1\t4", "3 8 1; 4", "[3 8; 1 4]"] {
+        let said = notes(&format!("{line}\n{line}"), "[3,8,1,4]\n[3,8,1,4]");
+        assert!(
+            said.contains("separators are mixed") && said.lines().count() == 1,
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn a_named_line_among_bare_rows_is_noted() {
+    for (input, clean, line) in [
+        ("Date: 2024 12 25\n1 5 2\n4 4", "2024 12 25\n1 5 2\n4 4", 1),
+        (
+            "[1, 5, 2]\n4 4\nTotals: 10 20 30",
+            "1 5 2\n4 4\n10 20 30",
+            3,
+        ),
+    ] {
+        let said = notes(input, clean);
+        assert!(
+            said.starts_with(&format!("note: line {line}: only this line has a name")),
+            "{said}"
+        );
+        assert_eq!(said.lines().count(), 1);
+    }
+    assert_eq!(notes("a: 1 5 2\n\nb: 4 4", "1 5 2\n4 4"), "");
+}
+
+#[test]
+fn a_late_id_is_refused_whatever_divides_the_header() {
+    for table in [
+        "a id b\n\n1 100 2",
+        "a b ID\n------\n1 2 100",
+        "id a index\n7 1 0",
+        "a,id,b\n1,100,2",
+    ] {
+        assert!(
+            refusal(table).contains("line 1: an id or index column"),
+            "{table}"
+        );
+    }
+    for title in ["Rows by id", "Stock index"] {
+        assert!(notes(&format!("{title}\n1 5 2"), "1 5 2").contains("skipped as a title"));
+    }
+}
+
+#[test]
+fn a_first_column_of_names_is_told_to_be_called_id() {
+    for table in ["name,a,b,c\nAnn,1,5,2\nBo,4,4,4", "\"Ann Lee\";1;5;2"] {
+        let said = refusal(table);
+        assert!(
+            said.contains("call it \"id\"") && !said.contains("# "),
+            "{said}"
+        );
+    }
+}

@@ -175,6 +175,7 @@ impl<'a> List<'a> {
     }
 
     fn finish(self) {
+        self.item.separators = self.separators.used;
         if let Err(problem) = self.separators.check() {
             self.item.fail(self.item.line, problem);
         }

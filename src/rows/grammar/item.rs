@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::separators::SeparatorSet;
 use crate::game::Row;
 use crate::rows::entry::{Entry, Extras};
 
@@ -18,6 +19,7 @@ pub(in crate::rows) struct Item {
     pub(in crate::rows) problem: Option<String>,
     pub(in crate::rows) extras: Extras,
     pub(in crate::rows) shape: Shape,
+    pub(super) separators: SeparatorSet,
 }
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]

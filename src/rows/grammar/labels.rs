@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::row_start;
-use super::text_lines::{cells, is_title};
+use super::text_lines::{cells, is_title, is_word};
 use crate::rows::lexer::cursor::LineCursor;
 use crate::rows::lexer::token::{Kind, TextToken};
 
@@ -198,6 +198,23 @@ pub(super) fn has_late_label(mut line: LineCursor<'_>) -> bool {
         line.bump();
     }
     false
+}
+
+/// The same for a header that spaces divide. It could be a title such as `Stock index prices`, so
+/// this returns its count of cells, which the first row must match.
+pub(super) fn late_label_among_spaces(line: LineCursor<'_>) -> Option<usize> {
+    const PHRASE_WORDS: [&str; 8] = ["by", "of", "the", "an", "with", "without", "no", "per"];
+    let is_label = |cell: TextToken<'_>| matches!(column(cell), Some(Column::Id | Column::Index));
+    let played = || cells(line).skip_while(|&cell| is_label(cell));
+    let is_phrase = |cell: TextToken<'_>| PHRASE_WORDS.into_iter().any(|word| cell.is(word));
+    (played().any(is_label) && !played().any(is_phrase)).then(|| cells(line).count())
+}
+
+/// Whether a line is a name and then a row, with a delimiter between them.
+pub(super) fn starts_with_name(mut line: LineCursor<'_>) -> bool {
+    let first = field(&mut line, Division::Delimiters);
+    let is_name = is_word(first) && first.text().starts_with(char::is_alphabetic);
+    is_name && line.bump().kind.is_delimiter() && row_start::is_plain(line)
 }
 
 /// Takes the label columns that a delimited header starts with, and the delimiter after each.

@@ -2,10 +2,12 @@
 
 mod arrays;
 mod cells;
+mod checks;
 pub(super) mod item;
 mod labels;
 mod notes;
 mod object;
+mod opening;
 mod prefix;
 mod row_start;
 pub(super) mod scanner;

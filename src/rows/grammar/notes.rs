@@ -13,6 +13,8 @@ pub(super) enum Topic {
     Labels,
     NoLabels,
     IgnoredCode,
+    MixedSeparators,
+    LoneName,
 }
 
 /// Gives each kind of note once, for the first line that calls for it.

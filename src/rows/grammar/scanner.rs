@@ -5,18 +5,17 @@ use std::io::{self, Read};
 use anyhow::{Result, bail};
 
 use super::arrays::Arrays;
-use super::cells::{self, Context};
+use super::cells;
+use super::checks::{Header, LATE_LABEL, Names};
 use super::item::{Item, Shape};
 use super::labels::Labels;
 use super::notes::{Notes, Topic};
-use super::prefix::{self, Effect};
-use super::row_start::{self, Form};
+use super::opening::{Opening, Start};
+use super::row_start::Form;
 use super::section::{Section, TextLine};
 use crate::rows::formats::Note;
 use crate::rows::lexer::Lexer;
-use crate::rows::lexer::cursor::LineCursor;
 use crate::rows::lexer::number;
-use crate::rows::lexer::token::{Bracket, Kind};
 
 /// How many lines in a row may be skipped as text.
 const MAX_SKIPPED_LINES: u64 = 10_000;
@@ -34,22 +33,11 @@ pub(in crate::rows) struct Scanner {
     labels: Labels,
     /// How many columns the header has that announced the labels.
     header_width: usize,
+    header: Header,
+    names: Names,
     arrays: Arrays,
     /// How many numbers the last item had, which is the best guess for the next.
     last_length: usize,
-}
-
-/// How a line's row begins.
-struct Opening {
-    /// How many bytes of code or name come before it.
-    prefix: usize,
-    form: Form,
-    /// What the reader ignores in that prefix, if it could change the row.
-    ignored: Option<String>,
-    /// Whether the prefix ends with a macro, such as `vec!`.
-    is_macro: bool,
-    /// Whether the line starts with a word, and has no row after it.
-    may_be_title: bool,
 }
 
 impl Scanner {
@@ -71,6 +59,8 @@ impl Scanner {
             section: Section::default(),
             labels: Labels::default(),
             header_width: 0,
+            header: Header::default(),
+            names: Names::default(),
             arrays: Arrays::new(wraps),
             last_length: 0,
         }
@@ -81,6 +71,9 @@ impl Scanner {
         if self.expects_bare_numbers() {
             let length = number::read_run(self.lexer.text()?, b"\n", |_| true, numbers);
             self.lexer.advance(length);
+            if length > 0 {
+                self.names.add_bare(&mut self.notes);
+            }
         }
         Ok(())
     }
@@ -97,6 +90,7 @@ impl Scanner {
             && let Some(length) = number::read_line(self.lexer.text()?, &mut item.numbers)
         {
             self.lexer.advance(length);
+            self.names.add_bare(&mut self.notes);
             return Ok(true);
         }
         item.numbers.clear();
@@ -130,6 +124,7 @@ impl Scanner {
                 }
                 Shape::Empty => return Ok(Some(item)),
                 Shape::Plain | Shape::Bracketed => {
+                    self.header.check_separators(&item, &mut self.notes)?;
                     self.section = Section::Data;
                     self.last_length = item.numbers.len();
                     return Ok(Some(item));
@@ -163,7 +158,7 @@ impl Scanner {
                 return Ok(false);
             }
             TextLine::LateLabel => {
-                bail!("line {line}: an id or index column must come before the numbers")
+                bail!("line {line}: {LATE_LABEL}")
             }
             TextLine::Title {
                 labels: Some(labels),
@@ -187,6 +182,11 @@ impl Scanner {
                     topic = Topic::NoLabels;
                 }
             }
+        }
+        if !matches!(topic, Topic::Comment | Topic::Prose) {
+            self.header = self
+                .lexer
+                .look_ahead(|title| self.header.after(title, line))?;
         }
         let excerpt = self.lexer.look_ahead(|line| line.excerpt())?;
         let (what, remark) = match topic {
@@ -212,23 +212,24 @@ impl Scanner {
     }
 
     fn read_line(&mut self, item: &mut Item) -> Result<()> {
+        self.header = self
+            .lexer
+            .look_ahead(|line| self.header.check_line(line))??;
         let has_label = !self.labels.is_empty() && self.read_labels(item)?;
-        let opening = self.lexer.look_ahead(opening)?;
+        let opening = self.lexer.look_ahead(Opening::of)?;
         self.lexer.advance(opening.prefix);
         if let Some(code) = &opening.ignored {
             let text =
                 format_args!("{code} is ignored, and the numbers are played as they are written");
             self.notes.give(Topic::IgnoredCode, item.line, text);
         }
+        match &opening.start {
+            Start::Name(name) => self.names.add_named(item.line, name, &mut self.notes),
+            Start::Row => self.names.add_bare(&mut self.notes),
+            _ => {}
+        }
         match opening.form {
-            Form::Bracketed => {
-                let context = match opening.prefix {
-                    _ if opening.is_macro => Context::Macro,
-                    0 => Context::Data,
-                    _ => Context::Code,
-                };
-                return self.arrays.read(&mut self.lexer, item, context);
-            }
+            Form::Bracketed => return self.arrays.read(&mut self.lexer, item, opening.context),
             Form::Expression => {
                 let call = self.lexer.look_ahead(|call| call.excerpt())?;
                 let problem = "holds the arguments of a call, an index or an operator; only an array, a tuple or a list's constructor holds a row";
@@ -240,12 +241,16 @@ impl Scanner {
         }
         if item.shape == Shape::Empty || has_label && item.numbers.is_empty() {
             item.fail(item.line, "the cell is empty; write 0, or remove it");
-        } else if let Some(problem) = &mut item.problem
-            && opening.may_be_title
-            && self.section == Section::Titles
-            && !self.is_typed
-        {
-            *problem += "; if this line is a title and not a row, start it with \"# \"";
+        } else if let Some(problem) = item.problem.as_mut().filter(|_| !self.is_typed) {
+            *problem += match opening.start {
+                Start::NameColumn if !has_label => {
+                    "; if the first column names the rows, call it \"id\" in a header line"
+                }
+                Start::Word if self.section == Section::Titles => {
+                    "; if this line is a title and not a row, start it with \"# \""
+                }
+                _ => "",
+            };
         }
         Ok(())
     }
@@ -265,43 +270,6 @@ impl Scanner {
         self.lexer.advance(labels.length);
         item.extras.id = labels.id.map(|id| Box::new(id.into()));
         Ok(labels.has_any)
-    }
-}
-
-#[inline]
-fn opening(line: LineCursor<'_>) -> Opening {
-    if !row_start::is_plain(line)
-        && let Some(start) = row_start::find(line)
-    {
-        let length = start.cursor.offset();
-        let (form, ignored) = match prefix::judge(line, length) {
-            Effect::Harmless => (start.form, None),
-            Effect::Ignored(code) => (start.form, Some(code)),
-            // Before plain cells, such signs are only part of a name.
-            Effect::NotARow if start.form == Form::Cells => (start.form, None),
-            Effect::NotARow => (Form::Expression, None),
-        };
-        return Opening {
-            prefix: length,
-            form,
-            ignored: ignored.filter(|_| form != Form::Expression),
-            is_macro: start.cursor.since(0).trim_ascii_end().ends_with(b"!"),
-            may_be_title: false,
-        };
-    }
-    Opening {
-        prefix: 0,
-        ignored: None,
-        is_macro: false,
-        form: match line.kind() {
-            Kind::Open(Bracket::Square | Bracket::Curly) => Form::Bracketed,
-            _ => Form::Cells,
-        },
-        may_be_title: line
-            .first()
-            .bytes
-            .first()
-            .is_some_and(u8::is_ascii_alphabetic),
     }
 }
 

@@ -11,9 +11,39 @@ const THIN_SPACES: [&str; 2] = ["\u{202f}", "\u{2009}"];
 /// How many characters of a cell a message shows.
 const MAX_PAIR_WIDTH: usize = 30;
 
+/// Which of the four kinds of separator have divided some cells.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SeparatorSet([bool; 4]);
+
+impl SeparatorSet {
+    const KINDS: [Kind; 4] = [Kind::Comma, Kind::Semicolon, Kind::Tab, Kind::Space];
+
+    pub(super) fn is_mixed(self) -> bool {
+        self.0.iter().filter(|&&is_used| is_used).count() > 1
+    }
+
+    pub(super) fn contains(self, kind: Kind) -> bool {
+        Self::KINDS
+            .into_iter()
+            .zip(self.0)
+            .any(|used| used == (kind, true))
+    }
+
+    /// Adds the first of those kinds that a gap has. The rest of the gap only pads it.
+    #[inline]
+    fn add(&mut self, gap: Gap) {
+        let spaces = if gap.line_breaks > 0 { 0 } else { gap.spaces };
+        let counts = [gap.commas, gap.semicolons, gap.tabs, spaces];
+        if let Some(place) = counts.iter().position(|&count| count > 0) {
+            self.0[place] = true;
+        }
+    }
+}
+
 /// The separators that a list has used. Some mixtures are how people write one number.
 #[derive(Default)]
 pub(super) struct Separators {
+    pub(super) used: SeparatorSet,
     is_array: bool,
     gap: Gap,
     /// The places where just a comma divides two cells, as in `1,500`.
@@ -120,6 +150,7 @@ impl Separators {
             };
         };
 
+        self.used.add(gap);
         let is_tight = gap.is_tight();
         let is_group = matches!(cell.bytes, [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']);
         let pair = Pair {

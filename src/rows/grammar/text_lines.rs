@@ -106,6 +106,14 @@ pub(super) fn width(mut line: LineCursor<'_>) -> usize {
     columns
 }
 
+/// The delimiter between a header's first two columns, if it has two.
+pub(super) fn delimiter(mut line: LineCursor<'_>) -> Option<Kind> {
+    line.eat_while(Kind::is_gap);
+    line.eat_while(|kind| !kind.is_delimiter());
+    let kind = line.bump().kind;
+    cells(line).next().map(|_| kind)
+}
+
 /// The cells of a line, whatever divides them.
 pub(super) fn cells(mut line: LineCursor<'_>) -> impl Iterator<Item = TextToken<'_>> {
     let divides = |kind: Kind| match kind {
@@ -119,7 +127,7 @@ pub(super) fn cells(mut line: LineCursor<'_>) -> impl Iterator<Item = TextToken<
 }
 
 /// Whether a cell is a word, and not a number or something that stands for one.
-fn is_word(cell: TextToken<'_>) -> bool {
+pub(super) fn is_word(cell: TextToken<'_>) -> bool {
     let text = cell.text().to_ascii_lowercase();
     // Such as `#DIV/0!` and `#NAME?`.
     let is_spreadsheet_error = text.starts_with('#') && text.ends_with(['!', '?']);
