@@ -2,6 +2,7 @@
 
 mod arena;
 mod bots;
+mod explain;
 mod formats;
 mod passed_over;
 mod play;

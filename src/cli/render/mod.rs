@@ -6,7 +6,8 @@ pub(super) mod prediction;
 pub(super) mod review;
 pub(super) mod row;
 mod steps;
-mod table;
+pub(super) mod table;
+pub(super) mod working;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::steps::steps;
-use super::{FAINT, GOOD, WIDTH};
+use super::{FAINT, GOOD, WIDTH, working};
 use crate::analysis::Prediction;
 use crate::game::Position;
 
@@ -17,36 +17,23 @@ numbers i to j, which are a[i] to a[j]. Brackets mark the best line.
   dp[i][i] = a[i]
   dp[i][j] = max(a[i] - dp[i+1][j], a[j] - dp[i][j-1])";
 
-/// Draws the prediction's table, if it has one, with the cells along its line in brackets. A wide
-/// table is drawn in blocks of columns, one below another.
-pub(super) fn write(
+/// Draws the prediction's table, if it has one, with the cells along its line in brackets, and works
+/// out both moves from it. A wide table is drawn in blocks of columns, one below another.
+pub(in crate::cli) fn write(
     out: &mut impl Write,
     position: &Position,
     prediction: &Prediction,
 ) -> io::Result<()> {
-    let leads = prediction.table.iter().flatten();
-    let Some(widest) = leads.map(|lead| lead.to_string().len()).max() else {
+    let Some((grid, advice)) = Grid::of(position, prediction).zip(prediction.advice) else {
         return Ok(());
     };
-    let numbers = position.remaining();
-    let index_width = numbers.len().saturating_sub(1).to_string().len();
-    let line = steps(position, prediction.line.iter().copied());
-    let grid = Grid {
-        numbers,
-        table: &prediction.table,
-        on_line: line
-            .map(|step| (step.places.start, step.places.end - 1))
-            .collect(),
-        index_width,
-        number_width: widest.max("a[i]".len()),
-        cell_width: widest.max(index_width) + 2,
-    };
-    let columns_per_block = (WIDTH - grid.heading_width() - 2) / grid.cell_width;
+    let (length, per_block) = (grid.numbers.len(), grid.columns_per_block());
     writeln!(out, "{KEY}")?;
-    for first in (0..numbers.len()).step_by(columns_per_block) {
-        grid.write_block(out, first..numbers.len().min(first + columns_per_block))?;
+    for first in (0..length).step_by(per_block) {
+        grid.write_block(out, first..length.min(first + per_block))?;
     }
-    Ok(())
+    writeln!(out)?;
+    working::write(out, position, advice)
 }
 
 struct Grid<'a> {
@@ -56,11 +43,33 @@ struct Grid<'a> {
     on_line: HashSet<(usize, usize)>,
     index_width: usize,
     number_width: usize,
-    /// It includes room for the brackets.
+    /// It includes room for the brackets, and a space before them.
     cell_width: usize,
 }
 
-impl Grid<'_> {
+impl<'a> Grid<'a> {
+    fn of(position: &'a Position, prediction: &'a Prediction) -> Option<Self> {
+        let leads = prediction.table.iter().flatten();
+        let widest = leads.map(|lead| lead.to_string().len()).max()?;
+        let numbers = position.remaining();
+        let index_width = numbers.len().saturating_sub(1).to_string().len();
+        let line = steps(position, prediction.line.iter().copied());
+        Some(Self {
+            numbers,
+            table: &prediction.table,
+            on_line: line
+                .map(|step| (step.places.start, step.places.end - 1))
+                .collect(),
+            index_width,
+            number_width: widest.max("a[i]".len()),
+            cell_width: widest.max(index_width) + 3,
+        })
+    }
+
+    fn columns_per_block(&self) -> usize {
+        (WIDTH - self.heading_width() - 2) / self.cell_width
+    }
+
     /// The width of the index and the number at the start of each line.
     fn heading_width(&self) -> usize {
         self.index_width + 1 + self.number_width

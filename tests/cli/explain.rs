@@ -1,0 +1,52 @@
+//! Why a move is best: the table, its working, and what each method costs.
+
+use crate::run;
+use crate::support::rows;
+
+#[test]
+fn both_moves_are_worked_out_from_the_table() {
+    let out = run("predict 3 9 1 2 --table", "").out;
+    let working = "  left:  3 - dp[1][3] = 3 - 8 = -5\n  right: 2 - dp[0][2] = 2 - (-5) = 7\n";
+    assert!(out.contains(working), "{out}");
+    assert!(out.contains("right is better by 12, and left loses half of that, 6 points"));
+    assert!(
+        run("predict 8 3 9 1 2 --moves L --table", "")
+            .out
+            .contains(working)
+    );
+    assert!(
+        run("predict 8 15 3 7 4 12 --table", "")
+            .out
+            .contains("[-7] [19]")
+    );
+    assert!(
+        run("predict 8 3 --moves L --table", "")
+            .out
+            .contains("dp[0][0] = 3.")
+    );
+}
+
+#[test]
+fn the_working_agrees_with_the_table_in_every_position() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..60 {
+        let row: Vec<i64> = (0..rng.usize(2..12)).map(|_| rng.i64(-30..200)).collect();
+        let taken = rng.usize(..row.len() - 1);
+        let request = format!(r#"{{"nums": {row:?}, "moves": "{}"}}"#, "L".repeat(taken));
+        let out = run("predict --table", request).out;
+        let (rest, last) = (&row[taken..], row.len() - taken - 1);
+        for (number, i, j) in [(rest[0], 1, last), (rest[last], 0, last - 1)] {
+            let reply = rows::solve(&rows::position(&rest[i..=j])).margin;
+            let sum = format!(
+                "{number} - dp[{i}][{j}] = {number} - {reply} = {}\n",
+                number - reply
+            );
+            assert!(out.replace(['(', ')'], "").contains(&sum), "{out}");
+        }
+        assert!(
+            out.lines()
+                .all(|line| !line.contains('│') || !line.contains("][")),
+            "{out}"
+        );
+    }
+}
