@@ -50,3 +50,23 @@ fn the_working_agrees_with_the_table_in_every_position() {
         );
     }
 }
+
+#[test]
+fn a_player_can_ask_why_on_any_row_and_for_the_table_when_it_fits() {
+    let short = run("play 7 8 3 9 1 2 --moves LL", "why\ntable\n").out;
+    let table = run("predict 3 9 1 2 --table", "").out;
+    assert_eq!(
+        short.matches("right: 2 - dp[0][2] = 2 - (-5) = 7").count(),
+        2
+    );
+    assert!(
+        short.contains(&table[table.find("Cell (i, j)").unwrap()..]),
+        "{short}"
+    );
+    for length in [40, 100_000] {
+        let long = run(&format!("play --length {length} --seed 1"), "why\ntable\n").out;
+        assert!(
+            long.contains(&format!(" - dp[1][{}] = ", length - 1)) && long.contains("too wide")
+        );
+    }
+}

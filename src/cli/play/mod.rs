@@ -81,6 +81,8 @@ impl TerminalMatch {
                 Instruction::Take(side) => self.follow(out, &opponent.take(side).await?)?,
                 Instruction::Quit => break,
                 Instruction::Hint => self.write_hint(out)?,
+                Instruction::Why => self.write_why(out)?,
+                Instruction::Table => self.write_table(out)?,
                 Instruction::Row => {
                     let row = render::row::whole(self.history.position().remaining());
                     writeln!(out, "{}", render::wrap(&row, "  "))?;
@@ -142,6 +144,37 @@ impl TerminalMatch {
         let advice = predict(position, PredictOptions::default())?.advice;
         if let Some((advice, ends)) = advice.zip(position.ends()) {
             writeln!(out, "  Hint: {}", render::prediction::advice(advice, ends))?;
+        }
+        Ok(())
+    }
+
+    fn write_why(&self, out: &mut impl Write) -> Result<()> {
+        let position = self.history.position();
+        if let Some(advice) = predict(position, PredictOptions::default())?.advice {
+            let key = "dp[i][j] is how far ahead the player to move finishes on the remaining numbers i to j, counted from 0. You gain a number, and then that player is the engine.";
+            writeln!(out, "{}\n", render::wrap(key, ""))?;
+            render::working::write(out, position, advice)?;
+        }
+        Ok(())
+    }
+
+    fn write_table(&self, out: &mut impl Write) -> Result<()> {
+        let position = self.history.position();
+        let length = position.remaining().len();
+        let may_fit = length <= render::WIDTH;
+        let options = PredictOptions {
+            include_line: may_fit,
+            include_table: may_fit,
+            ..PredictOptions::default()
+        };
+        let prediction = predict(position, options)?;
+        if render::table::fits(position, &prediction) {
+            render::table::write(out, position, &prediction)?;
+        } else {
+            writeln!(
+                out,
+                "The table of {length} numbers is too wide to show. Type why for its last step."
+            )?;
         }
         Ok(())
     }

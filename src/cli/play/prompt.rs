@@ -13,6 +13,8 @@ const MAX_LINE_BYTES: u64 = 4 << 10;
 const HELP: &str = "  l, left    Take the number at the left end.
   r, right   Take the number at the right end.
   h, hint    Show the best move, and what the other one costs.
+  w, why     Work out what both moves are worth.
+  t, table   Show the DP table of the numbers that are left, if it fits.
   u, undo    Take back your last move and the engine's reply.
   row        Show every number that is left.
   q, quit    Stop, and print the command that resumes this match.";
@@ -20,6 +22,8 @@ const HELP: &str = "  l, left    Take the number at the left end.
 pub(super) enum Instruction {
     Take(Side),
     Hint,
+    Why,
+    Table,
     Undo,
     Row,
     Quit,
@@ -64,6 +68,8 @@ impl Prompt {
             }
             match word.as_str() {
                 "h" | "hint" => return Ok(Instruction::Hint),
+                "w" | "why" => return Ok(Instruction::Why),
+                "t" | "table" => return Ok(Instruction::Table),
                 "u" | "undo" => return Ok(Instruction::Undo),
                 "row" => return Ok(Instruction::Row),
                 "q" | "quit" => return Ok(Instruction::Quit),

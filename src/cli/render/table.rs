@@ -36,6 +36,12 @@ pub(in crate::cli) fn write(
     working::write(out, position, advice)
 }
 
+/// Whether the prediction has a table that is drawn in one block.
+pub(in crate::cli) fn fits(position: &Position, prediction: &Prediction) -> bool {
+    Grid::of(position, prediction)
+        .is_some_and(|grid| grid.numbers.len() <= grid.columns_per_block())
+}
+
 struct Grid<'a> {
     numbers: &'a [i64],
     table: &'a [Vec<i64>],
