@@ -70,3 +70,17 @@ fn a_player_can_ask_why_on_any_row_and_for_the_table_when_it_fits() {
         );
     }
 }
+
+#[test]
+fn each_method_says_what_it_cost_beside_the_other() {
+    let said =
+        |method: &str, length| run(&format!("predict --method {method}"), "5 ".repeat(length)).out;
+    assert!(
+        said("recursion", 20).contains("made 1048575 calls, where the table would fill 210 cells.")
+    );
+    assert!(said("table", 4).contains("filled 10 cells, where the recursion would make 15 calls."));
+    assert!(
+        said("table", 100).contains("5050 cells, where the recursion would make 2^100 - 1 calls.")
+    );
+    assert!(!said("linear", 4).contains("cells"));
+}

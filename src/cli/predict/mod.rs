@@ -124,15 +124,16 @@ impl Options {
         }
         let tells_line = extras.include_line || self.line;
         let include_table = extras.include_table || self.table;
+        let method = extras
+            .method
+            .or(self.method.map(Method::from))
+            .unwrap_or_default();
         Query {
             game: entry.row.and_then(|row| {
                 History::new(row, extras.moves).map_err(|error| BadField::from(error).to_string())
             }),
             options: PredictOptions {
-                method: extras
-                    .method
-                    .or(self.method.map(Method::from))
-                    .unwrap_or_default(),
+                method,
                 // A table that is drawn has the best line marked in it.
                 include_line: tells_line || include_table && !is_json,
                 include_table,
@@ -142,6 +143,7 @@ impl Options {
                 nums: extras.echoed_numbers,
                 line: entry.line,
                 tells_line,
+                method,
             },
         }
     }

@@ -69,6 +69,7 @@ impl Printer {
             let layout = Layout {
                 is_one_line: self.progress.is_some(),
                 tells_line: echo.tells_line,
+                method: echo.method,
             };
             let place = self.place(echo);
             write!(self.out, "{place}")?;

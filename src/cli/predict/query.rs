@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::analysis::PredictOptions;
+use crate::analysis::{Method, PredictOptions};
 use crate::game::History;
 
 /// A game to solve, or why it could not be read.
@@ -19,4 +19,5 @@ pub(super) struct Echo {
     pub(super) line: u64,
     /// Whether the best line was asked for.
     pub(super) tells_line: bool,
+    pub(super) method: Method,
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{GOOD, count, row, table, verdict, wrap};
-use crate::analysis::{Advice, Prediction};
+use crate::analysis::{Advice, Method, Prediction};
 use crate::game::{ByPlayer, BySide, Position, letters};
 
 /// Which sentences are written, and how.
@@ -13,6 +13,8 @@ pub(in crate::cli) struct Layout {
     pub(in crate::cli) is_one_line: bool,
     /// Whether to spell out the best line, which may have been found only to mark the table.
     pub(in crate::cli) tells_line: bool,
+    /// The recursion and the table say what they cost.
+    pub(in crate::cli) method: Method,
 }
 
 /// Writes the prediction for `position` in sentences, and then its table if it has one.
@@ -50,9 +52,34 @@ pub(in crate::cli) fn write(
         let line = letters::write(&prediction.line);
         sentences.push(fit(format!("Best line: {line}, in which {takers}")));
     }
+    sentences.extend(cost(layout.method, position.remaining().len()).map(fit));
     let separator = if layout.is_one_line { " " } else { "\n" };
     writeln!(out, "{}", sentences.join(separator))?;
     table::write(out, position, prediction)
+}
+
+/// What a method costs on `length` numbers, beside the other. The recursion has a call for each way
+/// to reach a part of the row, and the table has one cell for each part.
+fn cost(method: Method, length: usize) -> Option<String> {
+    let calls = || match length {
+        ..64 => count((1_u64 << length) - 1, "call"),
+        _ => format!("2^{length} - 1 calls"),
+    };
+    let cells = || count(length * (length + 1) / 2, "cell");
+    match method {
+        _ if length == 0 => None,
+        Method::Recursion => Some(format!(
+            "The recursion made {}, where the table would fill {}.",
+            calls(),
+            cells()
+        )),
+        Method::Table => Some(format!(
+            "The table filled {}, where the recursion would make {}.",
+            cells(),
+            calls()
+        )),
+        Method::Linear => None,
+    }
 }
 
 /// Such as "left (1); right (7) loses 222 points."
