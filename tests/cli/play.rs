@@ -160,3 +160,9 @@ fn a_match_resumes_when_its_server_is_replaced() {
     assert!(child.wait().unwrap().success());
     assert_eq!(transcript, run(&terms.join(" "), "l\nr\nr\nl\n").out);
 }
+
+#[test]
+fn the_strategy_may_be_called_the_opponent_as_in_the_arena() {
+    let play = |flag: &str| run(&format!("play --seed 3 {flag} greedy"), "l\nl\n");
+    assert!(play("--opponent").is_ok && play("--opponent") == play("--strategy"));
+}

@@ -35,7 +35,7 @@ pub(in crate::cli) struct PlayArgs {
     #[arg(long, default_value = "first")]
     seat: Seat,
     /// How the engine plays
-    #[arg(long, default_value = "optimal")]
+    #[arg(long, visible_alias = "opponent", default_value = "optimal")]
     strategy: StrategyName,
     /// How often the optimal strategy takes the worse end, from 0 to 1
     #[arg(long, value_name = "RATE", default_value_t = 0.0)]
