@@ -106,14 +106,20 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     Ok(stdout::flush_at_exit(exit)?)
 }
 
+/// A runtime with only the threads that the command needs. Each takes much address space.
 fn runtime_for(command: &Command) -> io::Result<Runtime> {
     let mut runtime = runtime::Builder::new_multi_thread();
-    // Users' programs need a core too. On two cores, leaving them one makes a run a tenth faster.
-    if let Command::Arena(args) = command
-        && args.has_program()
-    {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        runtime.worker_threads(cores.max(2) - 1);
+    match command {
+        // Users' programs need a core too.
+        Command::Arena(args) if args.has_program() => {
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            runtime.worker_threads((cores - 1).clamp(1, args.concurrency() as usize));
+        }
+        Command::Serve(_) | Command::Arena(_) => {}
+        // Workers keep the connection alive while the main thread waits for input.
+        Command::Predict(args) if args.connection.server.is_some() => {}
+        Command::Review(args) if args.connection.server.is_some() => {}
+        _ => runtime = runtime::Builder::new_current_thread(),
     }
     runtime.enable_all().build()
 }

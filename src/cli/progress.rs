@@ -43,6 +43,9 @@ impl Progress {
     }
 
     fn start(length: Option<u64>, template: &str) -> Self {
+        if !io::stderr().is_terminal() {
+            return Self(());
+        }
         if let Some(length) = length {
             BAR.set_length(length);
         }

@@ -41,7 +41,7 @@ pub(super) struct ReviewArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    connection: ServerFlags,
+    pub(super) connection: ServerFlags,
 }
 
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {

@@ -272,3 +272,13 @@ fn colour_follows_the_environment() {
     assert!(!has_colour(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
     assert!(!has_colour(&[]));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_row_is_solved_in_little_address_space_however_many_cores_there_are() {
+    let script = r#"ulimit -v 262144; seq 4000000 | "$0" predict --format single"#;
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_coinrow")]);
+    let output = shell.env("TOKIO_WORKER_THREADS", "64").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

@@ -181,7 +181,7 @@ impl ArenaArgs {
     }
 
     /// How many matches may be played at once.
-    pub(super) fn concurrency(&self) -> u32 {
+    pub(in crate::cli) fn concurrency(&self) -> u32 {
         let is_one_at_a_time = self.has_program() && self.connection.server.is_none();
         let default = if is_one_at_a_time {
             1

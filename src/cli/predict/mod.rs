@@ -35,7 +35,7 @@ pub(super) struct PredictArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    connection: ServerFlags,
+    pub(super) connection: ServerFlags,
 }
 
 // What to ask about each row. A JSON object's own fields come first.
