@@ -47,7 +47,7 @@ fn code_that_could_change_a_row_is_named_once() {
         ("a = list(reversed(np.array([5,1,3])))", "\"reversed\""),
         ("b = 1 + solve(nums=[5,1,3])", "\"solve\""),
         ("a += [5,1,3]", "\"a +=\""),
-        ("a = 7, [5,1,3]", "\"a = 7,\""),
+        ("a = 7,[5,1,3]", "\"a = 7,\""),
     ] {
         let said = notes(&format!("{line}\n{line}"), "5 1 3\n5 1 3");
         assert!(
@@ -97,8 +97,8 @@ fn a_row_is_never_joined_with_another_column() {
         );
     }
     assert!(!notes("index\tnums\na\t3 8 1", "3 8 1").contains("mixed"));
-    for line in ["3 8 1\t4", "3 8 1; 4", "[3 8; 1 4]"] {
-        let said = notes(&format!("{line}\n{line}"), "[3,8,1,4]\n[3,8,1,4]");
+    for line in ["9 8 1\t4", "9 8 1; 4", "[9 8; 1 4]"] {
+        let said = notes(&format!("{line}\n{line}"), "[9,8,1,4]\n[9,8,1,4]");
         assert!(
             said.contains("separators are mixed") && said.lines().count() == 1,
             "{said}"

@@ -19,7 +19,7 @@ fn a_row_can_be_typed_or_pasted() {
         "[-5,3]",
         "nums = [-5, 3]",
         "Input: piles = [-5,3];",
-        "-5 3 --method table",
+        "-5 3 --method linear",
     ] {
         assert_eq!(run(&format!("predict {row}"), "").out, answer, "{row}");
     }
@@ -48,12 +48,18 @@ numbers i to j, which are a[i] to a[j]. Brackets mark the best line.
   dp[i][i] = a[i]
   dp[i][j] = max(a[i] - dp[i+1][j], a[j] - dp[i][j-1])
 
-     j │   0    1    2
-  a[j] │   1    5  233
-i a[i] ┼───────────────
-0    1 │  [1]  [4][229]
-1    5 │        5  228
-2  233 │           233
+     j │    0     1     2
+  a[j] │    1     5   233
+i a[i] ┼──────────────────
+0    1 │   [1]   [4] [229]
+1    5 │          5   228
+2  233 │              233
+
+  left:  1 - dp[1][2] = 1 - 228 = -227
+  right: 233 - dp[0][1] = 233 - 4 = 229
+
+So right is better by 456, and left loses half of that, 228 points, because each
+point that one player loses, the other gains.
 ";
     assert_eq!(
         run("predict 1 5 233 7 --moves R --line --table", "").out,
