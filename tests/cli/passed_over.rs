@@ -32,6 +32,7 @@ fn names_types_and_constructors_need_no_note() {
         "a = np.array([5, 1, 3])",
         "a <- c(5, 1, 3)",
         "a = Int64[5, 1, 3]",
+        "a = %w[5 1 3]",
         "row 1: 5 1 3",
         "`[5, 1, 3]`",
     ] {
@@ -139,7 +140,7 @@ fn a_late_id_is_refused_whatever_divides_the_header() {
             "{table}"
         );
     }
-    for title in ["Rows by id", "Stock index"] {
+    for title in ["Rows by id", "The id list", "Stock index prices", "more id"] {
         assert!(notes(&format!("{title}\n1 5 2"), "1 5 2").contains("skipped as a title"));
     }
 }

@@ -151,7 +151,7 @@ impl TerminalMatch {
     fn write_why(&self, out: &mut impl Write) -> Result<()> {
         let position = self.history.position();
         if let Some(advice) = predict(position, PredictOptions::default())?.advice {
-            let key = "dp[i][j] is how far ahead the player to move finishes on the remaining numbers i to j, counted from 0. You gain a number, and then that player is the engine.";
+            let key = "dp[i][j] is how far ahead the player to move finishes on the remaining numbers i to j, counted from 0. A move is worth the number that you take, minus the engine's lead on the rest.";
             writeln!(out, "{}\n", render::wrap(key, ""))?;
             render::working::write(out, position, advice)?;
         }

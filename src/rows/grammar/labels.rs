@@ -200,14 +200,17 @@ pub(super) fn has_late_label(mut line: LineCursor<'_>) -> bool {
     false
 }
 
-/// The same for a header that spaces divide. It could be a title such as `Stock index prices`, so
+/// The same for a header that spaces divide. It could be a title such as `user id list`, so
 /// this returns its count of cells, which the first row must match.
 pub(super) fn late_label_among_spaces(line: LineCursor<'_>) -> Option<usize> {
     const PHRASE_WORDS: [&str; 8] = ["by", "of", "the", "an", "with", "without", "no", "per"];
     let is_label = |cell: TextToken<'_>| matches!(column(cell), Some(Column::Id | Column::Index));
     let played = || cells(line).skip_while(|&cell| is_label(cell));
-    let is_phrase = |cell: TextToken<'_>| PHRASE_WORDS.into_iter().any(|word| cell.is(word));
-    (played().any(is_label) && !played().any(is_phrase)).then(|| cells(line).count())
+    let is_phrase =
+        |cell: TextToken<'_>| PHRASE_WORDS.contains(&cell.text().to_ascii_lowercase().as_str());
+    let has_capital = cells(line).next()?.bytes.first()?.is_ascii_uppercase();
+    let is_title = played().any(|cell| is_phrase(cell) || has_capital && cell.is("index"));
+    (played().any(is_label) && !is_title).then(|| cells(line).count())
 }
 
 /// Whether a line is a name and then a row, with a delimiter between them.

@@ -21,7 +21,7 @@ const WRAPPERS: [&str; 7] = [
 
 /// The words that may touch an array's square bracket, as in Julia, Ruby and SQL, in lower case and
 /// without a size. After any other, the bracket holds an index.
-const ARRAY_WORDS: [&str; 7] = ["int", "uint", "any", "array", "list", "return", "in"];
+const ARRAY_WORDS: [&str; 8] = ["int", "uint", "any", "array", "list", "return", "in", "%w"];
 
 /// What the text before a row does to it.
 pub(super) enum Effect {
@@ -94,7 +94,11 @@ fn is_harmless_call(name: &str) -> bool {
 /// Whether a word is an arithmetic operator or has one, as `-`, `-np.array` and `2*np.array` do.
 /// Before any `=`, most of those signs are Markdown or part of a type.
 fn is_operator(word: TextToken<'_>, has_equals: bool, next: Kind) -> bool {
-    let text = word.text().replace("<-", "").replace("->", "");
+    let text = word
+        .text()
+        .replace("<-", "")
+        .replace("->", "")
+        .replace("%w", "");
     if has_equals {
         return text.contains(['-', '−', '+', '*', '/', '%', '^', '|', '~']);
     }
