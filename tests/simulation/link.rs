@@ -13,7 +13,7 @@ use crate::scenario::{LinkPlan, Outage};
 pub const MAX_LAG: Duration = Duration::from_secs(3);
 
 /// The most output that the server keeps for a client that is reading.
-const SPOOL_BYTES: usize = 64 << 10;
+const UNSENT_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Link {
@@ -29,7 +29,7 @@ impl Link {
     pub fn new(plan: LinkPlan, traffic: usize, duration: Duration) -> Self {
         // Tiny buffers are only for little traffic, to keep the run short.
         let buffer = plan.buffer.max(traffic / 1000);
-        let slowest = MAX_LAG / (3 * buffer + SPOOL_BYTES) as u32;
+        let slowest = MAX_LAG / (3 * buffer + UNSENT_BYTES) as u32;
         let time_per_byte = slowest.min(duration / traffic.max(1) as u32);
         Self {
             buffer,

@@ -14,15 +14,15 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::Instant;
 use tower::Service;
 
+use super::buffered_socket::BufferedSocket;
 use super::calls::Calls;
 use super::idle::{RECENT, Slot};
-use super::inbox::Inbox;
-use super::outbox::Chunk;
 use super::reads::Reads;
+use super::recv_buffer::RecvBuffer;
 use super::request::{Peer, Request, Routes};
-use super::spool::Spool;
+use super::send_buffer::Chunk;
+use super::send_credits::{CREDIT_BYTES, SendCredits};
 use super::stream::Stream;
-use super::uplink::{CREDIT_BYTES, Uplink};
 use crate::net::STREAM_WINDOW;
 use crate::server::limits::connection_growth;
 use crate::server::timer::Timer;
@@ -58,9 +58,9 @@ const PREFACE_BYTES: usize = 24 + 9;
 const USUAL_OUTPUT_BYTES: usize = 4 * CREDIT_BYTES;
 
 pub(super) struct Connection<S> {
-    http2: h2::server::Connection<Spool<S>, Chunk>,
+    http2: h2::server::Connection<BufferedSocket<S>, Chunk>,
     reads: Arc<Reads>,
-    uplink: Arc<Uplink>,
+    send_credits: Arc<SendCredits>,
     slot: Slot,
     /// Its charge when it opened.
     base_bytes: usize,
@@ -96,8 +96,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     ) -> Result<Self, h2::Error> {
         let reads = Arc::new(Reads::default());
         reads.limit.store(PREFACE_BYTES, Relaxed);
-        let uplink = Arc::new(Uplink::new());
-        let socket = Spool::new(socket, Arc::clone(&uplink), Arc::clone(&reads));
+        let send_credits = Arc::new(SendCredits::new());
+        let socket = BufferedSocket::new(socket, Arc::clone(&send_credits), Arc::clone(&reads));
         let mut http2 = settings().handshake(socket).await?;
         // h2's own handshake does not wait for the client's settings.
         poll_fn(|cx| match http2.poll_closed(cx) {
@@ -109,7 +109,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         Ok(Self {
             http2,
             reads,
-            uplink,
+            send_credits,
             base_bytes: slot.bytes(),
             slot,
             routes,
@@ -176,7 +176,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     fn next_timeout(&self) -> Option<(Instant, Timeout)> {
         let idle_timeout = self.peer.client.resources.limits.idle_timeout;
-        let backlog = self.uplink.backlog();
+        let backlog = self.send_credits.backlog();
         if backlog.is_present {
             return Some((backlog.last_moved? + idle_timeout, Timeout::Close));
         }
@@ -227,7 +227,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         self.calls.poll(no_wake);
         self.calls.poll(cx);
         let poll = self.poll_socket(cx);
-        self.uplink.refund();
+        self.send_credits.refund();
 
         if had_calls || has_new_calls {
             self.last_used = Instant::now();
@@ -254,7 +254,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             .peak_frames
             .max(self.reads.extra_frames.swap(0, Relaxed));
         let growth = connection_growth(self.peak_calls, self.peak_frames);
-        let output = self.uplink.backlog().buffer_bytes;
+        let output = self.send_credits.backlog().buffer_bytes;
         self.slot.resize(self.base_bytes + growth + output);
     }
 
@@ -262,7 +262,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     /// the budget has no room for the client's unread output to grow.
     fn bytes_to_read(&self) -> usize {
         let budget = &self.peer.client.resources.budget;
-        let is_backed_up = match self.uplink.backlog().buffer_bytes {
+        let is_backed_up = match self.send_credits.backlog().buffer_bytes {
             0 => false,
             1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
             _ => budget.is_short(),
@@ -300,9 +300,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     fn start_call(&mut self, request: http::Request<RecvStream>, headers: SendResponse<Chunk>) {
         let (head, frames) = request.into_parts();
         let stream = Stream::new(
-            Inbox::new(frames, Arc::clone(&self.reads)),
+            RecvBuffer::new(frames, Arc::clone(&self.reads)),
             headers,
-            Arc::clone(&self.uplink),
+            Arc::clone(&self.send_credits),
         );
         let reply = self.routes.call(Request {
             head,

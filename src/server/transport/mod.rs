@@ -4,18 +4,18 @@
 //! without also inviting more, and that is what counting unread input takes.
 
 mod accept;
+mod buffered_socket;
 mod calls;
 mod connection;
 mod idle;
-mod inbox;
 mod listener;
-mod outbox;
 mod reads;
+mod recv_buffer;
 mod request;
-mod spool;
+mod send_buffer;
+mod send_credits;
 mod stream;
 mod tls;
-mod uplink;
 
 pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
 pub(super) use listener::Listener;

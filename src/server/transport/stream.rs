@@ -14,9 +14,9 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::time::{Instant, timeout};
 use tonic::Status;
 
-use super::inbox::Inbox;
-use super::outbox::{Chunk, Outbox};
-use super::uplink::Uplink;
+use super::recv_buffer::RecvBuffer;
+use super::send_buffer::{Chunk, SendBuffer};
+use super::send_credits::SendCredits;
 use crate::server::limits::{CALL_BYTES, Call, ClientAccount};
 use crate::server::status;
 
@@ -32,21 +32,28 @@ pub(crate) struct Stream(Arc<Shared>);
 
 struct Shared {
     halves: Mutex<Halves>,
-    uplink: Arc<Uplink>,
+    send_credits: Arc<SendCredits>,
 }
 
 struct Halves {
-    inbox: Inbox,
-    outbox: Outbox,
+    recv_buffer: RecvBuffer,
+    send_buffer: SendBuffer,
 }
 
 impl Stream {
-    pub(super) fn new(inbox: Inbox, headers: SendResponse<Chunk>, uplink: Arc<Uplink>) -> Self {
+    pub(super) fn new(
+        recv_buffer: RecvBuffer,
+        headers: SendResponse<Chunk>,
+        send_credits: Arc<SendCredits>,
+    ) -> Self {
         let halves = Mutex::new(Halves {
-            inbox,
-            outbox: Outbox::new(headers),
+            recv_buffer,
+            send_buffer: SendBuffer::new(headers),
         });
-        Self(Arc::new(Shared { halves, uplink }))
+        Self(Arc::new(Shared {
+            halves,
+            send_credits,
+        }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Halves> {
@@ -60,11 +67,15 @@ impl Stream {
         mut work: Pin<&mut impl Future<Output = Result<(), Status>>>,
     ) -> Result<(), Status> {
         poll_fn(|cx| {
-            self.lock().inbox.fill(cx, call).map_err(cancelled)?;
+            self.lock().recv_buffer.fill(cx, call).map_err(cancelled)?;
             let poll = work.as_mut().poll(cx);
             // While the client's side is open, a cancel shows as an error in its input.
-            let Halves { inbox, outbox } = &mut *self.lock();
-            if poll.is_pending() && inbox.has_ended() && outbox.poll_reset(cx).is_ready() {
+            let Halves {
+                recv_buffer,
+                send_buffer,
+            } = &mut *self.lock();
+            if poll.is_pending() && recv_buffer.has_ended() && send_buffer.poll_reset(cx).is_ready()
+            {
                 return Poll::Ready(Err(cancelled(h2::Reason::CANCEL.into())));
             }
             poll
@@ -79,30 +90,35 @@ impl Stream {
         buffer: &mut Vec<u8>,
         most: usize,
     ) -> Poll<Result<usize, Status>> {
-        self.lock().inbox.poll_read(buffer, most)
+        self.lock().recv_buffer.poll_read(buffer, most)
     }
 
     /// When the connection was last working through a backlog of output, if it ever was. Window
     /// for more input waits behind that output.
     pub(crate) fn last_congested(&self) -> Option<Instant> {
-        self.0.uplink.backlog().last_moved
+        self.0.send_credits.backlog().last_moved
     }
 
     /// Sets the HTTP status that a refusal is sent with, in place of gRPC's usual 200.
     pub(crate) fn set_http_status(&self, status: StatusCode) {
-        self.lock().outbox.http_status = status;
+        self.lock().send_buffer.http_status = status;
     }
 
     pub(crate) fn send_headers(&self, head: Response<()>) -> Result<(), Status> {
-        self.lock().outbox.send_headers(head).map_err(cancelled)
+        self.lock()
+            .send_buffer
+            .send_headers(head)
+            .map_err(cancelled)
     }
 
     /// Sends whole messages, and waits for the client for as long as it keeps reading them.
     pub(crate) async fn send(&self, bytes: Bytes, call: &Arc<Call>) -> Result<(), Status> {
         {
-            let outbox = &mut self.lock().outbox;
-            outbox.put(bytes, call, &self.0.uplink).map_err(cancelled)?;
-            if !outbox.has_unsent() {
+            let send_buffer = &mut self.lock().send_buffer;
+            send_buffer
+                .put(bytes, call, &self.0.send_credits)
+                .map_err(cancelled)?;
+            if !send_buffer.has_unsent() {
                 return Ok(());
             }
         }
@@ -115,13 +131,20 @@ impl Stream {
 
     /// Sends what is unsent, a piece at a time. It fails if no window comes for `patience`.
     async fn send_rest(&self, patience: Duration) -> Result<(), Status> {
-        while self.lock().outbox.has_unsent() {
-            let window = timeout(patience, poll_fn(|cx| self.lock().outbox.poll_window(cx))).await;
+        while self.lock().send_buffer.has_unsent() {
+            let window = timeout(
+                patience,
+                poll_fn(|cx| self.lock().send_buffer.poll_window(cx)),
+            )
+            .await;
             let size = window.map_err(|_| status::not_reading(patience))?;
             let size = size.map_err(cancelled)?;
             // The connection ends itself if its socket stops taking output.
-            if let Some(credit) = self.0.uplink.credit(size).await {
-                self.lock().outbox.send_piece(credit).map_err(cancelled)?;
+            if let Some(credit) = self.0.send_credits.credit(size).await {
+                self.lock()
+                    .send_buffer
+                    .send_piece(credit)
+                    .map_err(cancelled)?;
             }
         }
         Ok(())
@@ -130,10 +153,13 @@ impl Stream {
     /// Ends the stream with its call's status. Every call ends here, whatever the cause.
     pub(super) async fn close(self, result: Result<(), Status>, payer: &Arc<ClientAccount>) {
         {
-            let Halves { inbox, outbox } = &mut *self.lock();
-            if inbox.has_ended() && !outbox.has_unsent() {
+            let Halves {
+                recv_buffer,
+                send_buffer,
+            } = &mut *self.lock();
+            if recv_buffer.has_ended() && !send_buffer.has_unsent() {
                 // This fails only if the client has gone.
-                outbox.send_status(result).ok();
+                send_buffer.send_status(result).ok();
                 return;
             }
         }
@@ -149,10 +175,10 @@ impl Stream {
         let output = async {
             // A status may only follow a whole message.
             self.send_rest(LINGER).await.map_err(drop)?;
-            self.lock().outbox.send_status(result).map_err(drop)
+            self.lock().send_buffer.send_status(result).map_err(drop)
         };
         let mut allowance = MAX_DISCARDED_BYTES;
-        let input = poll_fn(|cx| self.lock().inbox.poll_discard(cx, &mut allowance));
+        let input = poll_fn(|cx| self.lock().recv_buffer.poll_discard(cx, &mut allowance));
         let mut both = pin!(try_join(output, input));
         if poll_immediate(&mut both).await.is_none()
             && let Ok(_memory) = payer.reserve(CALL_BYTES)

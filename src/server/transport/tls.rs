@@ -20,8 +20,8 @@ use tokio_rustls::server::TlsStream;
 use x509_cert::Certificate;
 use x509_cert::der::{AnyRef, Decode};
 
+use super::buffered_socket::poll_until_closed;
 use super::request::Peer;
-use super::spool::poll_until_closed;
 use crate::net::diagnosis::{diagnose_key, explain};
 use crate::server::limits::TLS_BYTES;
 use crate::server::warnings;

@@ -19,7 +19,7 @@ use crate::server::status;
 /// Window is returned in steps of this size, because each return locks the whole connection.
 const WINDOW_STEP: usize = 4 << 10;
 
-pub(super) struct Inbox {
+pub(super) struct RecvBuffer {
     frames: RecvStream,
     reads: Arc<Reads>,
     unread: VecDeque<u8>,
@@ -31,7 +31,7 @@ pub(super) struct Inbox {
     failure: Option<Status>,
 }
 
-impl Inbox {
+impl RecvBuffer {
     pub(super) fn new(frames: RecvStream, reads: Arc<Reads>) -> Self {
         Self {
             frames,

@@ -11,10 +11,10 @@ use h2::{Reason, SendStream};
 use http::{HeaderMap, HeaderName, HeaderValue, Response};
 use tonic::Status;
 
-use super::uplink::{Credit, PIECE_BYTES, Uplink};
+use super::send_credits::{Credit, PIECE_BYTES, SendCredits};
 use crate::server::limits::Call;
 
-pub(super) struct Outbox {
+pub(super) struct SendBuffer {
     headers: SendResponse<Chunk>,
     /// Present once the headers have been sent.
     body: Option<SendStream<Chunk>>,
@@ -30,7 +30,7 @@ pub(super) struct Chunk {
     call: Arc<Call>,
 }
 
-impl Outbox {
+impl SendBuffer {
     pub(super) fn new(headers: SendResponse<Chunk>) -> Self {
         Self {
             headers,
@@ -50,14 +50,14 @@ impl Outbox {
         &mut self,
         bytes: Bytes,
         call: &Arc<Call>,
-        uplink: &Uplink,
+        send_credits: &SendCredits,
     ) -> Result<(), h2::Error> {
         let body = self.body.as_mut().ok_or(Reason::INTERNAL_ERROR)?;
         let size = bytes.len();
         let call = Arc::clone(call);
         let chunk = Chunk { bytes, call };
         if ask_for_window(body, size) == size
-            && let Some(credit) = uplink.try_credit(size)
+            && let Some(credit) = send_credits.try_credit(size)
         {
             credit.spend();
             return body.send_data(chunk, false);

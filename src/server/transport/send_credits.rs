@@ -1,6 +1,6 @@
 //! How a connection's streams share its socket for their replies.
 //!
-//! The [spool](super::spool) takes whatever h2 writes, so something else must hold replies back
+//! The [buffered socket](super::buffered_socket) takes whatever h2 writes, so something else must hold replies back
 //! when the client is slow. A stream spends credit on each piece that it hands to h2, and the
 //! credit comes back once the socket has taken everything.
 
@@ -18,7 +18,7 @@ pub(super) const PIECE_BYTES: usize = 16 << 10;
 pub(super) const CREDIT_BYTES: usize = 2 * PIECE_BYTES;
 
 /// It is shared by a connection, its socket and its streams.
-pub(super) struct Uplink {
+pub(super) struct SendCredits {
     /// Streams wait for it in order, so a short reply waits for one piece of each long one.
     credit: Semaphore,
     spent: AtomicUsize,
@@ -36,7 +36,7 @@ pub(super) struct Backlog {
     pub(super) buffer_bytes: usize,
 }
 
-impl Uplink {
+impl SendCredits {
     pub(super) fn new() -> Self {
         Self {
             credit: Semaphore::new(CREDIT_BYTES),

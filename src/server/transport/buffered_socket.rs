@@ -18,11 +18,11 @@ use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 
 use super::reads::Reads;
-use super::uplink::Uplink;
+use super::send_credits::SendCredits;
 
-pub(super) struct Spool<S> {
+pub(super) struct BufferedSocket<S> {
     socket: S,
-    uplink: Arc<Uplink>,
+    send_credits: Arc<SendCredits>,
     reads: Arc<Reads>,
     unsent: VecDeque<u8>,
     /// Whether `unsent`, or a buffer of TLS's beneath it, holds anything.
@@ -30,11 +30,11 @@ pub(super) struct Spool<S> {
     has_shut_down: bool,
 }
 
-impl<S: AsyncWrite + Unpin> Spool<S> {
-    pub(super) fn new(socket: S, uplink: Arc<Uplink>, reads: Arc<Reads>) -> Self {
+impl<S: AsyncWrite + Unpin> BufferedSocket<S> {
+    pub(super) fn new(socket: S, send_credits: Arc<SendCredits>, reads: Arc<Reads>) -> Self {
         Self {
             socket,
-            uplink,
+            send_credits,
             reads,
             unsent: VecDeque::new(),
             has_backlog: false,
@@ -48,7 +48,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
         for slice in slices {
             self.unsent.extend(slice.iter());
         }
-        self.uplink.set_buffer_bytes(self.unsent.capacity());
+        self.send_credits.set_buffer_bytes(self.unsent.capacity());
         self.unsent.len() - before
     }
 
@@ -58,11 +58,11 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
         let poll = self.poll_write_unsent(cx);
         let had_backlog = mem::replace(&mut self.has_backlog, poll.is_pending());
         if had_backlog != self.has_backlog || self.unsent.len() < before {
-            self.uplink.backlog_moved(self.has_backlog);
+            self.send_credits.backlog_moved(self.has_backlog);
         }
         if before > 0 && self.unsent.is_empty() {
             self.unsent = VecDeque::new();
-            self.uplink.set_buffer_bytes(0);
+            self.send_credits.set_buffer_bytes(0);
         }
         poll
     }
@@ -78,7 +78,7 @@ impl<S: AsyncWrite + Unpin> Spool<S> {
     }
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Spool<S> {
+impl<S: AsyncRead + Unpin> AsyncRead for BufferedSocket<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -96,7 +96,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Spool<S> {
     }
 }
 
-impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Spool<S> {
+impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for BufferedSocket<S> {
     fn poll_write(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
