@@ -27,7 +27,7 @@ pub(super) struct Core {
     pub(super) routes: Routes,
     game_calls: TaskTracker,
     /// Cancelled during a shutdown, once the game's calls have ended.
-    game_over: CancellationToken,
+    calls_drained: CancellationToken,
     shutdown_grace: Duration,
 }
 
@@ -46,12 +46,12 @@ impl Core {
         clients.set_tokens(settings.token, settings.clients);
         let transport = Arc::new(Transport::new(settings.tls, clients, Metrics::new()?));
         let game_calls = TaskTracker::new();
-        let game_over = CancellationToken::new();
+        let calls_drained = CancellationToken::new();
         Ok(Self {
-            routes: Routes::new(routes(&transport, &game_calls, &game_over)?),
+            routes: Routes::new(routes(&transport, &game_calls, &calls_drained)?),
             transport,
             game_calls,
-            game_over,
+            calls_drained,
             shutdown_grace: settings.shutdown_grace,
         })
     }
@@ -89,7 +89,7 @@ impl Core {
         timeout(FLUSH_TIMEOUT, all_closed(connections)).await.ok();
         self.game_calls.close();
         self.game_calls.wait().await;
-        self.game_over.cancel();
+        self.calls_drained.cancel();
         // A client closes its connection once it has read all its answers.
         all_closed(connections).await;
     }

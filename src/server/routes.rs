@@ -12,7 +12,7 @@ use tower::{Service, ServiceBuilder, service_fn};
 use super::bridge::{TonicService, bridge};
 use super::codec::stubs::game_service_server::GameServiceServer;
 use super::layers::{
-    admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_game,
+    admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_drain,
     end_at_shutdown, identify, observe, recover, require_grpc,
 };
 use super::limits::{CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES};
@@ -25,7 +25,7 @@ use super::transport::{Handler, Request, Transport};
 pub(super) fn routes(
     transport: &Transport,
     game_calls: &TaskTracker,
-    game_over: &CancellationToken,
+    calls_drained: &CancellationToken,
 ) -> Result<impl Handler + use<>, tonic_reflection::server::Error> {
     let game = GameServiceServer::new(GameRpcs {
         metrics: Arc::clone(&transport.metrics),
@@ -42,12 +42,12 @@ pub(super) fn routes(
         draining: transport.draining.clone(),
     });
     let mut health = ServiceBuilder::new()
-        .layer_fn(|inner| end_after_game(game_over.clone(), inner))
+        .layer_fn(|inner| end_after_drain(calls_drained.clone(), inner))
         .layer_fn(admit_health)
         .service(bridge(health.max_decoding_message_size(MAX_NAME_BYTES)));
 
-    let mut v1 = with_reflection_layers(reflection::v1()?, game_over);
-    let mut v1_alpha = with_reflection_layers(reflection::v1_alpha()?, game_over);
+    let mut v1 = with_reflection_layers(reflection::v1()?, calls_drained);
+    let mut v1_alpha = with_reflection_layers(reflection::v1_alpha()?, calls_drained);
 
     let router = service_fn(move |request: Request| match request.head.uri.path() {
         path if path.starts_with("/game.v1.GameService/") => game.call(request),
@@ -68,12 +68,12 @@ pub(super) fn routes(
 
 fn with_reflection_layers<S: TonicService>(
     service: S,
-    game_over: &CancellationToken,
+    calls_drained: &CancellationToken,
 ) -> impl Handler + use<S> {
-    let game_over = game_over.clone();
+    let calls_drained = calls_drained.clone();
     ServiceBuilder::new()
         .layer_fn(authenticate)
-        .layer_fn(move |inner| end_after_game(game_over.clone(), inner))
+        .layer_fn(move |inner| end_after_drain(calls_drained.clone(), inner))
         .layer_fn(|inner| admit(REFLECTION_CALL_BYTES, inner))
         .service(bridge(service))
 }

@@ -136,7 +136,7 @@ impl Reader {
         poll_fn(|cx| {
             if let Poll::Ready(result) = self.stream.poll_read(piece, most) {
                 if let Some(start) = waiting_since {
-                    self.call.excuse_time_since(start);
+                    self.call.extend_idle_deadline(start);
                 }
                 return Poll::Ready(result);
             }

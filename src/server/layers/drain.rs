@@ -25,16 +25,16 @@ pub(crate) fn end_at_shutdown(mut inner: impl Handler) -> impl Handler {
     })
 }
 
-/// Ends each call with UNAVAILABLE once `game_over` is cancelled. It is for the streams of health
+/// Ends each call with UNAVAILABLE once `calls_drained` is cancelled. It is for the streams of health
 /// and reflection, which a shutdown does not wait for.
-pub(crate) fn end_after_game(
-    game_over: CancellationToken,
+pub(crate) fn end_after_drain(
+    calls_drained: CancellationToken,
     mut inner: impl Handler,
 ) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
-        let game_over = game_over.clone();
+        let calls_drained = calls_drained.clone();
         let reply = inner.call(request);
-        Box::pin(async move { unless_cancelled(&game_over, reply).await })
+        Box::pin(async move { unless_cancelled(&calls_drained, reply).await })
     })
 }
 

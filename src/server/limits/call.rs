@@ -129,7 +129,7 @@ impl Call {
     }
 
     /// Leaves the time since `start` out of the idle timeout, because a message was moving then.
-    pub(crate) fn excuse_time_since(&self, start: Instant) {
+    pub(crate) fn extend_idle_deadline(&self, start: Instant) {
         let now = Instant::now();
         let mut last_progress = self.last_progress.lock();
         *last_progress = now.min(*last_progress + (now - start));

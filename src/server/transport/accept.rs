@@ -32,7 +32,7 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for S {}
 
 /// What every connection needs.
 pub(crate) struct Transport {
-    entrance: Mutex<Entrance>,
+    accept_settings: Mutex<AcceptSettings>,
     pub(crate) clients: Arc<Clients>,
     pub(crate) metrics: Arc<Metrics>,
     /// Cancelled when shutdown begins.
@@ -44,7 +44,7 @@ pub(crate) struct Transport {
 
 /// How new connections are let in.
 #[derive(Clone)]
-struct Entrance {
+struct AcceptSettings {
     tls: Option<Tls>,
     /// Cancelled when the connections that came in this way are to be sent GOAWAY.
     retired: CancellationToken,
@@ -55,7 +55,7 @@ impl Transport {
         let draining = CancellationToken::new();
         let retired = draining.child_token();
         Self {
-            entrance: Mutex::new(Entrance { tls, retired }),
+            accept_settings: Mutex::new(AcceptSettings { tls, retired }),
             idle: IdleConnections::new(Arc::clone(&clients.resources), draining.clone()),
             clients: Arc::new(clients),
             metrics: Arc::new(metrics),
@@ -65,17 +65,17 @@ impl Transport {
     }
 
     pub(crate) fn tls(&self) -> Option<Tls> {
-        self.entrance.lock().tls.clone()
+        self.accept_settings.lock().tls.clone()
     }
 
     /// Uses `tls` from now on. Connections that passed another check of their client are sent away.
     pub(crate) fn set_tls(&self, tls: Tls) {
-        let mut entrance = self.entrance.lock();
-        if entrance.tls.as_ref().and_then(Tls::client_ca) != tls.client_ca() {
-            entrance.retired.cancel();
-            entrance.retired = self.draining.child_token();
+        let mut accept_settings = self.accept_settings.lock();
+        if accept_settings.tls.as_ref().and_then(Tls::client_ca) != tls.client_ca() {
+            accept_settings.retired.cancel();
+            accept_settings.retired = self.draining.child_token();
         }
-        entrance.tls = Some(tls);
+        accept_settings.tls = Some(tls);
     }
 
     /// Gives each new connection a task in `tasks`.
@@ -91,7 +91,7 @@ impl Transport {
             let this = Arc::clone(self);
             let routes = routes.clone();
             let peer = self.peer(address);
-            let Entrance { tls, retired } = self.entrance.lock().clone();
+            let AcceptSettings { tls, retired } = self.accept_settings.lock().clone();
             let signals = CloseSignals {
                 graceful: retired.child_token(),
                 abrupt: CancellationToken::new(),

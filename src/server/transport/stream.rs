@@ -125,19 +125,16 @@ impl Stream {
         let start = Instant::now();
         // The box keeps a call that never waits from carrying the room for this.
         Box::pin(self.send_rest(call.limits().idle_timeout)).await?;
-        call.excuse_time_since(start);
+        call.extend_idle_deadline(start);
         Ok(())
     }
 
-    /// Sends what is unsent, a piece at a time. It fails if no window comes for `patience`.
-    async fn send_rest(&self, patience: Duration) -> Result<(), Status> {
+    /// Sends what is unsent, a piece at a time. It fails if no window comes for `limit`.
+    async fn send_rest(&self, limit: Duration) -> Result<(), Status> {
         while self.lock().send_buffer.has_unsent() {
-            let window = timeout(
-                patience,
-                poll_fn(|cx| self.lock().send_buffer.poll_window(cx)),
-            )
-            .await;
-            let size = window.map_err(|_| status::not_reading(patience))?;
+            let window =
+                timeout(limit, poll_fn(|cx| self.lock().send_buffer.poll_window(cx))).await;
+            let size = window.map_err(|_| status::not_reading(limit))?;
             let size = size.map_err(cancelled)?;
             // The connection ends itself if its socket stops taking output.
             if let Some(credit) = self.0.send_credits.credit(size).await {
