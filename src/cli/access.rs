@@ -18,7 +18,7 @@ pub(super) struct Access {
     #[arg(long, env = "COINROW_TLS_KEY", value_name = "FILE")]
     #[arg(requires = "tls_cert")]
     tls_key: Option<PathBuf>,
-    /// Require client certificates signed by this PEM authority
+    /// Require client certificates signed by this PEM CA
     #[arg(long, env = "COINROW_TLS_CLIENT_CA", value_name = "FILE")]
     #[arg(requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,

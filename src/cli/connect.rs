@@ -18,7 +18,7 @@ pub(super) struct ServerFlags {
     /// Use the server at this address, such as http://127.0.0.1:50051, or https://… for TLS
     #[arg(long, value_name = "URL")]
     pub(super) server: Option<String>,
-    /// Trust the authority in this PEM file instead of the system's
+    /// Trust the CA in this PEM file instead of the system's
     #[arg(long, value_name = "FILE", requires = "server")]
     tls_ca: Option<PathBuf>,
     /// Expect this name in the server's certificate, instead of the host in its address

@@ -35,7 +35,7 @@ const CONNECTION_WINDOW: u32 = 32 << 20;
 pub struct Settings {
     /// The bearer token to send. By default none.
     pub token: Option<Token>,
-    /// The authority to trust for TLS. By default the system's authorities are trusted.
+    /// The CA to trust for TLS. By default the system's CAs are trusted.
     pub tls_ca: Option<Certificate>,
     /// The client certificate to present, with its key. By default none.
     pub tls_identity: Option<Identity>,
@@ -214,7 +214,7 @@ fn tls(settings: &Settings) -> ClientTlsConfig {
         tls = tls.domain_name(name);
     }
     match &settings.tls_ca {
-        Some(authority) => tls.ca_certificate(authority.clone()),
+        Some(ca) => tls.ca_certificate(ca.clone()),
         None => tls.with_native_roots(),
     }
 }

@@ -10,7 +10,7 @@ use std::iter;
 const KNOWN: [(&str, &str); 15] = [
     (
         "CaUsedAsEndEntity",
-        "the certificate is marked as an authority (CA:TRUE), as a plain `openssl req -x509` makes \
+        "the certificate is marked as a CA (CA:TRUE), as a plain `openssl req -x509` makes \
          it; make it again with `-addext basicConstraints=CA:FALSE`",
     ),
     (
@@ -29,7 +29,7 @@ const KNOWN: [(&str, &str); 15] = [
     ),
     (
         "UnknownIssuer",
-        "invalid peer certificate: no trusted authority signed it; name its authority's \
+        "invalid peer certificate: no trusted CA signed it; name its CA's \
          certificate, with --tls-ca on a client or --tls-client-ca on a server",
     ),
     (
@@ -69,8 +69,8 @@ const KNOWN: [(&str, &str); 15] = [
     ),
 ];
 
-pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by an \
-    authority that the other side trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`";
+pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by a \
+    CA that the other side trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`";
 
 /// The cause and cure of an error, if it is a mistake of set-up that we know.
 pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<&'static str> {

@@ -15,7 +15,7 @@ pub struct Credentials(pub(super) Arc<Transport>);
 impl Credentials {
     /// Uses `tls` for every new connection.
     ///
-    /// If the authority for client certificates has changed, the open connections are sent GOAWAY.
+    /// If the CA for client certificates has changed, the open connections are sent GOAWAY.
     /// Ten seconds later they can make no new call, so their clients have to pass the new check.
     pub fn set_tls(&self, tls: Tls) {
         tls.warn_of_expiry();

@@ -64,7 +64,7 @@ impl Core {
     ) {
         // Whatever is still in this set at the end is aborted with it.
         let mut connections = JoinSet::new();
-        // `sockets` is dropped here, which closes the port. So a client that is sent away below
+        // `sockets` is dropped here, which closes the port. So a client that is sent GOAWAY below
         // cannot come back.
         tokio::select! {
             biased;

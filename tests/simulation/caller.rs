@@ -240,7 +240,7 @@ impl<'a> Caller<'a> {
             },
             Ending::Broken(_) if is_cut_off || self.has_run_out_of_time() => true,
             Ending::Broken(_) if !is_game && world.is_shutting_down() => true,
-            // A connection that is sent away, or never let in, starts no more calls.
+            // A connection that is sent GOAWAY, or is never accepted, starts no more calls.
             Ending::Broken(_) => {
                 *self.answered.borrow() == 0 && world.may_turn_away(self.start, ending)
             }

@@ -68,7 +68,7 @@ impl Transport {
         self.accept_settings.lock().tls.clone()
     }
 
-    /// Uses `tls` from now on. Connections that passed another check of their client are sent away.
+    /// Uses `tls` from now on. If the client CA has changed, the open connections are sent GOAWAY.
     pub(crate) fn set_tls(&self, tls: Tls) {
         let mut accept_settings = self.accept_settings.lock();
         if accept_settings.tls.as_ref().and_then(Tls::client_ca) != tls.client_ca() {

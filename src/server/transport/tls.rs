@@ -29,7 +29,7 @@ use crate::server::warnings;
 /// How long before a certificate expires the warnings begin.
 const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
 
-/// A server's certificate and key, and the authority for client certificates if it requires them.
+/// A server's certificate and key, and the CA for client certificates if it requires them.
 #[derive(Clone)]
 pub struct Tls {
     acceptor: TlsAcceptor,
@@ -56,7 +56,7 @@ impl Tls {
             .map_err(|error| diagnose_key(key).unwrap_or_else(|| describe(error)))
             .map_err(blame("key"))?;
         let verifier = match client_ca {
-            Some(authority) => verifier(authority)
+            Some(ca) => verifier(ca)
                 .map_err(|error| explain(&*error))
                 .map_err(blame("client CA"))?,
             None => WebPkiClientVerifier::no_client_auth(),
@@ -167,9 +167,9 @@ pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
     UNIX_EPOCH.checked_add(not_after.to_unix_duration())
 }
 
-fn verifier(authority: &str) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Error>> {
+fn verifier(ca: &str) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Error>> {
     let mut roots = RootCertStore::empty();
-    for certificate in certificates(authority)? {
+    for certificate in certificates(ca)? {
         roots.add(certificate)?;
     }
     Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
