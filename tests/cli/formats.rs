@@ -267,6 +267,22 @@ fn endless_input_that_holds_no_row_is_refused() {
 }
 
 #[test]
+fn a_row_may_be_longer_than_the_text_that_can_be_held() {
+    let cells = format!("1,{}", " ".repeat(1000)).repeat(140_000);
+    for (before, after) in [
+        ("", ""),
+        ("nums = ", ""),
+        ("int[] a = {", "};"),
+        ("id,a\n7,", ""),
+    ] {
+        assert_eq!(
+            scores("", &format!("{before}{cells}{after}")),
+            "70000-70000"
+        );
+    }
+}
+
+#[test]
 fn no_result_depends_on_the_length_of_a_line() {
     let counting: Vec<String> = (1..=400).map(|number| number.to_string()).collect();
     assert_eq!(scores("", &counting.join("\u{a0}")), "40200-40000");

@@ -19,9 +19,7 @@ use token::{Kind, MAX_SPACE_BYTES, TextToken, mark};
 const READ_BYTES: usize = 64 << 10;
 
 /// The most text that is held at once, for one word, one title, or the code before a row.
-///
-/// The unit tests have a low limit, so that they show that no row is ever held.
-const MAX_HELD_BYTES: usize = if cfg!(test) { 4 << 10 } else { 128 << 20 };
+const MAX_HELD_BYTES: usize = 128 << 20;
 
 /// Reads `bytes` as UTF-8, or as their byte order mark says.
 pub(crate) fn decoded(bytes: impl Read) -> impl Read {
