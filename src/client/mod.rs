@@ -13,6 +13,10 @@
 //! assert_eq!(moves[0].number, 9);
 //! # Ok(()) }
 //! ```
+//!
+//! Play with [`Client::start`], [`Match::take`] and [`Match::summary`]. Each has a twin that uses
+//! protobuf messages instead: [`Client::start_match`], [`Match::play`] and [`Match::result`]. You need
+//! those only for hints, or for a row that the server deals.
 
 mod analysis;
 mod backoff;

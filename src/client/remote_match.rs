@@ -40,8 +40,8 @@ impl Client {
         }
     }
 
-    /// Starts a match from a [`Setup`] or a [`pb::StartMatch`], which can also ask for a deal or
-    /// for hints. It returns the server's first response too.
+    /// [`Self::start`] in protobuf messages. Use it to ask for hints or for a row that the server
+    /// deals, which a [`Setup`] cannot. It returns the server's first response too.
     pub async fn start_match(
         &self,
         start: impl Into<pb::StartMatch>,
@@ -71,7 +71,7 @@ impl Match {
         moves_of(self.play(side).await?)
     }
 
-    /// The same as [`Self::take`], but it returns the server's whole response.
+    /// [`Self::take`] in protobuf messages. Use it to read hints, which are in the whole response.
     pub async fn play(&mut self, side: Side) -> Result<pb::PlayMatchResponse, Error> {
         if self.position().ends().is_none() {
             return Err(Error::Refused(Status::failed_precondition(
@@ -108,7 +108,7 @@ impl Match {
         self.summary
     }
 
-    /// The same as [`Self::summary`], as a protobuf message.
+    /// [`Self::summary`] as a protobuf message, for a program that passes it on.
     pub fn result(&self) -> Option<pb::Summary> {
         self.summary.map(Into::into)
     }
