@@ -43,19 +43,62 @@ Examples:
 )]
 #[command(group = clap::ArgGroup::new("program").multiple(true))]
 pub(in crate::cli) struct ArenaArgs {
-    /// How many matches to play; each seed is played from both seats
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
-    matches: u32,
     /// The command of the program to rate; it is split into words, but not run by a shell.
     /// Repeat this flag to rank several
     #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
+    #[arg(help_heading = "Who is rated")]
     pub(super) bot: Vec<String>,
     /// The command of a program to compare with; a run on dealt rows stops once the answer is clear
     #[arg(long, value_name = "COMMAND", group = "program")]
+    #[arg(help_heading = "Who is rated")]
     baseline: Option<String>,
+    /// The built-in strategy to rate, if there is no --bot
+    #[arg(long, default_value = "greedy")]
+    #[arg(help_heading = "Who is rated")]
+    strategy: StrategyName,
+    /// How often that strategy takes the worse end, from 0 to 1, if it is optimal
+    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
+    #[arg(help_heading = "Who is rated")]
+    mistake_rate: f64,
+    /// How the engine plays
+    #[arg(long, value_name = "STRATEGY", default_value = "optimal")]
+    #[arg(help_heading = "The opponent")]
+    opponent: StrategyName,
+    /// How often the engine takes the worse end, from 0 to 1, if it is optimal
+    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
+    #[arg(help_heading = "The opponent")]
+    opponent_mistake_rate: f64,
+    /// The command of a program to play against, instead of the engine
+    #[arg(long, value_name = "COMMAND", group = "program")]
+    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server", "tls_ca", "tls_cert", "tls_key", "token_file"])]
+    #[arg(help_heading = "The opponent")]
+    opponent_bot: Option<String>,
+    /// How many matches to play; each seed is played from both seats
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    #[arg(help_heading = "Rows")]
+    matches: u32,
+    /// How many numbers to deal, or a range to draw that from, such as 2..20
+    #[arg(long, value_name = "N", default_value = "20")]
+    #[arg(help_heading = "Rows")]
+    length: Lengths,
+    #[command(flatten, next_help_heading = "Rows")]
+    pub(super) range: DealRange,
+    /// The first seed; the rest count up from it
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(help_heading = "Rows")]
+    seed: u64,
+    /// Play each row of this file from both seats, instead of dealt rows; - is standard input
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["matches", "length", "min", "max"])]
+    #[arg(help_heading = "Rows")]
+    pub(super) file: Option<PathBuf>,
+    /// How the file is laid out; without this, a file that could mean two things is refused
+    #[arg(long, requires = "file", conflicts_with_all = ["matches", "length", "min", "max"])]
+    #[arg(help_heading = "Rows")]
+    format: Option<Format>,
     /// How each question is written for the programs
     #[arg(long, default_value = "plain", requires = "program")]
+    #[arg(help_heading = "Programs")]
     protocol: Protocol,
     /// The baseline's protocol, if it differs
     #[arg(
@@ -64,7 +107,22 @@ pub(in crate::cli) struct ArenaArgs {
         requires = "baseline",
         hide_possible_values = true
     )]
+    #[arg(help_heading = "Programs")]
     baseline_protocol: Option<Protocol>,
+    /// The opponent's protocol, if it differs
+    #[arg(
+        long,
+        value_name = "PROTOCOL",
+        requires = "opponent_bot",
+        hide_possible_values = true
+    )]
+    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server"])]
+    #[arg(help_heading = "Programs")]
+    opponent_protocol: Option<Protocol>,
+    /// How long a program may think about one move
+    #[arg(long, value_name = "TIME", default_value = "5s", requires = "program")]
+    #[arg(help_heading = "Programs")]
+    move_timeout: humantime::Duration,
     /// How many copies of each program to run
     #[arg(
         short,
@@ -74,59 +132,21 @@ pub(in crate::cli) struct ArenaArgs {
         requires = "program"
     )]
     #[arg(value_parser = value_parser!(u16).range(1..=128))]
+    #[arg(help_heading = "Programs")]
     pub(super) jobs: u16,
-    /// How long a program may think about one move
-    #[arg(long, value_name = "TIME", default_value = "5s", requires = "program")]
-    move_timeout: humantime::Duration,
-    /// The built-in strategy to rate, if there is no --bot
-    #[arg(long, default_value = "greedy")]
-    strategy: StrategyName,
-    /// How often that strategy takes the worse end, from 0 to 1, if it is optimal
-    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
-    mistake_rate: f64,
-    /// How the engine plays
-    #[arg(long, value_name = "STRATEGY", default_value = "optimal")]
-    opponent: StrategyName,
-    /// How often the engine takes the worse end, from 0 to 1, if it is optimal
-    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
-    opponent_mistake_rate: f64,
-    /// The command of a program to play against, instead of the engine
-    #[arg(long, value_name = "COMMAND", group = "program")]
-    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server", "tls_ca", "tls_cert", "tls_key", "token_file"])]
-    opponent_bot: Option<String>,
-    /// That program's protocol, if it differs
-    #[arg(
-        long,
-        value_name = "PROTOCOL",
-        requires = "opponent_bot",
-        hide_possible_values = true
-    )]
-    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server"])]
-    opponent_protocol: Option<Protocol>,
-    /// How many numbers to deal, or a range to draw that from, such as 2..20
-    #[arg(long, value_name = "N", default_value = "20")]
-    length: Lengths,
-    #[command(flatten)]
-    pub(super) range: DealRange,
-    /// Play each row of this file from both seats, instead of dealt rows; - is standard input
-    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["matches", "length", "min", "max"])]
-    pub(super) file: Option<PathBuf>,
-    /// How the file is laid out; without this, a file that could mean two things is refused
-    #[arg(long, requires = "file", conflicts_with_all = ["matches", "length", "min", "max"])]
-    format: Option<Format>,
-    /// The first seed; the rest count up from it
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
     /// How many matches to play at once; without this, each copy of a program plays one at a time,
     /// unless there is a --server
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(help_heading = "Programs")]
     concurrency: Option<u32>,
-    /// Write each finished match to this new file, as a line of JSON
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
     /// Print the report as one JSON object
     #[arg(long)]
+    #[arg(help_heading = "Output")]
     pub(super) json: bool,
+    /// Write each finished match to this new file, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    #[arg(help_heading = "Output")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     connection: ServerFlags,
 }
