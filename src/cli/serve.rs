@@ -43,7 +43,8 @@ struct LimitFlags {
     #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N")]
     #[arg(default_value_t = Settings::default().max_row_length)]
     max_row_length: usize,
-    /// The most memory for all connections, requests and matches, such as 64MiB
+    /// What connections and calls may be charged, such as 64MiB; the process may use 1.5 times
+    /// this, plus 32MiB
     #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE")]
     #[arg(default_value_t = ByteSize(Settings::default().memory_budget as u64))]
     memory_budget: ByteSize,

@@ -51,6 +51,11 @@ impl Dialer {
         service_fn(move |address: Uri| dial(address, self.clone()))
     }
 
+    /// Whether the last attempt was answered in text. Neither HTTP/2 nor TLS starts that way.
+    pub(super) fn was_answered_in_text(&self) -> bool {
+        self.0.lock().was_answered_in_text
+    }
+
     /// Ends the series, because the server has been heard from.
     pub(super) fn reset(&self) {
         *self.0.lock() = Backoff::default();
@@ -71,6 +76,9 @@ async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
     let (start, mut total) = (Instant::now(), 0);
     let on_read = move |bytes: &[u8]| {
         let is_http2 = total == 0 && matches!(bytes, [0, _, _, SETTINGS_FRAME, ..]);
+        if let Some(dialer) = until_heard.as_ref().filter(|_| total == 0) {
+            dialer.0.lock().was_answered_in_text = bytes.first().is_some_and(u8::is_ascii_graphic);
+        }
         total = bytes.len().saturating_add(total);
         let is_past_handshake = || total > MAX_HANDSHAKE_BYTES || start.elapsed() > FIRST_PAUSE;
         if let Some(dialer) = until_heard.take_if(|_| is_http2 || is_past_handshake()) {
@@ -90,6 +98,7 @@ struct Backoff {
     next_attempt: Option<Instant>,
     /// Why the last attempt failed, if it is known.
     failure: Option<String>,
+    was_answered_in_text: bool,
 }
 
 impl Backoff {

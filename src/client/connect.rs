@@ -92,24 +92,30 @@ impl Client {
         address: &str,
         settings: Settings,
     ) -> Result<(Self, Health), Error> {
+        let dialer = Dialer::default();
         let fail = |error: BoxError| {
-            Error::Connect(format!("cannot connect to {address}: {}", explain(&*error)))
+            let cause = match dialer.was_answered_in_text() {
+                true => "it is not a gRPC server, since it answers in text, as HTTP/1 does".into(),
+                false => explain(&*error),
+            };
+            Error::Connect(format!("cannot connect to {address}: {cause}"))
         };
         let authorization = Authorization::new(settings.token.as_ref()).map_err(fail)?;
         let endpoint = endpoint(address, &settings).map_err(fail)?;
-        let dialer = Dialer::default();
         let channel = endpoint
             .connect_with_connector(dialer.clone().connector())
             .await
             .map_err(|error| fail(error.into()))?;
         let hint = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
-            (Some("http"), _) => "if it uses TLS, start its address with https://",
+            (Some("http"), _) => {
+                "check the port, and start the address with https:// if it uses TLS"
+            }
             (_, None) => "if it requires a client certificate, pass --tls-cert and --tls-key",
             (_, Some(_)) => REJECTED_CLIENT,
         };
         let client = Self {
             channel: InterceptedService::new(channel, authorization),
-            dialer,
+            dialer: dialer.clone(),
             resume_for: settings.resume_for,
             on_resume: Arc::new(settings.on_resume),
         };

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use tonic::{Code, Status};
 
-use crate::net::diagnosis::{causes, diagnose};
+use crate::net::diagnosis::{NOT_HTTP2, NOT_TLS, causes, diagnose};
 
 /// Why a connection or a call failed. Its message names the cause and, where it can, the cure.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -36,6 +36,8 @@ impl From<Status> for Error {
         // A proxy that loses its server resets the stream, which reads as CANCELLED or INTERNAL.
         use Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
         match (status.source().map(diagnose), status.code()) {
+            // The first connection has worked, so this may be a proxy that is restarting.
+            (Some(Some(NOT_HTTP2 | NOT_TLS)), _) => Self::Lost(status),
             (Some(Some(diagnosis)), _) => Self::Connect(diagnosis.into()),
             (Some(None), _)
             | (_, Cancelled | DeadlineExceeded | Internal | Unavailable | Unknown) => {

@@ -57,17 +57,15 @@ const KNOWN: [(&str, &str); 15] = [
     ("alert: UnknownCA", REJECTED_CLIENT),
     ("alert: CertificateUnknown", REJECTED_CLIENT),
     ("alert: DecryptError", REJECTED_CLIENT),
-    (
-        "InvalidContentType",
-        "only one side is speaking TLS; use http:// for a server without --tls-cert, and https:// \
-         for a server with it",
-    ),
-    (
-        "frame with invalid size",
-        "the server is not speaking gRPC without TLS; if it uses TLS, start its address with \
-         https://, and otherwise check the port",
-    ),
+    ("InvalidContentType", NOT_TLS),
+    ("frame with invalid size", NOT_HTTP2),
 ];
+
+pub(crate) const NOT_TLS: &str = "only one side is speaking TLS; use http:// for a server without \
+    --tls-cert, and https:// for a server with it";
+
+pub(crate) const NOT_HTTP2: &str = "the port did not answer as a gRPC server does; check the port, \
+    and start the address with https:// if it uses TLS";
 
 pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by a \
     CA that the other side trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`";

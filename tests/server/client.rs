@@ -195,9 +195,8 @@ async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
     tokio::select! {
         () = counting => unreachable!(),
         moves = join_all(games.iter_mut().map(|(game, _)| game.play(Side::Left))) => {
-            // A match that reads the HTTP/1 answer before the hang-up says that it is not gRPC.
             for result in moves {
-                assert!(matches!(result, Err(Error::Lost(_) | Error::Connect(_))), "{result:?}");
+                assert!(matches!(result, Err(Error::Lost(_))), "{result:?}");
             }
         }
     }
@@ -205,6 +204,61 @@ async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
         (1..=2 + start.elapsed().as_secs()).contains(&attempts),
         "{attempts}"
     );
+}
+
+/// Answers every connection in HTTP/1, and keeps it open.
+async fn answer_in_http1(port: TcpListener) {
+    let mut open = Vec::new();
+    while let Ok((mut socket, _)) = port.accept().await {
+        socket
+            .write_all(b"HTTP/1.1 503 Unavailable\r\n\r\n")
+            .await
+            .ok();
+        open.push(socket);
+    }
+}
+
+#[tokio::test]
+async fn a_match_outlasts_a_port_that_answers_in_http1_for_a_time() {
+    let server = Server::start(&[]);
+    let client = Client::connect(&server.url()).await.unwrap();
+    let (mut game, _) = client
+        .start(Setup::new(Deal::new(4, 1..=9).unwrap().row(1)))
+        .await
+        .unwrap();
+    let address = server.address.clone();
+    drop(server);
+    let port = TcpListener::bind(&address).await.unwrap();
+    let restart = async {
+        tokio::time::timeout(Duration::from_millis(500), answer_in_http1(port))
+            .await
+            .ok();
+        Server::spawn(coinrow().args(["serve", "--listen", &address]))
+    };
+    let (moves, _server) = tokio::join!(game.take(Side::Left), restart);
+    assert_eq!(moves.unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_port_that_answers_in_http1_is_said_not_to_be_a_grpc_server() {
+    let folder = tempfile::tempdir().unwrap();
+    certificates::write(folder.path());
+    let port = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = port.local_addr().unwrap().to_string();
+    tokio::spawn(answer_in_http1(port));
+    let ca = Certificate::from_pem(fs::read(folder.path().join("ca.pem")).unwrap());
+    for tls_ca in [None, Some(ca)] {
+        let mut settings = Settings::default();
+        settings.tls_ca = tls_ca;
+        let error = Client::connect_with(&address, settings)
+            .await
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains("not a gRPC server") && !error.contains("TLS"),
+            "{error}"
+        );
+    }
 }
 
 #[cfg(unix)]
