@@ -1,11 +1,14 @@
 """The example bots."""
 
+import contextlib
 import os
 import re
 import shutil
 import signal
+import socket
+import socketserver
 import subprocess
-import time
+import threading
 
 import pytest
 from conftest import BOTS, ROOT, eventually, run
@@ -43,22 +46,49 @@ def test_all_four_play_the_same_moves_with_gzip_and_a_deadline(serve):
         assert "resuming" not in ran.stderr
 
 
-def test_a_bot_that_is_paused_past_its_deadline_resumes(serve, spawn, bot):
-    def pause_in_a_match():
-        server = serve()
-        command = [*bot, "--server", server.address, "--matches=1", "--length=10000"]
-        playing = spawn(*command, "--deadline=3", stderr=subprocess.PIPE)
-        eventually(lambda: "match started" in server.log.read_text())
-        playing.send_signal(signal.SIGSTOP)
-        eventually(lambda: "match ended" in server.log.read_text())
-        # If this process was held up, the match may have finished before the pause.
-        finished = server.metric('matches_ended_total{ending="finished"}')
-        return None if finished else (server, command, playing)
+class Relay(socketserver.ThreadingTCPServer):
+    """Passes connections on to a server, and holds its answers after the first 30 kB."""
 
-    server, command, playing = eventually(pause_in_a_match)
+    daemon_threads = True
+
+    def __init__(self, target):
+        super().__init__(("127.0.0.1", 0), None)
+        self.target, self.passed = target, 0
+        self.is_holding, self.is_released = threading.Event(), threading.Event()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def finish_request(self, client, _):
+        with socket.create_connection(self.target.split(":")) as server:
+            threading.Thread(
+                target=self.pump, args=(client, server, False), daemon=True
+            ).start()
+            self.pump(server, client, True)
+
+    def pump(self, source, sink, is_answers):
+        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with contextlib.suppress(OSError):
+            while piece := source.recv(1 << 16):
+                self.passed += len(piece) * is_answers
+                if is_answers and self.passed > 30_000:
+                    self.is_holding.set()
+                    self.is_released.wait()
+                sink.sendall(piece)
+            sink.shutdown(socket.SHUT_WR)
+
+
+def test_a_bot_that_is_paused_past_its_deadline_resumes(serve, spawn, bot):
+    server = serve()
+    relay = Relay(server.address)
+    match = [*bot, "--matches=1", "--length=10000", "--server"]
+    command = [*match, server.address]
+    relayed = [*match, f"127.0.0.1:{relay.server_address[1]}", "--deadline=3"]
+    playing = spawn(*relayed, stderr=subprocess.PIPE)
+    # The match cannot finish while its answers are held.
+    assert relay.is_holding.wait(30)
+    playing.send_signal(signal.SIGSTOP)
     expired = 'calls_total{method="PlayMatch",status="DEADLINE_EXCEEDED"}'
     eventually(lambda: server.metric(expired))
-    time.sleep(0.1)
+    relay.is_released.set()
     playing.send_signal(signal.SIGCONT)
     output, errors = playing.communicate(timeout=120)
     assert "resuming" in errors and output == run(*command).stdout
