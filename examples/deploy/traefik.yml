@@ -8,6 +8,9 @@ global:
 entryPoints:
   grpc:
     address: 127.0.0.1:50051
+    http2:
+      # By default a connection may have 250 calls open, and the rest wait in silence.
+      maxConcurrentStreams: 4096
     transport:
       respondingTimeouts:
         # The default of 60 s ends every match that lasts longer. The server has its own timeouts.

@@ -131,6 +131,21 @@ def test_nginx_passes_long_rows_long_batches_and_many_matches(nginx, spawn):
     hold_matches(frontend, replicas, spawn)
 
 
+def test_nginx_fails_no_call_while_the_replicas_restart_in_turn(nginx, serve):
+    frontend, replicas = nginx()
+
+    def failures():
+        predict = ["coinrow", "predict", "1", "5", "--server", frontend]
+        return sum(run(*predict).returncode != 0 for _ in range(10))
+
+    for replica in replicas:
+        replica.process.terminate()
+        replica.process.wait()
+        assert failures() == 0
+        serve(listen=replica.address)
+        assert failures() == 0
+
+
 def test_no_match_is_lost_to_the_goaways_of_a_default_nginx(nginx):
     frontend, _ = nginx(without=r"(keepalive_requests|http2_max_concurrent_streams) .*")
     ran = run("coinrow", "arena", "-n", "5000", "-c", "500", "--server", frontend)
@@ -163,6 +178,10 @@ def test_traefik_passes_the_arena_and_a_batch(traefik):
     assert "200 finished, 0 failed" in arena.stdout
     batch = run("coinrow", "predict", "--server", frontend, input="1 1 1 1\n" * 3000)
     assert (batch.stdout.count("A draw"), batch.stderr) == (3000, "")
+
+
+def test_traefik_passes_hundreds_of_matches_on_one_connection(traefik, spawn):
+    hold_matches(*traefik, spawn)
 
 
 def test_a_refusal_comes_through_traefik(traefik):
