@@ -96,7 +96,7 @@ pub fn run() {
     measure::memory(
         "A greedy Python bot",
         [10_000, 300_000].map(peak_memory),
-        Target::AtMost(1.25),
+        Target::AtMost(1.1),
     );
 }
 

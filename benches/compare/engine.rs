@@ -73,14 +73,7 @@ fn against_the_stack_loop() {
                 case.product(Method::Linear)
             }],
         );
-        let target = match shape {
-            "random" => Target::AtLeast(1.8),
-            // Sweeps find few peaks here, so both run the same loop.
-            "sawtooth" => Target::AtLeast(0.8),
-            // The stack loop makes one pass and stores nothing. Valuing both moves takes four.
-            "cliff" => Target::AtLeast(0.4),
-            _ => Target::LEVEL,
-        };
-        measure::speed(shape, times, target);
+        let target = if shape == "random" { 2.0 } else { 1.0 };
+        measure::speed(shape, times, Target::AtLeast(target));
     }
 }

@@ -33,8 +33,7 @@ pub fn run() {
         measure::cost(
             shape,
             interleaved(7, [&mut || per_move(&short), &mut || per_move(&long)]),
-            // A move that took linear time would take 100 times as long.
-            Target::AtMost(5.0),
+            Target::AtMost(3.0),
         );
     }
 

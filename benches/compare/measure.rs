@@ -44,11 +44,6 @@ pub enum Target {
     None,
 }
 
-impl Target {
-    /// As fast as the baseline, allowing for the tenth by which ratios move between runs.
-    pub const LEVEL: Self = Self::AtLeast(0.9);
-}
-
 pub fn heading(title: &str, columns: [&str; 2]) {
     println!(
         "\n{title}\n\n| Work | {} | {} | Ratio | Target |\n|---|--:|--:|--:|---|",
@@ -132,11 +127,8 @@ pub fn server_rows(work: &str, names: &[&str], samples: &[Sample], aim: Aim) {
 }
 
 /// The two rows that say how work scales to ten times the size.
-///
-/// Linear work takes somewhat over ten times as long, since the larger job outgrows the cache and
-/// its memory is faulted in afresh. Work that grew as n^1.5 would take 32 times as long.
 pub fn tenfold(work: &str, times: [Duration; 2], bytes: [usize; 2]) {
-    cost(&format!("{work}: time"), times, Target::AtMost(20.0));
+    cost(&format!("{work}: time"), times, Target::AtMost(13.0));
     memory(&format!("{work}: memory"), bytes, Target::AtMost(11.0));
 }
 
