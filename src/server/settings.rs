@@ -17,7 +17,8 @@ pub struct Settings {
     pub metrics_listen: Option<SocketAddr>,
     /// The most numbers in a row. By default 1,000,000.
     pub max_row_length: usize,
-    /// The most bytes for all connections, requests and matches. By default 1 GiB.
+    /// What connections and calls may be charged. The process may use 1.5 times this, plus 32 MiB.
+    /// By default 1 GiB.
     pub memory_budget: usize,
     /// How long a call may go without an accepted request. By default 10 minutes.
     pub idle_timeout: Duration,
