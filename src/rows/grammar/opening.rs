@@ -61,7 +61,12 @@ impl Opening {
             _ => (form, None),
         };
         Self {
-            prefix: cursor.offset(),
+            // The error for an expression quotes all of it.
+            prefix: if form == Form::Expression {
+                0
+            } else {
+                cursor.offset()
+            },
             form,
             context: match cursor.since(0) {
                 [] => Context::Data,

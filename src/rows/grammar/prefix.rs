@@ -8,20 +8,27 @@ use crate::rows::lexer::cursor::LineCursor;
 use crate::rows::lexer::number::excerpt;
 use crate::rows::lexer::token::{Bracket, Kind, TextToken};
 
-/// Calls that make a list of just the array that they are given, besides the constructors.
-const WRAPPERS: [&str; 7] = [
+/// How the calls end that make a list of just the array that they are given, besides the constructors.
+const WRAPPERS: [&str; 11] = [
     "ArrayList",
     "LinkedList",
     "vector",
-    "from",
+    "Vec::from",
+    "VecDeque::from",
+    "Array.from",
+    "List.from",
     "tensor",
     "Series",
     "vec!",
+    "return",
 ];
 
-/// The words that may touch an array's square bracket, as in Julia, Ruby and SQL, in lower case and
-/// without a size. After any other, the bracket holds an index.
-const ARRAY_WORDS: [&str; 8] = ["int", "uint", "any", "array", "list", "return", "in", "%w"];
+/// The words that may touch an array's square bracket, as in Julia, Ruby, SQL and NumPy, without any
+/// size. After any other, the bracket holds an index.
+const ARRAY_WORDS: [&str; 13] = [
+    "Int", "UInt", "BigInt", "Integer", "Float", "Any", "Array", "ARRAY", "List", "np.r_", "%w",
+    "return", "in",
+];
 
 /// What the text before a row does to it.
 pub(super) enum Effect {
@@ -34,48 +41,104 @@ pub(super) enum Effect {
 
 /// Judges the first `length` bytes of a line.
 pub(super) fn judge(mut line: LineCursor<'_>, length: usize) -> Effect {
-    // For each round bracket that is open, the call that it belongs to if that is not harmless.
-    let mut calls: Vec<Option<String>> = Vec::new();
-    let mut has_equals = false;
-    let mut is_updated = false;
-    let mut has_operator = false;
-    let mut numbers = 0;
-    let mut last: Option<TextToken<'_>> = None;
+    let mut prefix = Prefix::default();
     while line.offset() < length {
         let token = line.bump();
-        match token.kind {
-            Kind::Open(Bracket::Round) => {
-                let name = last.filter(|it| it.kind == Kind::Word).map(TextToken::text);
-                let call = name.filter(|name| !is_harmless_call(name));
-                // An operator before such a call applies to its result, and not to the row.
-                has_operator &= call.is_none();
-                calls.push(call.map(Into::into));
-            }
-            Kind::Close(Bracket::Round) => drop(calls.pop()),
-            Kind::Assign => {
-                is_updated |= token.is("=") && last.is_some_and(ends_with_operator);
-                has_equals |= token.is("=");
-                // `std::array` has colons too.
-                has_operator &= token.is(":");
-                // One number may be part of a name, as in `row 1:`, or another variable's value.
-                numbers = if numbers > 1 { numbers } else { 0 };
-            }
-            // A number that ends at a bracket is a size, as in `int a[3]`.
-            Kind::Number(_) if line.kind().is_gap() || line.kind() == Kind::Assign => numbers += 1,
-            Kind::Word => has_operator |= is_operator(token, has_equals, line.kind()),
-            _ => {}
-        }
-        last = Some(token);
+        prefix.push(token, line);
     }
-    let is_indexed = line.kind() == Kind::Open(Bracket::Square) && last.is_some_and(takes_index);
-    if has_operator || is_indexed {
+    let is_square = line.kind() == Kind::Open(Bracket::Square);
+    if prefix.has_operator || is_square && prefix.last.is_some_and(takes_index) {
         Effect::NotARow
-    } else if let Some(name) = calls.into_iter().flatten().next_back() {
-        Effect::Ignored(format!("the call of {}", excerpt(&name)))
-    } else if is_updated || numbers > 0 {
+    } else if let Some((_, name)) = prefix.call {
+        Effect::Ignored(format!("the call of {}", excerpt(&name.text())))
+    } else if prefix.is_update || prefix.numbers > 0 || prefix.ends_with_sign() {
         Effect::Ignored(text_of(line))
     } else {
         Effect::Harmless
+    }
+}
+
+/// What has been seen of the text before a row.
+#[derive(Default)]
+struct Prefix<'a> {
+    last: Option<TextToken<'a>>,
+    /// The last two tokens that were not blank, with the nearest first.
+    solid: [Option<TextToken<'a>>; 2],
+    /// How many round brackets are open.
+    depth: usize,
+    /// The outermost open call that is not harmless, with its depth.
+    call: Option<(usize, TextToken<'a>)>,
+    has_equals: bool,
+    /// Whether it has an assignment such as `+=`.
+    is_update: bool,
+    /// Whether an arithmetic operator applies to the row.
+    has_operator: bool,
+    /// How many numbers it has that are not part of a name.
+    numbers: usize,
+}
+
+impl<'a> Prefix<'a> {
+    /// Adds a token. `rest` is the line after it.
+    fn push(&mut self, token: TextToken<'a>, rest: LineCursor<'a>) {
+        let is_colon = |token: TextToken<'_>| token.is(":");
+        match token.kind {
+            Kind::Open(Bracket::Round) => self.open_bracket(rest),
+            Kind::Close(Bracket::Round) => {
+                self.call.take_if(|(depth, _)| *depth == self.depth);
+                self.depth = self.depth.saturating_sub(1);
+            }
+            // The colons of `std::array` do not end a name.
+            Kind::Assign
+                if is_colon(token)
+                    && (is_colon(rest.first()) || self.last.is_some_and(is_colon)) => {}
+            Kind::Assign => {
+                self.is_update |= token.is("=") && self.last.is_some_and(ends_with_operator);
+                self.has_equals |= token.is("=");
+                self.has_operator = false;
+                // One number may be part of a name, as in `row 1:`, or another variable's value.
+                self.numbers = if self.numbers > 1 { self.numbers } else { 0 };
+            }
+            Kind::Semicolon if self.has_equals => (self.has_operator, self.numbers) = (false, 0),
+            // A number that ends at a bracket is a size, as in `int a[3]`.
+            Kind::Number(_) if rest.kind().is_gap() || rest.kind() == Kind::Assign => {
+                self.numbers += 1
+            }
+            Kind::Word => self.has_operator |= is_operator(token, self.has_equals, rest.kind()),
+            _ => {}
+        }
+        self.last = Some(token);
+        if !token.kind.is_blank() {
+            self.solid = [Some(token), self.solid[0]];
+        }
+    }
+
+    fn open_bracket(&mut self, rest: LineCursor<'_>) {
+        self.depth += 1;
+        let name = self.solid[0].filter(|it| it.kind == Kind::Word);
+        if let Some(name) = name.filter(|name| !is_harmless_call(&name.text(), rest.since(0))) {
+            // An operator before such a call applies to its result, and not to the row.
+            self.has_operator = false;
+            self.call.get_or_insert((self.depth, name));
+        }
+    }
+
+    /// Whether a value has begun, and ends with a sign that is not known to be harmless, as
+    /// `a = b <<` does. A reference, a macro and a type's `>` are harmless.
+    fn ends_with_sign(&self) -> bool {
+        let [Some(last), before] = self.solid else {
+            return false;
+        };
+        let follows_word = before.is_some_and(|it| it.kind == Kind::Word);
+        let is_harmless = match last.bytes {
+            _ if !self.has_equals || last.kind != Kind::Word => true,
+            b"&" | b"@" | b">" => !follows_word,
+            [.., b'>', b'>'] => last.bytes.contains(&b'<'),
+            [_, .., b'!' | b'>'] => true,
+            bytes => bytes
+                .last()
+                .is_some_and(|byte| !byte.is_ascii_punctuation() || b"_`".contains(byte)),
+        };
+        !is_harmless
     }
 }
 
@@ -84,11 +147,14 @@ pub(super) fn text_of(cursor: LineCursor<'_>) -> String {
     excerpt(String::from_utf8_lossy(cursor.since(0)).trim())
 }
 
-fn is_harmless_call(name: &str) -> bool {
-    let bare = name.split('<').next().and_then(|it| it.rsplit('.').next());
-    is_constructor(name)
-        || bare.is_some_and(|bare| WRAPPERS.contains(&bare))
-        || !name.contains(char::is_alphabetic)
+/// `code` is the line up to and including the call's bracket.
+fn is_harmless_call(name: &str, code: &[u8]) -> bool {
+    let bare = name.split('<').next().unwrap_or_default();
+    let is_wrapper = |wrapper: &&str| {
+        bare.rsplit('.').next() == Some(wrapper)
+            || code[..code.len() - 1].ends_with(wrapper.as_bytes())
+    };
+    is_constructor(name) || WRAPPERS.iter().any(is_wrapper) || !name.contains(char::is_alphabetic)
 }
 
 /// Whether a word is an arithmetic operator or has one, as `-`, `-np.array` and `2*np.array` do.
@@ -102,7 +168,8 @@ fn is_operator(word: TextToken<'_>, has_equals: bool, next: Kind) -> bool {
     if has_equals {
         return text.contains(['-', '−', '+', '*', '/', '%', '^', '|', '~']);
     }
-    text.starts_with(['-', '−', '~']) && matches!(next, Kind::Open(_))
+    let is_product = text.starts_with(|first: char| first.is_ascii_digit()) && text.contains('*');
+    (text.starts_with(['-', '−', '~']) || is_product) && matches!(next, Kind::Open(_))
 }
 
 /// Whether a word ends as the one before the `=` of `a += [1, 5]` does.
@@ -114,7 +181,7 @@ fn ends_with_operator(word: TextToken<'_>) -> bool {
 
 /// Whether a square bracket straight after this token holds an index, as in `dp[1, 2]`.
 fn takes_index(token: TextToken<'_>) -> bool {
-    let text = token.text().to_ascii_lowercase();
+    let text = token.text();
     let is_name = text.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_');
     let word = text.trim_end_matches(|last: char| last.is_ascii_digit());
     matches!(token.kind, Kind::Close(_)) || is_name && !ARRAY_WORDS.contains(&word)

@@ -232,7 +232,7 @@ impl Scanner {
             Form::Bracketed => return self.arrays.read(&mut self.lexer, item, opening.context),
             Form::Expression => {
                 let call = self.lexer.look_ahead(|call| call.excerpt())?;
-                let problem = "holds the arguments of a call, an index or an operator; only an array, a tuple or a list's constructor holds a row";
+                let problem = "has its numbers as the arguments of a call, an index or an operator; only an array, a tuple or a list's constructor holds a row";
                 item.fail(item.line, format!("{call} {problem}"));
                 item.shape = Shape::Bracketed;
                 return self.lexer.skip_line();
