@@ -99,17 +99,29 @@ fn numbers_under_an_operator_or_in_an_index_are_refused() {
 #[test]
 fn a_row_is_never_joined_with_another_column() {
     for table in [
-        "id\tnums\texpected\na\t4 20 3\t0",
-        "row\tbest\n3 8 1\t4",
-        "row\tbest\tremark\n---\n3, 8, 1\t4",
-        "row;best\n3 8 1;4",
-        "row, best\n3 8 1, 4",
+        "id\tnums\tleft\na\t4 20 3\t0",
+        "nums (a, b)\tgain\n3 8 1\t4",
+        "row\tgain\tremark\n---\nunits, pts\n3, 8, 1\t4",
+        "row;gain\n3 8 1;4",
+        "row, gain\n3 8 1, 4",
     ] {
         assert!(
             refusal(table).contains("one column holds several numbers"),
             "{table}"
         );
     }
+    for table in [
+        "id\tnums\texpected\na\t4 20 3\t0",
+        "row\tbest\n5\t5",
+        "row  best\n3 8 1  4",
+        "a,b,Answer\n1,2,1",
+    ] {
+        assert!(
+            refusal(table).contains("would be played as part of each row"),
+            "{table}"
+        );
+    }
+    assert!(notes("Coins, week one\n1, 5, 2 7", "1 5 2 7").contains("mixed"));
     assert!(!notes("index\tnums\na\t3 8 1", "3 8 1").contains("mixed"));
     for line in ["9 8 1\t4", "9 8 1; 4", "[9 8; 1 4]"] {
         let said = notes(&format!("{line}\n{line}"), "[9,8,1,4]\n[9,8,1,4]");
@@ -132,11 +144,16 @@ fn a_named_line_among_bare_rows_is_noted() {
     ] {
         let said = notes(input, clean);
         assert!(
-            said.starts_with(&format!("note: line {line}: only this line has a name")),
+            said.starts_with(&format!("note: line {line}: this line has a name")),
             "{said}"
         );
         assert_eq!(said.lines().count(), 1);
     }
+    assert!(
+        run("predict", "id,a,b\nx,1,5\nTotal,1,5")
+            .err
+            .contains("line 3: this line is named \"Total\"")
+    );
     assert_eq!(notes("a: 1 5 2\n\nb: 4 4", "1 5 2\n4 4"), "");
 }
 
@@ -153,13 +170,20 @@ fn a_late_id_is_refused_whatever_divides_the_header() {
             "{table}"
         );
     }
-    for title in ["Rows by id", "The id list", "Stock index prices", "more id"] {
+    for title in [
+        "Rows by id",
+        "The id list",
+        "Price Index Data",
+        "Run ID 42",
+        "more id",
+    ] {
         assert!(notes(&format!("{title}\n1 5 2"), "1 5 2").contains("skipped as a title"));
     }
 }
 
 #[test]
 fn a_first_column_of_names_is_told_to_be_called_id() {
+    assert!(!refusal("a = sort [5,1,3]").contains("call it"));
     for table in ["name,a,b,c\nAnn,1,5,2\nBo,4,4,4", "\"Ann Lee\";1;5;2"] {
         let said = refusal(table);
         assert!(

@@ -173,7 +173,7 @@ impl TerminalMatch {
         } else {
             writeln!(
                 out,
-                "The table of {length} numbers is too wide to show. Type why for its last step."
+                "The table of {length} numbers is too wide here. Type why for its last step."
             )?;
         }
         Ok(())

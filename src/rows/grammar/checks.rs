@@ -3,79 +3,87 @@
 use anyhow::{Result, bail, ensure};
 
 use super::item::{Item, Shape};
-use super::labels::late_label_among_spaces;
+use super::labels::{answer_column, late_label_among_spaces};
 use super::notes::{Notes, Topic};
-use super::text_lines::{cells, delimiter};
+use super::separators::SeparatorSet;
+use super::text_lines::{cells, is_rule, width};
 use crate::rows::lexer::cursor::LineCursor;
+use crate::rows::lexer::number::excerpt;
 use crate::rows::lexer::token::Kind;
 
 pub(super) const LATE_LABEL: &str = "an id or index column must come before the numbers";
 
+const IF_TITLE: &str = "if this line is only a title, start it with \"# \"";
+
 /// What the titles so far would mean if they are a table's header.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Header {
-    delimiter: Option<Kind>,
+    delimiters: SeparatorSet,
     /// The line and the count of cells of one that has a late label among spaces.
-    late_label: Option<(u64, usize)>,
+    pub(super) late_label: Option<(u64, usize)>,
 }
 
 impl Header {
-    /// The same after one more title, which is on line `number`.
-    pub(super) fn after(self, title: LineCursor<'_>, number: u64) -> Self {
-        let delimiter = delimiter(title);
-        let late_label = late_label_among_spaces(title).filter(|_| delimiter.is_none());
-        Self {
-            delimiter: delimiter.or(self.delimiter),
-            late_label: late_label.map(|width| (number, width)).or(self.late_label),
-        }
-    }
-
-    /// The same after a line of data. It fails if that is the first, and shows a late label.
-    pub(super) fn check_line(mut self, line: LineCursor<'_>) -> Result<Self> {
-        if let Some((number, width)) = self.late_label.take_if(|_| cells(line).next().is_some()) {
-            ensure!(
-                cells(line).take(width + 1).count() != width,
-                "line {number}: {LATE_LABEL}; if this line is only a title, start it with \"# \""
+    /// The same after one more title, which is on line `number`. It fails if that title announces a
+    /// column of answers.
+    pub(super) fn after(mut self, mut title: LineCursor<'_>, number: u64) -> Result<Self> {
+        if let Some(name) = answer_column(title) {
+            bail!(
+                "line {number}: the column \"{name}\" would be played as part of each row; remove that column, or {IF_TITLE}"
             );
+        }
+        if !is_rule(title) {
+            let cell_count = late_label_among_spaces(title).filter(|_| width(title) == 1);
+            self.late_label = cell_count.map(|count| (number, count));
+        }
+        // A sentence may have commas too, but it has several words between them.
+        let is_sentence = cells(title).count() > width(title);
+        title.eat_while(Kind::is_gap);
+        while !title.is_at_line_end() {
+            let kind = title.bump().kind;
+            if kind == Kind::Tab || kind.is_delimiter() && !is_sentence {
+                self.delimiters.insert(kind);
+            }
         }
         Ok(self)
     }
 
-    /// Refuses a table that has a row in one column and more numbers in another. Without a header,
-    /// such a line gets a note.
-    pub(super) fn check_separators(self, item: &Item, notes: &mut Notes) -> Result<()> {
+    /// Fails a row that has several numbers in one column of its table, and more in another. Without
+    /// a header, such a line gets a note.
+    pub(super) fn check_separators(self, item: &mut Item, notes: &mut Notes) {
         if !item.separators.is_mixed() || item.problem.is_some() {
-            return Ok(());
+            return;
         }
-        let is_divided = self
-            .delimiter
-            .is_some_and(|it| item.separators.contains(it));
-        if is_divided && item.shape == Shape::Plain {
-            bail!(
-                "line {}: one column holds several numbers, and another holds more, which would be played with them; keep only the column with the rows, and any id column",
-                item.line
-            );
+        if item.shape == Shape::Plain && item.separators.overlaps(self.delimiters) {
+            let problem = "one column holds several numbers, and another holds more, which would be played with them; keep only the column with the rows, and any id column";
+            return item.fail(item.line, problem);
         }
         let text = "its separators are mixed, and all its numbers are played as one row";
         notes.give(Topic::MixedSeparators, item.line, text);
-        Ok(())
     }
 }
 
-/// Notices a line such as `Totals: 10 20 30` among rows that have no names.
+/// Fails if the first row fits a header on line `number` that has a late label among `count` cells.
+pub(super) fn check_late_label((number, count): (u64, usize), row: LineCursor<'_>) -> Result<()> {
+    let is_spaced = || width(row) == 1 && !matches!(row.kind(), Kind::Open(_));
+    let fits = cells(row).take(count + 1).count() == count && is_spaced();
+    ensure!(!fits, "line {number}: {LATE_LABEL}; {IF_TITLE}");
+    Ok(())
+}
+
+/// Notices a line such as `Date: 2024 12 25` among rows that have no names.
 #[derive(Default)]
 pub(super) struct Names {
-    /// The first line of cells that has a name, and that name.
+    /// The first line that has a name, and that name.
     first: Option<(u64, String)>,
-    has_several: bool,
     has_bare_row: bool,
 }
 
 impl Names {
     pub(super) fn add_named(&mut self, line: u64, name: &str, notes: &mut Notes) {
-        self.has_several = self.first.is_some();
         self.first.get_or_insert_with(|| (line, name.into()));
         self.check(notes);
+        check_for_total(line, name, notes);
     }
 
     #[inline]
@@ -88,15 +96,26 @@ impl Names {
 
     fn check(&self, notes: &mut Notes) {
         if let Some((line, name)) = self.first.as_ref().filter(|_| self.has_bare_row) {
-            let lines = if self.has_several {
-                "some lines have"
-            } else {
-                "this line has"
-            };
-            let text = format_args!(
-                "only {lines} a name, {name}, and it is played like the rest; if it is not a row, start it with \"# \""
-            );
+            let text =
+                format_args!("this line has a name, {name}, and other rows have none; {IS_PLAYED}");
             notes.give(Topic::LoneName, *line, text);
         }
+    }
+}
+
+const IS_PLAYED: &str = "it is played like the rest, so if it is not a row, start it with \"# \"";
+
+/// Notes a row whose name or id says that it holds the totals of the others.
+pub(super) fn check_for_total(line: u64, name: &str, notes: &mut Notes) {
+    let word = name.trim_matches(|c: char| !c.is_alphanumeric());
+    if ["total", "totals", "sum"]
+        .iter()
+        .any(|it| word.eq_ignore_ascii_case(it))
+    {
+        notes.give(
+            Topic::LoneName,
+            line,
+            format_args!("this line is named {}; {IS_PLAYED}", excerpt(word)),
+        );
     }
 }

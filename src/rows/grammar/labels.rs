@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::row_start;
-use super::text_lines::{cells, is_title, is_word};
+use super::text_lines::{cells, is_title, is_word, width};
 use crate::rows::lexer::cursor::LineCursor;
 use crate::rows::lexer::token::{Kind, TextToken};
 
@@ -206,17 +206,38 @@ pub(super) fn late_label_among_spaces(line: LineCursor<'_>) -> Option<usize> {
     const PHRASE_WORDS: [&str; 8] = ["by", "of", "the", "an", "with", "without", "no", "per"];
     let is_label = |cell: TextToken<'_>| matches!(column(cell), Some(Column::Id | Column::Index));
     let played = || cells(line).skip_while(|&cell| is_label(cell));
-    let is_phrase =
-        |cell: TextToken<'_>| PHRASE_WORDS.contains(&cell.text().to_ascii_lowercase().as_str());
-    let has_capital = cells(line).next()?.bytes.first()?.is_ascii_uppercase();
-    let is_title = played().any(|cell| is_phrase(cell) || has_capital && cell.is("index"));
+    let is_phrase = |cell: TextToken<'_>| {
+        cell.kind.is_number() || PHRASE_WORDS.contains(&cell.text().to_ascii_lowercase().as_str())
+    };
+    let is_sentence = matches!(
+        cells(line).next()?.bytes,
+        [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', ..]
+    );
+    let is_title =
+        played().any(|cell| is_phrase(cell) || is_sentence && column(cell) == Some(Column::Index));
     (played().any(is_label) && !is_title).then(|| cells(line).count())
+}
+
+/// The name of a header's column of expected answers, if it has one after the numbers.
+pub(super) fn answer_column(line: LineCursor<'_>) -> Option<String> {
+    const ROWS: [&str; 5] = ["row", "nums", "piles", "coins", "arr"];
+    const ANSWERS: [&str; 4] = ["expected", "answer", "best", "winner"];
+    let played = cells(line).filter(|&cell| column(cell).is_none());
+    let mut names = played.map(|cell| cell.text().to_ascii_lowercase());
+    let (first, last) = (names.next()?, names.last()?);
+    // Among spaces, a longer line may be a sentence.
+    let count = cells(line).filter(|&cell| column(cell).is_none()).count();
+    let is_header =
+        cells(line).count() == width(line) || count == 2 && ROWS.contains(&first.as_str());
+    (is_header && ANSWERS.contains(&last.as_str())).then_some(last)
 }
 
 /// Whether a line is a name and then a row, with a delimiter between them.
 pub(super) fn starts_with_name(mut line: LineCursor<'_>) -> bool {
     let first = field(&mut line, Division::Delimiters);
-    let is_name = is_word(first) && first.text().starts_with(char::is_alphabetic);
+    let is_name = is_word(first)
+        && first.text().starts_with(char::is_alphabetic)
+        && !first.text().contains(['[', '{', '(', '=']);
     is_name && line.bump().kind.is_delimiter() && row_start::is_plain(line)
 }
 

@@ -15,6 +15,7 @@ pub(super) enum Topic {
     IgnoredCode,
     MixedSeparators,
     LoneName,
+    LateLabel,
 }
 
 /// Gives each kind of note once, for the first line that calls for it.

@@ -21,7 +21,7 @@ pub(super) struct Opening {
 pub(super) enum Start {
     /// The row itself.
     Row,
-    /// A name such as `Totals:`, and then plain cells.
+    /// A name such as `Totals:`.
     Name(String),
     /// A word and a delimiter, as in a table whose first column has names.
     NameColumn,
@@ -76,6 +76,9 @@ impl Opening {
             ignored,
             start: match form {
                 Form::Cells => Start::Name(prefix::text_of(cursor)),
+                Form::Bracketed if cursor.since(0).trim_ascii_end().ends_with(b":") => {
+                    Start::Name(prefix::text_of(cursor))
+                }
                 _ if cursor.offset() == 0 => Start::Row,
                 _ => Start::Other,
             },

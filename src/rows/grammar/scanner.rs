@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::arrays::Arrays;
 use super::cells;
-use super::checks::{Header, LATE_LABEL, Names};
+use super::checks::{Header, LATE_LABEL, Names, check_for_total, check_late_label};
 use super::item::{Item, Shape};
 use super::labels::Labels;
 use super::notes::{Notes, Topic};
@@ -16,6 +16,7 @@ use super::section::{Section, TextLine};
 use crate::rows::formats::Note;
 use crate::rows::lexer::Lexer;
 use crate::rows::lexer::number;
+use crate::rows::lexer::token::Kind;
 
 /// How many lines in a row may be skipped as text.
 const MAX_SKIPPED_LINES: u64 = 10_000;
@@ -124,7 +125,7 @@ impl Scanner {
                 }
                 Shape::Empty => return Ok(Some(item)),
                 Shape::Plain | Shape::Bracketed => {
-                    self.header.check_separators(&item, &mut self.notes)?;
+                    self.header.check_separators(&mut item, &mut self.notes);
                     self.section = Section::Data;
                     self.last_length = item.numbers.len();
                     return Ok(Some(item));
@@ -186,7 +187,7 @@ impl Scanner {
         if !matches!(topic, Topic::Comment | Topic::Prose) {
             self.header = self
                 .lexer
-                .look_ahead(|title| self.header.after(title, line))?;
+                .look_ahead(|title| self.header.after(title, line))??;
         }
         let excerpt = self.lexer.look_ahead(|line| line.excerpt())?;
         let (what, remark) = match topic {
@@ -212,9 +213,15 @@ impl Scanner {
     }
 
     fn read_line(&mut self, item: &mut Item) -> Result<()> {
-        self.header = self
-            .lexer
-            .look_ahead(|line| self.header.check_line(line))??;
+        if let Some(header) = self.header.late_label
+            && self.lexer.peek_kind()? != Some(Kind::LineEnd)
+        {
+            self.header.late_label = None;
+            self.lexer
+                .look_ahead(|row| check_late_label(header, row))??;
+            let text = "its id or index is not taken as a column, so every number is played";
+            self.notes.give(Topic::LateLabel, header.0, text);
+        }
         let has_label = !self.labels.is_empty() && self.read_labels(item)?;
         let opening = self.lexer.look_ahead(Opening::of)?;
         self.lexer.advance(opening.prefix);
@@ -268,6 +275,9 @@ impl Scanner {
         self.labels.confirm();
         let labels = self.lexer.look_ahead(|line| self.labels.read(line))?;
         self.lexer.advance(labels.length);
+        if let Some(id) = &labels.id {
+            check_for_total(item.line, id, &mut self.notes);
+        }
         item.extras.id = labels.id.map(|id| Box::new(id.into()));
         Ok(labels.has_any)
     }

@@ -22,11 +22,17 @@ impl SeparatorSet {
         self.0.iter().filter(|&&is_used| is_used).count() > 1
     }
 
-    pub(super) fn contains(self, kind: Kind) -> bool {
-        Self::KINDS
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        self.0
             .into_iter()
-            .zip(self.0)
-            .any(|used| used == (kind, true))
+            .zip(other.0)
+            .any(|(ours, theirs)| ours && theirs)
+    }
+
+    pub(super) fn insert(&mut self, kind: Kind) {
+        if let Some(place) = Self::KINDS.iter().position(|&it| it == kind) {
+            self.0[place] = true;
+        }
     }
 
     /// Adds the first of those kinds that a gap has. The rest of the gap only pads it.

@@ -106,14 +106,6 @@ pub(super) fn width(mut line: LineCursor<'_>) -> usize {
     columns
 }
 
-/// The delimiter between a header's first two columns, if it has two.
-pub(super) fn delimiter(mut line: LineCursor<'_>) -> Option<Kind> {
-    line.eat_while(Kind::is_gap);
-    line.eat_while(|kind| !kind.is_delimiter());
-    let kind = line.bump().kind;
-    cells(line).next().map(|_| kind)
-}
-
 /// The cells of a line, whatever divides them.
 pub(super) fn cells(mut line: LineCursor<'_>) -> impl Iterator<Item = TextToken<'_>> {
     let divides = |kind: Kind| match kind {
