@@ -1,4 +1,4 @@
-//! Dialling a server, with the pauses between attempts that gRPC's `connection-backoff.md` asks for.
+//! Dialling a server, with the backoff that gRPC's `connection-backoff.md` asks for.
 //!
 //! tonic dials afresh for every call that finds no connection. Here, a call that comes during a
 //! pause fails at once instead, so any number of matches make one series of attempts.
@@ -39,7 +39,7 @@ pub(super) fn jittered(pause: Duration) -> Duration {
     pause.mul_f64(1.0 + JITTER * (2.0 * fastrand::f64() - 1.0))
 }
 
-/// Makes a client's connections, in one series of attempts. Clones share the series.
+/// Opens a client's connections, with backoff after a failure. Clones share the backoff.
 #[derive(Clone, Default)]
 pub(super) struct Dialer(Arc<Mutex<Backoff>>);
 
@@ -56,7 +56,7 @@ impl Dialer {
         self.0.lock().was_answered_in_text
     }
 
-    /// Ends the series, because the server has been heard from.
+    /// Resets the backoff, because the server has answered.
     pub(super) fn reset(&self) {
         *self.0.lock() = Backoff::default();
     }
@@ -70,7 +70,7 @@ async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
     connector.set_nodelay(true);
     let connected = connector.oneshot(address).await;
     let socket = connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?;
-    // The client resets the series when a call is answered, but it does not see the calls that are
+    // The client resets the backoff when a call is answered, but it does not see the calls that are
     // made through `Client::rpcs`. For those, the socket shows when the server has been reached.
     let mut until_heard = Some(dialer);
     let (start, mut total) = (Instant::now(), 0);

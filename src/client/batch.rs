@@ -9,10 +9,10 @@ use crate::game::History;
 use crate::proto::pb::predict_batch_response::Result as Outcome;
 use crate::proto::{self, pb};
 
-/// The answers to some questions, in order.
+/// The predictions for a list of positions, in order.
 pub(crate) struct Batch<'a> {
     client: &'a Client,
-    /// The questions that have not been answered.
+    /// The positions that have not been answered yet.
     questions: &'a [(&'a History, PredictOptions)],
     answers: Option<Streaming<pb::PredictBatchResponse>>,
 }
@@ -46,7 +46,7 @@ impl<'a> Batch<'a> {
             )),
             Ok(Some(Outcome::Error(error))) => Ok(Err(error.message)),
             Ok(None) => Err(Error::misreported("a row was left unanswered")),
-            // A row too large to be received ends its call, but the rows after it are sound.
+            // A row too large to be received ends its call. The later rows go on a new call.
             Err(status) if is_too_large(&status) => {
                 self.answers = None;
                 Ok(Err(status.message().into()))
@@ -55,7 +55,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Waits for the call's status, since leaving sooner would cancel it.
+    /// Waits for the call's status, since dropping the stream sooner would cancel the call.
     pub(crate) async fn close(self) {
         if let Some(mut answers) = self.answers {
             answers.message().await.ok();
@@ -67,7 +67,7 @@ fn is_too_large(status: &Status) -> bool {
     matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted)
 }
 
-/// A crowded server may have room for one prediction, though not for a batch's buffers.
+/// Uses Predict, since a loaded server may have memory for that but not for a batch's buffers.
 async fn predict_alone(
     client: &Client,
     game: &History,

@@ -25,8 +25,8 @@ use crate::proto::pb::game_service_client::GameServiceClient;
 /// How long to wait for a connection. It is also the time between pings, and the wait for each.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// h2 ends a connection whose unread small frames outweigh half of its window, at up to 256 bytes
-/// each. The default allows about 2,000 such frames, and a busy connection has one for every match.
+/// h2 counts each unread small frame as up to 256 bytes, and ends the connection if they exceed
+/// half of its window. The default allows about 2,000, and a busy connection has one per match.
 const CONNECTION_WINDOW: u32 = 32 << 20;
 
 /// How a client connects. Start from the default and change what you need.
@@ -61,7 +61,7 @@ impl Default for Settings {
     }
 }
 
-/// The number of a `ServingStatus`, which is the only field in the answer to a health check.
+/// The result of a health check: a `ServingStatus` as a number, or the call's error.
 pub(crate) type Health = Result<i32, Status>;
 
 /// A connection to a server, which is made again whenever it is lost. Clones share it.
@@ -134,14 +134,14 @@ impl Client {
 
     /// The generated client on this connection, which takes and returns protobuf messages.
     ///
-    /// With TLS, a connection that only this has used and that closes within a second counts as a
-    /// failed attempt, so the next one waits for the backoff.
+    /// With TLS, a connection counts as a failed attempt if it closes within a second and was used
+    /// only through this method. The next attempt then waits for the backoff.
     pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
         // A server with a raised row limit can send a longer line than tonic accepts by default.
         GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
     }
 
-    /// The same for this module's own calls, whose answers show that the connection is sound.
+    /// The same for this module's own calls. Each response also resets the reconnection backoff.
     pub(super) fn own_rpcs(
         &self,
     ) -> GameServiceClient<
@@ -169,8 +169,9 @@ impl fmt::Debug for Client {
     }
 }
 
-/// Makes one call, because only that shows whether the server has accepted the connection. Any status
-/// from the server will do. If it hangs up, that can overtake its reason, and `hint` stands in.
+/// Makes a health check, because only a call shows whether the server has accepted the connection.
+/// Any status from the server counts as success. If the connection closes before the server's
+/// reason arrives, the error gives `hint` instead.
 async fn probe(
     channel: InterceptedService<Channel, Authorization>,
     hint: &str,

@@ -1,4 +1,4 @@
-//! Why something that a client asked for failed.
+//! The client's errors.
 
 use std::error::Error as _;
 use std::fmt::Display;
@@ -7,7 +7,7 @@ use tonic::{Code, Status};
 
 use crate::net::diagnosis::{NOT_HTTP2, NOT_TLS, causes, diagnose};
 
-/// Why a connection or a call failed. Its message names the cause and, where it can, the cure.
+/// Why a connection or a call failed. Its message gives the cause and, if it is known, the fix.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -17,7 +17,7 @@ pub enum Error {
     /// The connection or the stream was lost, and a match could not be resumed in time.
     #[error("{}", describe(.0))]
     Lost(Status),
-    /// The server refused the call, and would do so again.
+    /// The server refused the call. Unless it was short of memory, it would do so again.
     #[error("{}", describe(.0))]
     Refused(Status),
     /// The server's answer does not follow the rules of the game.

@@ -72,8 +72,8 @@ impl MatchCall {
             )));
         }
         if response.result.is_some() {
-            // The same proxies hold the final status back, and leaving before it would cancel the
-            // call.
+            // Some proxies hold the final status until our side is closed. Dropping the stream
+            // before the status arrives would cancel the call.
             self.requests.sender = None;
             self.responses.message().await.ok();
         }
@@ -84,7 +84,7 @@ impl MatchCall {
 /// Our side of the call.
 #[derive(Debug)]
 struct Requests {
-    /// It is absent once our side has been closed.
+    /// `None` once our side has been closed.
     sender: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
     /// How many empty requests have been sent since the last start or move.
     prompts: usize,

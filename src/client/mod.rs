@@ -1,4 +1,4 @@
-//! Predicting, reviewing and playing on a server, in the same types as without one.
+//! Predicting, reviewing and playing on a server, with the same types as the local engine.
 //!
 //! A [`Match`] resumes by itself if its stream is lost, so a bot needs no code for that.
 //!
@@ -14,9 +14,9 @@
 //! # Ok(()) }
 //! ```
 //!
-//! Play with [`Client::start`], [`Match::take`] and [`Match::summary`]. Each has a twin that uses
-//! protobuf messages instead: [`Client::start_match`], [`Match::play`] and [`Match::result`]. You need
-//! those only for hints, or for a row that the server deals.
+//! Play with [`Client::start`], [`Match::take`] and [`Match::summary`]. Each has a variant that
+//! uses protobuf messages instead: [`Client::start_match`], [`Match::play`] and [`Match::result`].
+//! You need those only for hints, or for a row that the server deals.
 
 mod analysis;
 mod backoff;

@@ -1,4 +1,4 @@
-//! A match on a server, which outlives its streams.
+//! A match on a server, which resumes on a new stream if its stream is lost.
 
 use tonic::Status;
 
@@ -18,7 +18,7 @@ use crate::proto::{self, BadField, pb};
 #[derive(Debug)]
 pub struct Match {
     client: Client,
-    /// It is absent after a failure, and the next move then opens another.
+    /// The open call. It is `None` after a failure, and the next move then opens another.
     call: Option<MatchCall>,
     /// The request that started the match, with its seed.
     start: pb::StartMatch,
@@ -28,7 +28,7 @@ pub struct Match {
 
 impl Client {
     /// Starts or resumes a match, as [`Session::start`](crate::Session::start) does without a
-    /// server. It returns the engine's move too, if the turn was its own.
+    /// server. It returns the engine's move too, if it was the engine's turn.
     pub async fn start(&self, setup: Setup) -> Result<(Match, Option<Move>), Error> {
         let (game, first) = self.start_match(setup).await?;
         match moves_of(first)?[..] {
@@ -98,7 +98,7 @@ impl Match {
         Ok(response)
     }
 
-    /// Where the match stands.
+    /// The current position.
     pub fn position(&self) -> &Position {
         self.history.position()
     }

@@ -14,7 +14,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 impl Client {
-    /// Returns `first` unless that lost its stream. If it did, this tries `again` for a time.
+    /// Returns `first` unless it is [`Error::Lost`]. Then it retries `again` for up to
+    /// `resume_for`.
     pub(super) async fn retry<T, F>(
         &self,
         first: Result<T, Error>,
@@ -35,7 +36,7 @@ impl Client {
                 pause = LONGEST_PAUSE.min(2 * pause);
                 last = match again().await {
                     Err(error @ Error::Lost(_)) => error,
-                    // The room that the match had may soon be free again.
+                    // The memory that the lost stream held on the server may soon be free again.
                     Err(Error::Refused(status)) if status.code() == Code::ResourceExhausted => {
                         Error::Refused(status)
                     }
@@ -43,7 +44,7 @@ impl Client {
                 };
             }
         };
-        // The box keeps a match that is going well from carrying the room for this.
+        // The box keeps this future small for calls that need no retry.
         let result = timeout(self.resume_for, Box::pin(tries)).await;
         result.unwrap_or(Err(last))
     }

@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::iter;
 
-/// Words of a library's message, and the cause and cure that they stand for.
+/// A substring of a library's error message, and the advice to show for it.
 const KNOWN: [(&str, &str); 15] = [
     (
         "CaUsedAsEndEntity",
@@ -70,14 +70,14 @@ pub(crate) const NOT_HTTP2: &str = "the port did not answer as a gRPC server doe
 pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by a \
     CA that the other side trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`";
 
-/// The cause and cure of an error, if it is a mistake of set-up that we know.
+/// The cause of an error and how to fix it, if it is a known configuration mistake.
 pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<&'static str> {
     let text = causes(error);
     let known = KNOWN.iter().find(|(words, _)| text.contains(words));
     known.map(|(_, diagnosis)| *diagnosis)
 }
 
-/// Says so if some PEM text holds an encrypted key, in PKCS #8 or in the traditional format.
+/// Returns advice if PEM text holds an encrypted key, in PKCS #8 or in the traditional format.
 #[cfg(feature = "server")]
 pub(crate) fn diagnose_key(pem: &str) -> Option<&'static str> {
     let marks = ["BEGIN ENCRYPTED PRIVATE KEY", "Proc-Type: 4,ENCRYPTED"];
@@ -88,7 +88,7 @@ pub(crate) fn diagnose_key(pem: &str) -> Option<&'static str> {
         .then_some(advice)
 }
 
-/// An error's diagnosis, or else its own words.
+/// An error's diagnosis, or else its message and causes.
 pub(crate) fn explain(error: &(dyn Error + 'static)) -> String {
     diagnose(error).map_or_else(|| causes(error), Into::into)
 }

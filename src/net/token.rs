@@ -5,7 +5,7 @@ use std::fmt;
 #[cfg(feature = "server")]
 use ring::digest::{SHA256, digest};
 
-/// A secret that clients send as `authorization: Bearer <token>`. It never prints.
+/// A secret that clients send as `authorization: Bearer <token>`. Its `Debug` output hides it.
 #[derive(Clone)]
 pub struct Token(String);
 
@@ -16,7 +16,7 @@ pub struct Token(String);
 pub struct BadToken;
 
 impl Token {
-    /// Takes `text`, less any space or line break around it, as the token.
+    /// Makes a token from `text`, with the surrounding whitespace trimmed.
     pub fn new(text: &str) -> Result<Self, BadToken> {
         let word = text.trim();
         if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_graphic()) {

@@ -1,7 +1,7 @@
 //! A prediction as a `PredictResponse` in JSON.
 //!
 //! The generated mapping takes twice as long as all the rest of a short row's work, so this writes
-//! the same text directly. A test holds the two together.
+//! the same text directly. A test checks that the two agree.
 
 use super::pb;
 use crate::analysis::{MoveValue, Prediction};

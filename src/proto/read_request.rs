@@ -24,7 +24,7 @@ pub(crate) fn read_options(request: &pb::PredictRequest) -> Result<PredictOption
     })
 }
 
-/// The terms of a match. `seed` is the start's own, or the one picked for it.
+/// Reads a match's setup. `seed` is the request's seed, or the server's choice if it has none.
 pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadField> {
     let client_seat = match read_enum("client_seat", start.client_seat)? {
         pb::Player::Unspecified | pb::Player::First => Player::First,

@@ -1,4 +1,4 @@
-//! The values inside messages, which both a client and a server have a use for.
+//! Conversions of the values inside messages, which both the client and the server use.
 
 use std::fmt::Display;
 

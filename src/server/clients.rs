@@ -1,4 +1,4 @@
-//! The clients that have names: those of tokens, and those of certificates.
+//! Named clients, which are identified by a token or by a certificate.
 
 use std::collections::HashMap;
 use std::mem;
@@ -12,12 +12,12 @@ use super::limits::{ClientAccount, Resources};
 use super::named_tokens::NamedTokens;
 use crate::net::{Token, TokenDigest};
 
-/// The server's register of named clients.
+/// The registry of named clients.
 #[derive(Debug)]
 pub(super) struct Clients {
     pub(super) resources: Arc<Resources>,
     tokens: RwLock<Tokens>,
-    /// The certificates of the connections that are open.
+    /// The clients of the open connections, by DER certificate.
     by_certificate: Mutex<HashMap<Vec<u8>, Weak<ClientAccount>>>,
 }
 
@@ -32,7 +32,7 @@ struct Tokens {
 pub(super) struct UnknownToken;
 
 impl Clients {
-    /// A register with no tokens, which lets every call in.
+    /// Creates a registry with no tokens, which accepts every call.
     pub(super) fn new(resources: Arc<Resources>) -> Self {
         Self {
             resources,
@@ -41,7 +41,7 @@ impl Clients {
         }
     }
 
-    /// Replaces all the tokens. A name that stays is still the same client, with what it holds.
+    /// Replaces all the tokens. A name that is still listed keeps its account and reservations.
     pub(super) fn set_tokens(&self, shared: Option<Token>, named: NamedTokens) {
         let mut tokens = self.tokens.write();
         let mut old = mem::take(&mut *tokens).by_name;

@@ -1,6 +1,6 @@
-//! What a call is for, as logs and metrics name it.
+//! The `method` label of logs and metrics.
 
-/// A caller chooses the path, so the path itself is never a label.
+/// The RPC that a call is for. The raw path is never a label, because a caller can choose it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Endpoint {
     Predict,

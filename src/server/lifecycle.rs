@@ -1,4 +1,4 @@
-//! The server apart from its ports: putting it together, serving, and shutting down.
+//! Building, running and shutting down the server, whatever the source of its sockets.
 
 use std::error::Error;
 use std::net::SocketAddr;
@@ -18,7 +18,7 @@ use super::routes::routes;
 use super::settings::Settings;
 use super::transport::{Routes, Socket, Transport};
 
-/// How long connections get to take in a GOAWAY, and later to send their last statuses.
+/// How long clients get to receive GOAWAY, and later to receive their last statuses.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// Everything that it takes to serve sockets, wherever they come from.
@@ -62,7 +62,7 @@ impl Core {
         sockets: impl Stream<Item = (S, SocketAddr)>,
         shutdown: impl Future<Output = ()>,
     ) {
-        // Whatever is still in this set at the end is aborted with it.
+        // Any connection that is still in this set is aborted when the function returns.
         let mut connections = JoinSet::new();
         // `sockets` is dropped here, which closes the port. So a client that is sent GOAWAY below
         // cannot come back.

@@ -1,4 +1,4 @@
-//! What the server counts. No label is text that a caller can choose.
+//! The server's Prometheus metrics. No label is text that a caller can choose.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -57,7 +57,7 @@ pub(crate) struct Metrics {
     ended_matches: IntCounterVec,
 }
 
-/// Where one kind of call is counted.
+/// The counter and the histogram for one method and status.
 #[derive(Debug)]
 struct CallSeries {
     count: IntCounter,

@@ -105,8 +105,8 @@ impl Server {
         })
     }
 
-    /// Replaces the game and its layers with another service. The benchmarks use this to measure the
-    /// transport alone, and it is not part of the library's API.
+    /// Replaces the game and its layers with another service. The benchmarks use this to measure
+    /// the transport alone, and it is not part of the library's API.
     #[doc(hidden)]
     pub fn with_only(mut self, service: impl bridge::TonicService) -> Self {
         self.core.routes = Routes::new(layers::admit(CALL_BYTES, bridge::bridge(service)));
@@ -151,7 +151,7 @@ impl fmt::Debug for Server {
     }
 }
 
-/// Looks at the certificate once a day. It never returns.
+/// Checks the certificate's expiry once a day. It never returns.
 async fn watch_expiry(transport: &Transport) {
     loop {
         sleep(Duration::from_hours(24)).await;

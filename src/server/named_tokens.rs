@@ -1,4 +1,4 @@
-//! The text that gives tokens their names.
+//! Parsing a list of client names and their tokens.
 
 use std::collections::HashMap;
 use std::str::FromStr;
@@ -8,7 +8,7 @@ use crate::net::Token;
 const MAX_NAME_LENGTH: usize = 64;
 
 /// Bearer tokens, each with the name of its client. Calls under one name share one client's memory
-/// and turns, however many connections they come on.
+/// and CPU time, however many connections they come on.
 ///
 /// It is parsed from text with a name and a token on each line. A name may have several tokens.
 ///

@@ -1,7 +1,8 @@
 //! gRPC's standard reflection service.
 //!
 //! tonic's version reads a stream in a task of its own, which outlives the call and turns any error
-//! into OK. So the call keeps its stream, and puts each request to tonic's version separately.
+//! into OK. So this module reads the stream itself, and passes each request to tonic's version as a
+//! separate call.
 
 use std::future;
 use std::sync::Arc;

@@ -21,7 +21,7 @@ use super::rpc::GameRpcs;
 use super::rpc::Health;
 use super::transport::{Handler, Request, Transport};
 
-/// Everything above the transport. A call passes through each list of layers from top to bottom.
+/// Builds the router and its layers. A call passes through each list of layers from top to bottom.
 pub(super) fn routes(
     transport: &Transport,
     game_calls: &TaskTracker,

@@ -17,8 +17,8 @@ pub struct Settings {
     pub metrics_listen: Option<SocketAddr>,
     /// The most numbers in a row. By default 1,000,000.
     pub max_row_length: usize,
-    /// What connections and calls may be charged. The process may use 1.5 times this, plus 32 MiB.
-    /// By default 1 GiB.
+    /// The memory limit for all connections and calls, in bytes. The process may use 1.5 times
+    /// this, plus 32 MiB. By default 1 GiB.
     pub memory_budget: usize,
     /// How long a call may go without an accepted request. By default 10 minutes.
     pub idle_timeout: Duration,
@@ -28,7 +28,7 @@ pub struct Settings {
     pub tls: Option<Tls>,
     /// A bearer token for clients to share. By default none.
     ///
-    /// If this or `clients` holds a token, every call but health's must carry one of them.
+    /// If this or `clients` holds a token, every call must carry one, except a health call.
     pub token: Option<Token>,
     /// Bearer tokens that each name a client. By default none.
     pub clients: NamedTokens,

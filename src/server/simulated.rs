@@ -14,12 +14,12 @@ use super::transport::Socket;
 /// A whole server that has no port and starts no thread.
 pub struct Simulated(Core);
 
-/// What a server holds at one moment.
+/// A snapshot of the server's resource use.
 #[derive(Debug, Default, Eq, PartialEq)]
 pub struct Gauges {
     /// The part of the budget in use.
     pub charged_bytes: usize,
-    /// Jobs that hold a core, in either lane.
+    /// Jobs that are running on the pool, short or long.
     pub running_jobs: usize,
     /// Connections that are open.
     pub open_connections: i64,
@@ -28,7 +28,8 @@ pub struct Gauges {
 }
 
 impl Simulated {
-    /// On tokio's clock, each job that is not tiny takes `slowdown` times its estimate, on one of `cores`.
+    /// Simulates a pool of `cores`. Each job on it sleeps on tokio's clock for `slowdown` times its
+    /// estimated duration.
     pub fn new(
         settings: Settings,
         cores: usize,
@@ -57,7 +58,7 @@ impl Simulated {
         clients.iter().map(|client| client.held()).sum()
     }
 
-    /// All that it holds now.
+    /// The current resource use.
     pub fn gauges(&self) -> Gauges {
         let transport = &self.0.transport;
         Gauges {

@@ -28,7 +28,7 @@ impl From<OverBudget> for Status {
     }
 }
 
-/// The client has sent further ahead than there is memory for.
+/// The client has sent more unread requests than there is memory to buffer.
 pub(crate) fn unread_input(over: OverBudget) -> Status {
     let cause = "the client is sending ahead of the responses that it reads, and its requests need";
     exhausted(cause, over)

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use futures_util::FutureExt;
 use tokio::time::{Instant, Sleep, sleep_until};
 
-/// It allocates only once it has to wait, which most unary calls never do.
+/// A reusable timer. It allocates only when it first has to wait, which most unary calls never do.
 #[derive(Default)]
 pub(super) struct Timer(Option<Pin<Box<Sleep>>>);
 

@@ -1,7 +1,7 @@
 //! Compressed messages.
 //!
-//! tonic's own gzip would inflate a whole message before anything could charge for it, and would
-//! hold an async worker for as long as that took. Here the work goes in steps.
+//! tonic's own gzip would inflate a whole message before its memory could be reserved, and would
+//! block an async worker meanwhile. This module works in steps, and yields between them.
 
 use std::io::{self, Read, Write};
 
@@ -21,15 +21,15 @@ pub(super) const HEADER_BYTES: usize = 5;
 /// How much is inflated or compressed before other tasks get a turn.
 const STEP_BYTES: usize = 16 << 10;
 
-/// A message up to this size is small. It needs no more memory to inflate than every call has, so
-/// a move is never refused. It is sent as it is, since gzip would save little or make it longer.
+/// A message up to this size is inflated with no extra reservation, so a move is never refused. A
+/// response this small is sent uncompressed, since gzip would save little or make it longer.
 const SMALL_BYTES: usize = 256;
 
 /// The working memory of gzip itself.
 const INFLATER_BYTES: usize = 48 << 10;
 const COMPRESSOR_BYTES: usize = 384 << 10;
 
-/// Turns a compressed message into a plain one, both with their headers, and charges as it grows.
+/// Decompresses a message, and reserves memory as it grows. Input and output both have a header.
 pub(super) async fn inflate(compressed: Vec<u8>, call: &Call) -> Result<Vec<u8>, Status> {
     let limit = call.limits().max_message_bytes();
     let mut inflater = MultiGzDecoder::new(&compressed[HEADER_BYTES..]);
@@ -54,7 +54,7 @@ pub(super) async fn inflate(compressed: Vec<u8>, call: &Call) -> Result<Vec<u8>,
     }
 }
 
-/// Compresses those of some whole messages that are worth it, if there is memory to do so.
+/// Compresses each message that is larger than [`SMALL_BYTES`], if there is memory to do so.
 pub(super) async fn compress_each(messages: Bytes, call: &Call) -> io::Result<Bytes> {
     if messages.len() <= SMALL_BYTES {
         return Ok(messages);

@@ -1,4 +1,4 @@
-//! The last step of a call: between a stream and one of tonic's generated services.
+//! The adapter between an HTTP/2 stream and one of tonic's generated services.
 
 mod gzip;
 mod requests;
@@ -64,11 +64,11 @@ pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, A
     })
 }
 
-/// Any part of a request's head would keep all its metadata alive, and that is not charged. So tonic
-/// gets only a copy of the path.
+/// Copies the path for tonic. The original shares a buffer with the request's headers, so it would
+/// keep them in memory without a charge to the budget.
 fn copy_path(uri: &Uri) -> Uri {
     match uri.path() {
-        // Predict is so short that parsing its path again would show.
+        // Predict is so fast that parsing its path again would slow it measurably.
         Endpoint::PREDICT_PATH => {
             const { PathAndQuery::from_static(Endpoint::PREDICT_PATH) }.into()
         }
@@ -82,7 +82,7 @@ fn accepts_gzip(headers: &HeaderMap) -> bool {
     names.any(|name| name.trim_ascii() == b"gzip")
 }
 
-/// Sends tonic's response, all but its status, which it returns.
+/// Sends the headers and messages of tonic's response, and returns its status.
 async fn send_response(
     response: impl Future<Output = Result<Response<Body>, Infallible>>,
     stream: &Stream,

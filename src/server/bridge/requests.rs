@@ -93,7 +93,7 @@ impl Reader {
             }
         };
         let limits = self.call.limits();
-        // A flood of rejected moves may never leave the timer a turn.
+        // If rejected moves keep arriving, the timer is never polled, so check the deadline here.
         if self.has_read && self.call.idle_deadline() <= Instant::now() {
             return Err(status::idle(limits.idle_timeout));
         }
@@ -133,7 +133,7 @@ impl Reader {
         .await
     }
 
-    /// Waits for more of a message. It may take any time in all, as long as it keeps coming.
+    /// Waits for more of a message. Each pause has a time limit, but the whole message has none.
     async fn read_more(&mut self, piece: &mut Vec<u8>, most: usize) -> Result<usize, Status> {
         let mut waiting_since = None;
         poll_fn(|cx| {
@@ -144,7 +144,7 @@ impl Reader {
                 return Poll::Ready(result);
             }
             let start = *waiting_since.get_or_insert_with(Instant::now);
-            // The client may be waiting for window that is stuck behind other calls' replies.
+            // The client may be waiting for a window update that is queued behind other replies.
             let quiet_since = self
                 .stream
                 .last_congested()

@@ -48,7 +48,7 @@ const INITIAL_BUFFER_BYTES: usize = 256;
 /// How many bytes of a stream's replies are gathered to be sent together, if that many are ready.
 pub(crate) const REPLY_GROUP_BYTES: usize = 32 << 10;
 
-/// The same for a match, whose replies must fit the memory that every call has.
+/// The same for a match, whose replies must fit in a call's fixed reservation.
 const MATCH_GROUP_BYTES: usize = 768;
 
 impl<Out: Send + 'static, In: Send + 'static> Codec for PassThrough<Encoded<Out>, Encoded<In>> {

@@ -16,5 +16,5 @@ pub(crate) mod stubs {
     tonic::include_proto!("server/game.v1");
 }
 
-/// The contract with its comments, for reflection.
+/// The encoded file descriptor set of `game.proto`, with its comments, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");

@@ -1,4 +1,4 @@
-//! Decoding a request, with a faster way than prost's for its row.
+//! Decoding a request, with a faster decoder than prost's for its row.
 
 use multiversion::multiversion;
 
@@ -30,8 +30,8 @@ impl<T: CarriesRow> Encoded<T> {
 
 /// Appends a packed list of `sint64`.
 ///
-/// It first finds where the numbers end in 64 bytes. The processor can then decode several at once,
-/// since none has to wait for the length of the one before it.
+/// For each block of 64 bytes, it first finds where the varints end. The processor can then decode
+/// several at once, since none has to wait for the length of the one before it.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn unpack(mut bytes: &[u8], nums: &mut Vec<i64>) -> Result<(), Malformed> {
     let signed = |zigzag: u64| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64);

@@ -46,7 +46,7 @@ pub(crate) fn read_turn(
     }
 }
 
-/// The id of a batch's row, for when the rest of it is refused.
+/// Decodes only the id of a batch request, for the response when its row is refused.
 pub(crate) fn batch_id(request: &Encoded<pb::PredictBatchRequest>) -> String {
     #[derive(Message)]
     struct Id {

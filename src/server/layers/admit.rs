@@ -13,7 +13,7 @@ use crate::server::transport::{Handler, Request};
 /// A request whose call has been charged for.
 type Admitted = (Request, Arc<Call>);
 
-/// Charges each call's first `bytes` to its client, or refuses it.
+/// Reserves `bytes` for each call from its client's account, or refuses the call.
 pub(crate) fn admit(bytes: usize, mut inner: impl Handler<Admitted>) -> impl Handler {
     service_fn(
         move |request: Request| match Call::new(&request.client, bytes) {

@@ -1,4 +1,4 @@
-//! Finding out whose call it is, and refusing it if its token is wrong.
+//! Identifying a call's client, and refusing the call if its token is wrong.
 
 use std::sync::Arc;
 

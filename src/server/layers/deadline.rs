@@ -13,8 +13,8 @@ use crate::server::transport::{Handler, Request};
 
 static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
 
-/// Most clients cancel at their deadline, and their clocks start before ours. So a cancel that
-/// comes this close to the deadline, plus a hundredth for rounding, is put down to it.
+/// Most clients cancel at their deadline, and their timers start before ours. So a cancel within
+/// this time of the deadline, plus 1% of the timeout for rounding, counts as DEADLINE_EXCEEDED.
 const CANCEL_SLACK: Duration = Duration::from_millis(20);
 
 /// Ends each call when its `grpc-timeout` is over, which also drops any job that it has queued.

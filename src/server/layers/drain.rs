@@ -25,8 +25,8 @@ pub(crate) fn end_at_shutdown(mut inner: impl Handler) -> impl Handler {
     })
 }
 
-/// Ends each call with UNAVAILABLE once `calls_drained` is cancelled. It is for the streams of health
-/// and reflection, which a shutdown does not wait for.
+/// Ends each call with UNAVAILABLE once `calls_drained` is cancelled. It is for the streams of
+/// health and reflection, which a shutdown does not wait for.
 pub(crate) fn end_after_drain(
     calls_drained: CancellationToken,
     mut inner: impl Handler,

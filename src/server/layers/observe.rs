@@ -12,15 +12,15 @@ use crate::server::metrics::Metrics;
 use crate::server::transport::{Handler, Reply, Request};
 use crate::server::warnings;
 
-/// Runs each call in a span that says whose it is, and records how it ends.
+/// Runs each call in a span that names its client, and records how it ends.
 pub(crate) fn observe(metrics: Arc<Metrics>, mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| -> Reply {
         let endpoint = Endpoint::of(request.head.uri.path());
         let method = endpoint.label();
         let client = Arc::clone(&request.client);
         let peer = request.peer.address;
-        // A span costs a fifth of a short call if it is recorded. Only a match logs at the usual
-        // level, so the spans of other calls are recorded when the level is debug.
+        // Recording a span takes a fifth of a short call's time. Only a match logs at the info
+        // level, so the spans of other calls are at the debug level.
         let span = match endpoint {
             Endpoint::PlayMatch => info_span!("call", method, client = client.name, %peer),
             _ => debug_span!("call", method, client = client.name, %peer),

@@ -1,4 +1,4 @@
-//! Keeping a panic to the call that met it.
+//! Catching a panic, so that it ends only its own call.
 
 use std::panic::AssertUnwindSafe;
 

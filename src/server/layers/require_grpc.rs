@@ -1,4 +1,4 @@
-//! Turning away requests that are not gRPC.
+//! Rejecting requests that are not gRPC.
 
 use futures_util::{FutureExt, future};
 use http::header::CONTENT_TYPE;
@@ -8,7 +8,7 @@ use tower::service_fn;
 use crate::server::status;
 use crate::server::transport::{Handler, Request};
 
-/// Answers any other request with an HTTP error, since an HTTP client would take 200 for success.
+/// Answers a non-gRPC request with an HTTP error, since an HTTP client would take 200 for success.
 pub(crate) fn require_grpc(mut inner: impl Handler) -> impl Handler {
     service_fn(move |request: Request| {
         let (http_status, refusal) = if request.head.method != Method::POST {
@@ -28,8 +28,8 @@ pub(crate) fn require_grpc(mut inner: impl Handler) -> impl Handler {
     })
 }
 
-/// Whether a content type is gRPC's, and not its JSON form. Other suffixes pass, because grpc-go puts
-/// the name of any custom codec there, even if it writes protobuf.
+/// Whether a content type is gRPC's, and not its JSON form. Other suffixes pass, because grpc-go
+/// puts the name of any custom codec there, even if it writes protobuf.
 fn is_protobuf(content_type: &HeaderValue) -> bool {
     let media_type = content_type.as_bytes().split(|&byte| byte == b';').next();
     match media_type.and_then(|it| it.trim_ascii().strip_prefix(b"application/grpc")) {

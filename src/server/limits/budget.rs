@@ -21,16 +21,16 @@ const GUARANTEED_BYTES: usize = 2 * HEALTH_CALL_BYTES;
 pub(crate) struct Budget {
     total: usize,
     used: AtomicUsize,
-    /// The part of `used` that idle connections hold. It takes no room from calls.
+    /// The part of `used` that idle connections hold. It does not count against calls.
     idle: AtomicUsize,
     /// The most that has been in use since [`Self::reset_peak`].
     peak: AtomicUsize,
-    /// The fall that [`Self::fallen_by`] is waiting for.
+    /// The decrease in use that [`Self::fallen_by`] is waiting for, in bytes.
     awaited_fall: AtomicUsize,
     has_fallen: Notify,
 }
 
-/// What memory is wanted for, which decides how much of the budget is open to it.
+/// What memory is wanted for, which decides how much of the budget it may use.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Class {
     /// Health checks, which must work even when the budget is spent.
@@ -79,8 +79,8 @@ impl Budget {
         self.used() > self.total - self.total / RESERVE_DIVISOR
     }
 
-    /// Whether connections, which cannot be refused, have grown to use up most of the margin that
-    /// the process has beyond its budget.
+    /// Whether use is more than 24 MiB over the budget, which is most of the process's margin. This
+    /// can happen because a connection's memory is never refused.
     pub(crate) fn is_far_exceeded(&self) -> bool {
         self.used() > self.total.saturating_add(24 << 20)
     }
@@ -93,7 +93,7 @@ impl Budget {
 
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once.
     pub(super) fn take(&self, class: Class, held: usize, wanted: usize) -> Result<(), OverBudget> {
-        // The allowance for one connection lets even the smallest budget serve a call.
+        // One connection is allowed on top of the ceiling, so the smallest budget can serve a call.
         let ceiling = self.ceiling(class, held.saturating_add(wanted));
         let idle = self.idle.load(Relaxed);
         let ceiling = ceiling.saturating_add(CONNECTION_BYTES + idle);
@@ -114,7 +114,7 @@ impl Budget {
         self.used.fetch_add(bytes, Relaxed);
     }
 
-    /// Notes that `bytes` which are in use now belong to an idle connection.
+    /// Records that `bytes`, which are already charged, now belong to an idle connection.
     pub(crate) fn add_idle(&self, bytes: usize) {
         self.idle.fetch_add(bytes, Relaxed);
     }
@@ -151,7 +151,7 @@ impl Budget {
         self.peak.store(0, Relaxed);
     }
 
-    /// How full the budget may become on behalf of a client that would then have `held`.
+    /// The most that all clients may use, for a request that would leave its client with `held`.
     fn ceiling(&self, class: Class, held: usize) -> usize {
         let reserve = self.total / RESERVE_DIVISOR;
         let holds_little = held <= reserve / CLIENTS_IN_RESERVE;

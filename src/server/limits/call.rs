@@ -15,19 +15,19 @@ use super::client::{ClientAccount, Limits, Reservation};
 use super::cost::{Cost, INCLUDED_BYTES};
 use super::pool;
 
-/// How long a call may work in its connection's task before it lets the others run.
+/// How long a call may work in its connection's task before it yields.
 const TIME_SLICE_NANOS: usize = 200_000;
 
 /// About what it takes to read a request and write its response, apart from the job.
 const MESSAGE_NANOS: usize = 1000;
 
-/// One admitted call. Its stream, its handler, its jobs and its unsent replies each hold it, so its
-/// memory stays counted until the last of them is gone.
+/// One admitted call. Its stream, handler, jobs and unsent replies each keep a reference to it, so
+/// its memory stays reserved until the last of them is dropped.
 ///
 /// Each reservation stays at its largest size, as the buffers behind it do.
 #[derive(Debug)]
 pub(crate) struct Call {
-    /// The call itself, and its replies on their way out.
+    /// The call's fixed overhead, and its unsent replies.
     base: Reservation,
     /// Input that has arrived and has not been read.
     input: Reservation,
@@ -35,10 +35,10 @@ pub(crate) struct Call {
     lost_input: OnceLock<OverBudget>,
     /// The request message that is being read.
     message: Reservation,
-    /// Its jobs, and what they leave behind, such as a match.
+    /// Its jobs, and the results that outlive them, such as a match.
     work: Reservation,
     last_progress: Mutex<Instant>,
-    /// How long it has worked in its connection's task since it last gave way, by estimate.
+    /// The estimated time that it has worked in its connection's task since it last yielded.
     inline_nanos: AtomicUsize,
 }
 
@@ -64,8 +64,8 @@ impl Call {
         self.client().resources.limits
     }
 
-    /// Makes room for `bytes` of unread input. It fails once any input has been lost, so that a match
-    /// whose moves were among that is refused at its start.
+    /// Reserves `bytes` for unread input. It fails once any input has been discarded, so a match
+    /// that has lost moves is refused at its start.
     pub(crate) fn reserve_input(&self, bytes: usize) -> Result<(), OverBudget> {
         match self.lost_input.get() {
             Some(&over) => Err(over),
@@ -73,30 +73,30 @@ impl Call {
         }
     }
 
-    /// Gives back the room for unread input, once that has been thrown away for want of more.
+    /// Records that unread input was discarded for lack of memory, and releases its reservation.
     pub(crate) fn lose_input(&self, over: OverBudget) {
         self.lost_input.set(over).ok();
         self.input.release();
     }
 
-    /// Makes room for a request message of `size` bytes. tonic's buffer may double to hold it.
+    /// Reserves memory for a request message of `size` bytes. tonic's buffer may double to hold it.
     pub(crate) fn reserve_message(&self, size: usize) -> Result<(), OverBudget> {
         let bytes = size.saturating_mul(2);
         self.message.grow_to(bytes.saturating_sub(INCLUDED_BYTES))
     }
 
-    /// Makes room for a stream whose replies are sent in large groups.
+    /// Reserves memory for a stream whose replies are sent in large groups.
     pub(crate) fn reserve_grouped_replies(&self) -> Result<(), OverBudget> {
         self.base.grow_to(Cost::GROUPED_CALL_BYTES)
     }
 
-    /// Makes room for a job's memory.
+    /// Reserves a job's memory.
     pub(crate) fn reserve_work(&self, cost: Cost) -> Result<(), OverBudget> {
         self.work.grow_to(cost.bytes.saturating_sub(INCLUDED_BYTES))
     }
 
-    /// Runs a job, if its memory fits the budget. A tiny one runs here and now, and any other waits
-    /// for its client's turn.
+    /// Runs a job, if its memory fits the budget. A tiny job runs in the connection's task. Any
+    /// other waits for a thread of the pool.
     pub(crate) async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         cost: Cost,
@@ -104,7 +104,7 @@ impl Call {
     ) -> Result<T, OverBudget> {
         self.reserve_work(cost)?;
         if cost.is_tiny() {
-            // A call whose requests are all here never has to wait, so it gives way by itself.
+            // A call whose requests have all arrived never has to wait, so it yields explicitly.
             let nanos = self.inline_nanos.load(Relaxed) + MESSAGE_NANOS + cost.nanos;
             self.inline_nanos.store(nanos % TIME_SLICE_NANOS, Relaxed);
             if nanos >= TIME_SLICE_NANOS {
@@ -141,8 +141,9 @@ impl Call {
     }
 }
 
-/// Waits for one poll, and wakes itself at once. The connection's `FuturesUnordered` stops polling
-/// after two calls have done that, which bounds a turn. It does not notice tokio's `yield_now`.
+/// Yields by waking itself and returning `Pending` once. The connection's `FuturesUnordered` stops
+/// polling after two calls have done that, so the connection yields too. tokio's `yield_now` would
+/// not have this effect.
 async fn give_way() {
     let mut has_waited = false;
     poll_fn(|cx| {

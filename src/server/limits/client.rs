@@ -11,7 +11,7 @@ use super::pool::{ClientPermits, Pool};
 /// The longest id that a batch echoes, so that every response fits what clients accept.
 pub(crate) const MAX_ID_BYTES: usize = 64 << 10;
 
-/// The largest request that health and reflection decode. Theirs hold only a name.
+/// The largest request that health and reflection decode. Their requests hold only a name.
 pub(crate) const MAX_NAME_BYTES: usize = 4 << 10;
 
 /// What any one call may ask for.
@@ -49,7 +49,8 @@ impl Resources {
     }
 }
 
-/// Whoever memory and threads are shared among: a named token, a certificate or a connection.
+/// One client's share of memory and threads. A client is a named token, a certificate or a
+/// connection.
 #[derive(Debug)]
 pub(crate) struct ClientAccount {
     /// What logs and metrics call it.
@@ -63,7 +64,7 @@ pub(crate) struct ClientAccount {
 }
 
 impl ClientAccount {
-    /// A client that is one connection, or a part of one.
+    /// An unnamed account, for one [`Class`] of a connection's calls.
     pub(crate) fn new(resources: &Arc<Resources>, name: String, class: Class) -> Arc<Self> {
         Arc::new(Self::plain(resources, name, class))
     }

@@ -1,4 +1,4 @@
-//! Estimates of what things take: an upper bound on memory, and time to within a few times.
+//! Cost estimates. Memory is an upper bound, and time is correct to within a small factor.
 
 use std::ops::{Add, Mul};
 
@@ -15,7 +15,7 @@ pub(crate) const TLS_BYTES: usize = 32 << 10;
 /// What a connection takes for each call that it had open at its peak. h2's tables never shrink.
 const STREAM_BYTES: usize = 640;
 
-/// The same for each frame that it read in one turn, beyond one for each call.
+/// What a connection takes for each frame that h2 held at its peak, beyond one for each call.
 const FRAME_BYTES: usize = 384;
 
 /// What an open call of the game takes: its future, its stream's state and its small buffers.
@@ -27,13 +27,13 @@ pub(crate) const HEALTH_CALL_BYTES: usize = CALL_BYTES + (16 << 10);
 /// The same for reflection. It holds one file's descriptor for the client, and looks up the next.
 pub(crate) const REFLECTION_CALL_BYTES: usize = HEALTH_CALL_BYTES + 4 * DESCRIPTORS.len();
 
-/// How much unread input, how much of a message and how much work every call has room for.
+/// [`CALL_BYTES`] includes this much for each of unread input, a request message and work.
 pub(super) const INCLUDED_BYTES: usize = 512;
 
-/// A job up to this long runs in its connection's task. Going to a thread and back costs as much.
+/// A job up to this long runs in its connection's task. Handing it to a thread would take as long.
 const TINY_NANOS: usize = 20_000;
 
-/// The longest job that takes the lane for short ones.
+/// The longest job that goes in the pool's queue for short jobs.
 const SHORT_NANOS: usize = 2_000_000;
 
 /// The most that a number takes in a response: as a number, encoded, and in tonic's buffer.
@@ -67,7 +67,7 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    /// What a call takes whose replies are sent in groups. The buffer may double to hold one.
+    /// The memory of a call whose replies are sent in groups. Its buffer may double to hold one.
     pub(super) const GROUPED_CALL_BYTES: usize = CALL_BYTES + 2 * REPLY_GROUP_BYTES;
 
     const fn new(bytes: usize, nanos: usize) -> Self {

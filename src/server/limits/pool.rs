@@ -1,9 +1,9 @@
 //! Running jobs on blocking threads, with the clients taking turns.
 //!
-//! There are two lanes, so that no short job waits for a long one. Each lane is a semaphore with a
-//! permit for each core. A job takes its client's permit before it waits for the lane's, so each
-//! client has at most one job waiting there. tokio's semaphores are fair, which makes this a round
-//! robin among the clients.
+//! There are two queues, called lanes, so that no short job waits for a long one. Each lane is a
+//! semaphore with a permit for each core. A job takes its client's permit before it waits for the
+//! lane's, so each client has at most one job waiting there. tokio's semaphores are first in, first
+//! out, which makes this a round robin among the clients.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -27,7 +27,7 @@ pub(crate) struct Pool {
     slowdown: Option<u32>,
 }
 
-/// A client's one permit to wait in each lane.
+/// One permit for each lane, which a client's job must hold while it waits in that lane.
 #[derive(Debug)]
 pub(super) struct ClientPermits([Semaphore; 2]);
 
@@ -61,14 +61,14 @@ impl Pool {
     }
 }
 
-/// Runs a job in its client's turn. A job whose caller leaves while it waits never starts.
+/// Runs a job in its client's turn. If this future is dropped while the job waits, it never starts.
 pub(super) async fn run<T: Send + 'static>(
     client: Arc<ClientAccount>,
     cost: Cost,
     job: impl FnOnce() -> T + Send + 'static,
 ) -> T {
-    // A caller is not polled while its client is not reading. If it waited for the permits itself,
-    // it could be given one and keep it from everyone else, so a task waits instead.
+    // A call is not polled while its client is not reading. If the call waited for the permits
+    // itself, it could be granted one and block other jobs, so a separate task waits instead.
     let task = AbortOnDropHandle::new(task::spawn(wait_and_run(client, cost, job)));
     match task.await {
         Ok(Ok(Ok(output))) => output,
@@ -90,7 +90,7 @@ async fn wait_and_run<T: Send + 'static>(
     let own_permit = client.permits.0[lane].acquire().await?;
     let lane_permit = Arc::clone(&pool.lanes[lane]).acquire_owned().await?;
     drop(own_permit);
-    // A job that has started runs to its end, and keeps its permit even if its caller leaves.
+    // A job that has started runs to its end, and keeps its permit even if its call is cancelled.
     let job = move || {
         let _permit = lane_permit;
         job()

@@ -21,11 +21,11 @@ use crate::server::codec::stubs::game_service_server::GameService;
 use crate::server::limits::Call;
 use crate::server::metrics::Metrics;
 
-/// A stream of responses. Each is computed when the transport asks for it, so there is no task,
-/// channel or queue per stream, a slow reader slows the work, and a cancel drops it.
+/// A stream of responses, each computed when the transport asks for it. So a slow reader slows the
+/// work, and cancelling the call drops it.
 type Responses<T> = BoxStream<'static, Result<Encoded<T>, Status>>;
 
-/// The game service. Each request arrives with its [`Call`], and a match lives in its stream.
+/// The game service. Each request carries its [`Call`], and a match is owned by its stream.
 #[derive(Debug)]
 pub(crate) struct GameRpcs {
     pub(crate) metrics: Arc<Metrics>,
@@ -78,7 +78,7 @@ impl GameService for GameRpcs {
     }
 }
 
-/// Parts a request from the call that it was admitted as.
+/// Splits a request into its [`Call`] and its body.
 pub(crate) fn unpack<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), Status> {
     let call = request.extensions_mut().remove();
     let call = call.ok_or_else(|| Status::internal("the call was not admitted"))?;

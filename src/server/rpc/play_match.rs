@@ -22,7 +22,7 @@ use crate::server::status;
 type MatchRequest = Encoded<pb::PlayMatchRequest>;
 type MatchResponse = Encoded<pb::PlayMatchResponse>;
 
-/// The most that a move takes on the wire, which is when it is compressed.
+/// The largest size of a move on the wire. gzip makes so short a message longer.
 const MAX_MOVE_BYTES: usize = 48;
 
 /// What a match needs in order to report its start and its end.
@@ -55,7 +55,7 @@ struct Driver {
 }
 
 impl Driver {
-    /// Answers the next request, unless the match is over or the client has no more to say.
+    /// Answers the next request, unless the match is over or the client has closed its side.
     async fn step(mut self: Box<Self>) -> Result<Option<(MatchResponse, Box<Self>)>, Status> {
         if self.live.as_ref().is_some_and(|live| live.is_finished()) {
             return Ok(None);
@@ -68,7 +68,7 @@ impl Driver {
             return Ok(None);
         };
         let (response, live) = match self.live.take() {
-            // Boxed, so that a match does not carry the room for its start all its life.
+            // The box keeps this large future out of the state that lasts for the whole match.
             None => Box::pin(LiveMatch::start(&self.call, request, &self.observers)).await?,
             Some(mut live) => {
                 // A move takes under a microsecond on average, so only a large request has to wait.
@@ -83,7 +83,7 @@ impl Driver {
     }
 }
 
-/// A match under way. However it ends, dropping it records that.
+/// A match under way. Dropping it logs and counts its end, whatever the cause.
 struct LiveMatch {
     call: Arc<Call>,
     observers: Observers,
@@ -117,7 +117,7 @@ impl LiveMatch {
         let limit = call.limits().max_row_length.min(Deal::MAX_LENGTH as usize);
         BadField::check_length("deal.length", dealt, "numbers", limit)?;
         let numbers = counts.numbers + dealt;
-        // With room to send all its moves ahead, a match is never refused for load at a move.
+        // Reserve enough to buffer all the client's moves, so that none is refused for memory.
         let ahead = (numbers.div_ceil(2) * MAX_MOVE_BYTES).next_power_of_two();
         call.reserve_input(ahead.min(STREAM_WINDOW as usize))?;
         let game = Cost::of_game(numbers, counts.moves);

@@ -27,7 +27,7 @@ pub(super) async fn answer<T: Default + Message + 'static>(
     counts: RequestCounts,
     wrap: impl FnOnce(pb::PredictResponse) -> T + Send + 'static,
 ) -> Result<Encoded<T>, Status> {
-    // Options past their limits are refused as such, not for the memory they would take.
+    // Check the options first, so that one over its limit is not reported as a lack of memory.
     let options = proto::read_options(&request)?;
     let remaining = counts.numbers.saturating_sub(counts.moves);
     options.check(remaining).map_err(BadField::from)?;

@@ -1,4 +1,4 @@
-//! The PredictBatch RPC: Predict, one row at a time, with each failure kept to its row.
+//! The PredictBatch RPC: Predict, one row at a time. A row that fails does not end the stream.
 
 use std::sync::Arc;
 
@@ -20,8 +20,8 @@ pub(super) fn serve(
     call: Arc<Call>,
     requests: Streaming<BatchRequest>,
 ) -> Result<Responses<pb::PredictBatchResponse>, Status> {
-    // A client that sends ahead keeps the buffers full in both directions. With room for that
-    // reserved now, it can only be slowed down later.
+    // A client that pipelines keeps the buffers full in both directions. Reserving them now means
+    // that it is later slowed by flow control instead of being refused.
     call.reserve_input(STREAM_WINDOW as usize)?;
     call.reserve_message(STREAM_WINDOW as usize / 4)?;
     call.reserve_grouped_replies()?;

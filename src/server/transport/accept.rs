@@ -42,11 +42,11 @@ pub(crate) struct Transport {
     pub(crate) idle: Arc<IdleConnections>,
 }
 
-/// How new connections are let in.
+/// The settings for new connections.
 #[derive(Clone)]
 struct AcceptSettings {
     tls: Option<Tls>,
-    /// Cancelled when the connections that came in this way are to be sent GOAWAY.
+    /// Cancelled to send GOAWAY on the connections that were accepted under this client CA.
     retired: CancellationToken,
 }
 
@@ -137,7 +137,7 @@ impl Transport {
         let Some(tls) = tls else {
             return self.serve_http2(socket, slot, peer, routes, deadline).await;
         };
-        // The boxes keep plain connections from carrying the room for TLS.
+        // The boxes keep the large TLS futures out of a plaintext connection's task.
         let accepting = Box::pin(tls.accept(socket, &peer));
         let abrupt = &slot.signals.abrupt;
         let (socket, certificate) = self.in_time(deadline, abrupt, accepting).await??;

@@ -1,8 +1,8 @@
 //! A socket on which a write never has to wait, and from which h2 cannot read too much at once.
 //!
-//! When h2 cannot write, it queues frames that nothing counts, and it stops reading as soon as it
-//! owes the answer to a ping. Here, what the socket will not take is kept in one buffer that is
-//! charged to the connection. So reading goes on however slowly the output moves.
+//! When h2 cannot write, it queues frames outside the memory budget, and it stops reading as soon
+//! as it has a ping to acknowledge. Here, what the socket will not take is kept in one buffer that
+//! is charged to the connection. So reading goes on however slowly the output moves.
 //!
 //! h2 also reads all that a socket has before any call can run, so the connection gives it a limit.
 
@@ -25,7 +25,7 @@ pub(super) struct BufferedSocket<S> {
     send_credits: Arc<SendCredits>,
     reads: Arc<Reads>,
     unsent: VecDeque<u8>,
-    /// Whether `unsent`, or a buffer of TLS's beneath it, holds anything.
+    /// Whether `unsent` or the TLS layer's own buffer holds anything.
     has_backlog: bool,
     has_shut_down: bool,
 }

@@ -1,6 +1,6 @@
 //! The calls of one connection, which are all polled in the connection's own task.
 //!
-//! A task for each call would cost two hand-overs between threads for every move of a match.
+//! This avoids two handoffs between threads for every move of a match.
 
 use std::pin::pin;
 use std::task::{Context, Poll};
@@ -10,7 +10,7 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::task::coop;
 
-/// How many calls may end before the task gives way. Thousands can time out at the same moment.
+/// How many calls may end before the task yields. Thousands can time out at the same moment.
 const MAX_ENDS_PER_POLL: usize = 128;
 
 #[derive(Default)]

@@ -27,7 +27,7 @@ use crate::net::STREAM_WINDOW;
 use crate::server::limits::connection_growth;
 use crate::server::timer::Timer;
 
-/// How long a connection that has never had a call has to close once it is told to.
+/// How long an unused connection gets to close after GOAWAY, or to finish a handshake at shutdown.
 pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How long after GOAWAY new calls are still taken. h2 takes them until the client answers a ping,
@@ -37,7 +37,7 @@ const GOAWAY_ALLOWANCE: Duration = Duration::from_secs(10);
 /// The most that a call's headers may take, as HTTP/2 counts them.
 const MAX_METADATA_BYTES: u32 = 16 << 10;
 
-/// How many calls a connection starts before it lets other connections run.
+/// How many calls a connection starts in one turn ([`Connection::poll_turn`]) before it yields.
 const CALLS_PER_TURN: usize = 16;
 
 /// How much a connection reads before it lets its calls and other connections run.
@@ -48,13 +48,14 @@ const BYTES_PER_TURN: usize = 16 << 10;
 const BYTES_PER_TURN_WITH_MANY_CALLS: usize = 4 << 10;
 const MANY_CALLS: usize = 200;
 
-/// The same while the budget is short. h2 takes up to fifty times what it reads, for new streams.
+/// The same when memory is low. For new streams, h2 allocates up to fifty times what it reads.
 const BYTES_PER_TURN_WHEN_SHORT: usize = 1 << 10;
 
-/// The least that a client's preface has: 24 fixed bytes, and the header of a SETTINGS frame.
+/// The smallest client preface: 24 fixed bytes, and the header of a SETTINGS frame.
 const PREFACE_BYTES: usize = 24 + 9;
 
-/// Replies alone never need a larger buffer than this, so only unread statuses can pass it.
+/// Send credits keep the output buffer within this size for response messages. Only frames that
+/// need no credit, such as statuses, can grow it further.
 const USUAL_OUTPUT_BYTES: usize = 4 * CREDIT_BYTES;
 
 pub(super) struct Connection<S> {
@@ -62,7 +63,7 @@ pub(super) struct Connection<S> {
     reads: Arc<Reads>,
     send_credits: Arc<SendCredits>,
     slot: Slot,
-    /// Its charge when it opened.
+    /// The bytes that it was charged when it opened.
     base_bytes: usize,
     routes: Routes,
     peer: Arc<Peer>,
@@ -73,7 +74,7 @@ pub(super) struct Connection<S> {
     peak_frames: usize,
     /// When it last had a call of any kind, or else when it opened or sent GOAWAY.
     last_used: Instant,
-    /// When it last had a call that makes it busy.
+    /// When it last had an admitted game or reflection call.
     last_busy: Instant,
     /// When GOAWAY was sent, if it has been.
     closing_since: Option<Instant>,
@@ -124,7 +125,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         })
     }
 
-    /// Closes the socket, and lets the calls that were open see that.
+    /// Closes the socket, and runs the open calls until they have ended.
     pub(super) fn close(self) -> impl Future<Output = ()> {
         let Self { calls, slot, .. } = self;
         async move {
@@ -181,8 +182,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             return Some((backlog.last_moved? + idle_timeout, Timeout::Close));
         }
         if self.slot.is_busy() {
-            // Staying busy for a moment saves a change of queues between calls. But the connections
-            // of many refused clients would then fill the reserve.
+            // A short delay avoids joining and leaving the idle queue between calls. There is none
+            // after a refusal, or many refused clients would fill the budget's reserve.
             let was_refused = self.peer.was_refused.load(Relaxed);
             let wait = if was_refused { Duration::ZERO } else { RECENT };
             let deadline = backlog.last_moved.max(Some(self.last_busy))? + wait;
@@ -328,9 +329,9 @@ fn settings() -> h2::server::Builder {
         // The budget counts each stream's unread input, so no stream need wait for another's.
         .initial_connection_window_size(1 << 30)
         .max_header_list_size(MAX_METADATA_BYTES)
-        // Past each of the next three limits, h2 ends the connection and every match on it. Their
-        // defaults are within reach of a client that is only careless, so they are raised.
-        // This is for calls that are cancelled before they are seen. A turn reads fewer.
+        // Past each of the next three limits, h2 ends the connection and every match on it. A
+        // client that is only careless could reach their defaults, so they are raised. The first
+        // counts calls cancelled before they are accepted. One turn cannot read so many.
         .max_pending_accept_reset_streams(4096)
         // These two count, over the connection's life, the frames that are sent to calls that have
         // ended. h2 charges a small one up to 256 bytes.
@@ -338,6 +339,6 @@ fn settings() -> h2::server::Builder {
         .data_frame_budget(MAX_LATE_FRAMES.saturating_mul(256))
         // h2 ignores late frames for this many of the streams that we have reset.
         .max_concurrent_reset_streams(64);
-    // There is no cap on open streams, past which calls would wait in silence. The budget refuses.
+    // Open streams have no cap, since calls over it would wait silently. The budget limits them.
     settings
 }

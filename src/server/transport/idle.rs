@@ -1,10 +1,10 @@
 //! Charging connections to the budget, and closing idle ones when there are too many.
 //!
 //! A connection is *busy* while it has calls that were admitted to the game or to reflection. Any
-//! other is *idle*: it is new, or unused, or it has only health calls and refused ones. Idle
-//! connections take no room from calls. They have a limit of their own, and past it the least
-//! recently used ones are closed in two steps. First they are sent GOAWAY. Then, if too many have
-//! not closed, they are dropped.
+//! other is *idle*: it is new, or unused, or it has only health calls and refused ones. The memory
+//! of idle connections does not count against calls. It has a limit of its own, and past that the
+//! least recently used connections are closed in two steps. First, those that have had a call are
+//! sent GOAWAY. Then, if too many have not closed, they are dropped.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::server::limits::Resources;
 /// No connection is dropped to make room within this time of its opening or its last use.
 pub(super) const RECENT: Duration = Duration::from_millis(100);
 
-/// Idle connections may take half of what calls have left of the budget, and always this much.
+/// Idle connections may use half of the budget that calls have left, or this much if it is more.
 const MIN_OPEN_BYTES: usize = 4 << 20;
 
 /// How much the idle connections that are closing may take.
@@ -124,7 +124,7 @@ impl IdleConnections {
         }
     }
 
-    /// Closes them all, for when the process has run out of file descriptors.
+    /// Starts closing every idle connection, for when the process has run out of file descriptors.
     pub(crate) fn close_all(&self) {
         self.queues.lock().shrink(0, 0);
     }
@@ -138,7 +138,7 @@ impl IdleConnections {
     }
 }
 
-/// A connection's charge, and its place among the idle connections while it is one of them.
+/// A connection's charge to the budget, and its place in the queues while it is idle.
 pub(super) struct Slot {
     idle: Arc<IdleConnections>,
     pub(super) signals: CloseSignals,
@@ -178,9 +178,9 @@ impl Slot {
         }
     }
 
-    /// Notes that it has just had a call and is idle now, so that it is the last to be closed.
+    /// Marks the connection idle and most recently used, so that it is the last to be closed.
     pub(super) fn set_idle(&mut self) {
-        // More calls do not save a connection that has been sent GOAWAY.
+        // An idle connection that has been sent GOAWAY keeps its place in the queue.
         if self.is_busy() || !self.signals.graceful.is_cancelled() {
             self.set_busy();
             self.enqueue(true);

@@ -9,10 +9,10 @@ use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::sleep;
 
-/// The usual 128 makes a burst of connections wait a second for their retry.
+/// The listen backlog. With the usual 128, part of a burst of connections waits a second to retry.
 const BACKLOG: u32 = 4096;
 
-/// Out of file descriptors, `accept` fails at once and for as long as that lasts.
+/// Avoids a busy loop, since `accept` fails at once while there are no free file descriptors.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
 /// The kernel probes a quiet peer, and drops the connection if its host is gone. HTTP/2 pings would
@@ -22,12 +22,12 @@ const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
     .with_interval(Duration::from_secs(10))
     .with_retries(3);
 
-/// How long output may go unacknowledged. Keepalive probes only a connection that has none.
+/// How long output may go unacknowledged. Keepalive probes are not sent while any is in flight.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 const UNACKNOWLEDGED_TIMEOUT: Duration = Duration::from_mins(1);
 
-/// How much output the kernel may hold that it has not begun to send. Left alone it takes megabytes,
-/// and on a slow link every short reply and window update would wait behind them.
+/// How much unsent output the kernel may hold. By default it holds megabytes, and on a slow link
+/// every short reply and window update would wait behind them.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 const MAX_UNSENT_BYTES: u32 = 32 << 10;
 

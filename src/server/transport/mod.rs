@@ -1,7 +1,7 @@
 //! HTTP/2 over TCP or TLS. It turns sockets into [`Request`]s, with one task for each connection.
 //!
-//! The server uses h2 directly, because neither tonic's server nor hyper lets a stream read input
-//! without also inviting more, and that is what counting unread input takes.
+//! The server uses h2 directly, so that it can count unread input. tonic's server and hyper return
+//! flow-control window as soon as they hand over data, which lets the client send more.
 
 mod accept;
 mod buffered_socket;

@@ -68,7 +68,8 @@ impl RecvBuffer {
         Ok(())
     }
 
-    /// h2's table of frames has grown to hold those that came together, so the connection pays.
+    /// Counts each frame after the first. h2's table grew to hold them, and the connection is
+    /// charged for that.
     fn count_frame(&self, count: &mut usize) {
         *count += 1;
         if *count > 1 {
@@ -90,7 +91,7 @@ impl RecvBuffer {
         self.unread.extend(data);
     }
 
-    /// Appends up to `most` bytes to `buffer`, and returns how many. At the end, that is 0.
+    /// Appends up to `most` bytes to `buffer`, and returns how many, or 0 at the end of the input.
     ///
     /// It needs no waker, because the same task calls [`Self::fill`] first.
     pub(super) fn poll_read(

@@ -19,7 +19,7 @@ pub(crate) struct Request {
     pub(crate) head: http::request::Parts,
     pub(crate) stream: Stream,
     pub(crate) peer: Arc<Peer>,
-    /// Whom the call counts against. It starts as the connection's client.
+    /// The account that the call is charged to. It starts as the connection's.
     pub(crate) client: Arc<ClientAccount>,
     /// Whether it carries a valid token, or the server needs none. It starts as false.
     pub(crate) is_authenticated: bool,
@@ -28,15 +28,15 @@ pub(crate) struct Request {
 /// The other end of a connection.
 pub(crate) struct Peer {
     pub(crate) address: SocketAddr,
-    /// The client of its certificate, or else a client that is just this connection.
+    /// The account of its certificate, or else an account for this connection alone.
     pub(crate) client: Arc<ClientAccount>,
-    /// Holds the memory of its health checks.
+    /// The account for its health checks.
     pub(crate) essential: Arc<ClientAccount>,
-    /// Holds the memory of its health watchers, and of streams that outlast their calls.
+    /// The account for its health watchers, and for streams that outlast their calls.
     pub(crate) background: Arc<ClientAccount>,
-    /// Its admitted calls, other than health's.
+    /// Its open game and reflection calls that were admitted.
     pub(crate) admitted: TaskTracker,
-    /// Whether the last of those to end was refused for memory, although its first charge had fit.
+    /// Whether the last admitted call to end failed with RESOURCE_EXHAUSTED.
     pub(crate) was_refused: AtomicBool,
     /// Cancelled when the grace period of a shutdown is over.
     pub(crate) stopped: CancellationToken,

@@ -70,7 +70,7 @@ impl SendBuffer {
         self.unsent.is_some()
     }
 
-    /// The size of the next piece, once the client has window for one. At the end, that is 0.
+    /// The size of the next piece, once the client has window for one, or 0 if nothing is unsent.
     pub(super) fn poll_window(&mut self, cx: &mut Context<'_>) -> Poll<Result<usize, h2::Error>> {
         let (Some(body), Some(unsent)) = (&mut self.body, &self.unsent) else {
             return Poll::Ready(Ok(0));

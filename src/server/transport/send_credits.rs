@@ -1,8 +1,8 @@
 //! How a connection's streams share its socket for their replies.
 //!
-//! The [buffered socket](super::buffered_socket) takes whatever h2 writes, so something else must hold replies back
-//! when the client is slow. A stream spends credit on each piece that it hands to h2, and the
-//! credit comes back once the socket has taken everything.
+//! The [buffered socket](super::buffered_socket) takes whatever h2 writes, so credits provide the
+//! backpressure when the client is slow. A stream spends credit on each piece that it hands to h2,
+//! and the credit comes back once the socket has taken everything.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,7 +17,7 @@ pub(super) const PIECE_BYTES: usize = 16 << 10;
 /// How much all of a connection's streams may hand to h2 before the socket has taken any of it.
 pub(super) const CREDIT_BYTES: usize = 2 * PIECE_BYTES;
 
-/// It is shared by a connection, its socket and its streams.
+/// A connection's credits and output backlog, which it shares with its socket and its streams.
 pub(super) struct SendCredits {
     /// Streams wait for it in order, so a short reply waits for one piece of each long one.
     credit: Semaphore,
@@ -30,7 +30,7 @@ pub(super) struct SendCredits {
 pub(super) struct Backlog {
     /// Whether there is any now.
     pub(super) is_present: bool,
-    /// When some last began to wait, or was last written.
+    /// When the backlog last began or shrank.
     pub(super) last_moved: Option<Instant>,
     /// The size of the buffer that holds it.
     pub(super) buffer_bytes: usize,
@@ -97,7 +97,7 @@ impl Credit<'_> {
         self.permit.num_permits()
     }
 
-    /// This must come just before the piece is handed over, which wakes the connection to refund it.
+    /// Call this just before giving h2 the piece, which wakes the connection to refund the credit.
     pub(super) fn spend(self) {
         self.spent.fetch_add(self.size(), Relaxed);
         self.permit.forget();

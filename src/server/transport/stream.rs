@@ -23,7 +23,7 @@ use crate::server::status;
 /// How long a client has, once its call has ended, to read the status and close its side.
 const LINGER: Duration = Duration::from_secs(1);
 
-/// A client that sends more than this meanwhile is reset at once, to stop a refused upload.
+/// A client that sends more than this during [`LINGER`] is reset at once, to stop a refused upload.
 const MAX_DISCARDED_BYTES: usize = 32 << 10;
 
 /// A handle to both directions of a stream.
@@ -60,7 +60,7 @@ impl Stream {
         self.0.halves.lock()
     }
 
-    /// Runs `work` unless the client cancels, and takes in input whatever `work` is waiting for.
+    /// Runs `work` unless the client cancels. It buffers input even while `work` is not reading.
     pub(crate) async fn drive(
         &self,
         call: &Call,
@@ -83,8 +83,8 @@ impl Stream {
         .await
     }
 
-    /// Appends up to `most` bytes of input to `buffer`, and returns how many. At the end, that is 0.
-    /// It may be called only from within [`Self::drive`], which wakes the task when more comes.
+    /// Appends up to `most` bytes of input to `buffer`, and returns how many, or 0 at the end. It
+    /// may be called only from within [`Self::drive`], which wakes the task when more arrives.
     pub(crate) fn poll_read(
         &self,
         buffer: &mut Vec<u8>,
@@ -93,8 +93,8 @@ impl Stream {
         self.lock().recv_buffer.poll_read(buffer, most)
     }
 
-    /// When the connection was last working through a backlog of output, if it ever was. Window
-    /// for more input waits behind that output.
+    /// When the connection's output backlog last began or shrank, if it ever had one. Window
+    /// updates are queued behind that output.
     pub(crate) fn last_congested(&self) -> Option<Instant> {
         self.0.send_credits.backlog().last_moved
     }
@@ -128,13 +128,13 @@ impl Stream {
             }
         }
         let start = Instant::now();
-        // The box keeps a call that never waits from carrying the room for this.
+        // The box keeps this future small for calls that never wait.
         Box::pin(self.send_rest(call.limits().idle_timeout)).await?;
         call.extend_idle_deadline(start);
         Ok(())
     }
 
-    /// Sends what is unsent, a piece at a time. It fails if no window comes for `limit`.
+    /// Sends what is unsent, a piece at a time. It fails if the window stays closed for `limit`.
     async fn send_rest(&self, limit: Duration) -> Result<(), Status> {
         while self.lock().send_buffer.has_unsent() {
             let window =

@@ -188,7 +188,7 @@ fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str
     Ok(found)
 }
 
-/// The PEM reader's own messages can quote the text, which may be a key.
+/// Describes a PEM error. The reader's own messages can quote the text, which may be a key.
 fn describe(error: pem::Error) -> &'static str {
     match error {
         pem::Error::NoItemsFound => "the text holds none in PEM form",
