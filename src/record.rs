@@ -24,7 +24,7 @@ pub(crate) enum RowName {
 
 /// A finished match.
 pub(crate) struct GameRecord<'a> {
-    /// It is absent if the seed dealt the row.
+    /// The row's name in its file, or `None` if the seed dealt the row.
     pub(crate) name: Option<&'a RowName>,
     pub(crate) seed: u64,
     pub(crate) seat: Player,
@@ -61,7 +61,7 @@ pub(crate) struct Caption {
     pub(crate) opponent: Option<Value>,
 }
 
-/// The keys that mark an object as a record. Its `id`, `nums` and `moves` are read like any object's.
+/// The keys that mark an object as a record. `id`, `nums` and `moves` are read as in any object.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ReadKeys {
@@ -97,7 +97,7 @@ impl GameRecord<'_> {
     }
 }
 
-/// A JSON object's caption, if it is a record. A version that this release does not know is refused.
+/// A JSON object's caption, if it is a record. An unknown version is an error.
 pub(crate) fn read(object: &[u8]) -> Result<Option<Caption>, BadRecord> {
     let keys: ReadKeys = serde_json::from_slice(object)?;
     let (Some(version), Some(_)) = (keys.version, keys.points_lost) else {

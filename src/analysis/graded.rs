@@ -73,8 +73,8 @@ pub struct Accuracy {
     pub moves: u32,
     /// How many of those lost points.
     pub mistakes: u32,
-    /// The points lost in all. It saturates: a number that both players keep passing up is lost
-    /// again at every move.
+    /// The total points lost. The sum saturates, because a number that both players keep passing up
+    /// counts again at every move.
     pub points_lost: i64,
 }
 

@@ -10,7 +10,7 @@ pub(crate) enum FaultKind {
     NotAMove,
     /// It wrote far more than a move without ending the line.
     EndlessLine,
-    /// It wrote when no question was open. That spoils the whole run, and not one match.
+    /// It wrote when no answer was expected. That invalidates the whole run, not just one match.
     ExtraAnswer,
     /// It did not answer in time.
     Timeout,

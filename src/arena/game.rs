@@ -47,7 +47,7 @@ pub(crate) struct Failure {
 
 pub(super) type MatchResult = Result<Played, Box<Failure>>;
 
-/// What the two players know a match as.
+/// The match's number and slot, for each of its two players.
 #[derive(Clone, Copy)]
 pub(super) struct MatchTags {
     pub(super) rated: MatchTag,

@@ -8,7 +8,7 @@ use super::bot::Bot;
 use crate::client::Client;
 use crate::play::{MistakeRate, Strategy};
 
-/// One who plays matches.
+/// A program or a built-in strategy that plays matches.
 pub(crate) struct Contestant {
     /// The program's command, or the strategy's name.
     pub(crate) name: String,
@@ -28,7 +28,7 @@ pub(crate) enum Role {
     Bot,
     /// It plays the same matches as the bot, for comparison.
     Baseline,
-    /// Both of them play against it.
+    /// The bot and the baseline both play against it.
     Opponent,
 }
 

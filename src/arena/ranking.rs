@@ -1,4 +1,4 @@
-//! Whether the gaps between ranked bots are real.
+//! Whether the gaps between ranked bots are statistically significant.
 
 use super::lineup::Contestant;
 use super::schedule::Schedule;

@@ -17,7 +17,7 @@ pub(crate) struct Recorder {
     file: File,
     path: PathBuf,
     is_stream: bool,
-    /// The length of the lines that are worth keeping.
+    /// How many bytes of complete records have been written.
     length: u64,
 }
 
@@ -66,7 +66,7 @@ impl Recorder {
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,
         // the part that was written is cut off again.
         let mut write = || self.file.write_all(&line);
-        // A pipe may keep us waiting, and the runtime must still be able to see a signal.
+        // Writing to a pipe may block, and the runtime must still be able to handle a signal.
         let written = if self.is_stream {
             block_in_place(write)
         } else {
@@ -84,7 +84,7 @@ impl Recorder {
         self.length
     }
 
-    /// Takes back the records after the first `length` bytes. Those sent to a pipe are out of reach.
+    /// Removes the records after the first `length` bytes. This has no effect on a pipe.
     pub(super) fn truncate(&mut self, length: u64) {
         self.length = length;
         self.file.set_len(length).ok();

@@ -1,4 +1,4 @@
-//! Asking a program some of its questions again, to see whether its moves depend on the row alone.
+//! Asking a program about some positions again, to see whether its moves depend only on the row.
 //!
 //! The plain protocol does not say which match a row is from. So if matches are played at once, a
 //! program that remembers things between its moves plays other games than its author meant it to.
@@ -13,7 +13,7 @@ use crate::game::{History, Player, Position, Row, Side};
 /// How many questions are asked again.
 const MOST: usize = 200;
 
-/// A slow program is asked only a few, once this much time has passed.
+/// The questions stop after `ENOUGH_TIME`, once at least this many have been asked.
 const FEWEST: u64 = 8;
 const ENOUGH_TIME: Duration = Duration::from_secs(1);
 
@@ -69,7 +69,7 @@ impl Sample {
         }
         let start = Instant::now();
         let mut repeats = Repeats::default();
-        // In their own order, they would build up the same state again.
+        // Ask in reverse, because the original order would build up the same state again.
         for decision in self.decisions.iter().rev() {
             let game = Row::new(decision.position.remaining().to_vec())
                 .ok()?

@@ -14,9 +14,9 @@ pub(super) struct Round {
 }
 
 impl Round {
-    /// `slot` says which of the rounds under way this is.
+    /// `slot` tells apart the rounds that run at once, and chooses the copy of each program.
     pub(super) async fn play(lineup: &Lineup, fixture: Fixture, slot: usize) -> Self {
-        // The opponent plays each fixture against both, so it needs two numbers for it.
+        // The opponent plays both the bot and the baseline, so it needs two match numbers.
         let play = |rated, place_in_round: u64| {
             let tag = |number| MatchTag { number, slot };
             let tags = MatchTags {
@@ -33,7 +33,7 @@ impl Round {
             }
         };
         let (bot, baseline) = match lineup.opponent.program() {
-            // A program must not be asked about the two matches in turn.
+            // An opponent program may keep state, so its two matches must not be interleaved.
             Some(_) => (bot.await, baseline.await),
             None => join(bot, baseline).await,
         };

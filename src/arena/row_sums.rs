@@ -1,4 +1,4 @@
-//! The sums over all the matches on one row. The statistics take them as one piece of evidence.
+//! The sums over all the matches on one row. The statistics treat each row as one observation.
 
 use super::round::Round;
 use super::stats::{ConfidenceSequence, Losses};
@@ -20,7 +20,8 @@ pub(super) struct RowSums {
     /// The bot's figures minus the baseline's, in the matches that both finished.
     pub(super) score_difference: Sum,
     pub(super) points_lost_difference: Sum,
-    /// The bot's score minus its opponent's. Only whole pairs count, since one seat is the better.
+    /// The bot's score minus its opponent's. One seat has an advantage, so a row counts only if it
+    /// was finished from both seats.
     pub(super) lead: Sum,
     /// The lead from the first seat, until the second has been played.
     first_lead: Option<i64>,
@@ -32,7 +33,7 @@ impl Sum {
         self.matches[seat] += 1;
     }
 
-    /// Both must be over the same matches.
+    /// The difference of two sums, which must be over the same matches.
     pub(super) fn minus(self, other: Self) -> Self {
         Self {
             total: self.total - other.total,
@@ -47,7 +48,8 @@ impl Sum {
         );
     }
 
-    /// The total and the count of matches for the mean copy of the row, if it had a match.
+    /// The total and the count of matches, each divided by how many times the row was repeated. It
+    /// is `None` if no match was counted.
     pub(super) fn per_copy(self) -> Option<(f64, f64)> {
         let ByPlayer { first, second } = self.matches;
         let copies = first.max(second) as f64;

@@ -1,7 +1,7 @@
 //! The loop that plays the matches.
 //!
-//! Matches may be played many at once, but they are counted in order. So the figures, and the point at which a
-//! comparison stops, depend on the seeds alone.
+//! Many matches may be played at once, but they are counted in order. So the figures, and the point
+//! at which a comparison stops, depend only on the seeds.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -40,7 +40,7 @@ pub(crate) struct Arena {
     pub(crate) lineup: Arc<Lineup>,
     pub(crate) schedule: Arc<Schedule>,
     pub(crate) concurrency: usize,
-    /// The runs of a ranking share one.
+    /// Writes the game records. The runs of a ranking share one recorder.
     pub(crate) recorder: Option<Arc<Mutex<Recorder>>>,
     /// Whether the bot is to be ranked among others.
     pub(crate) is_ranked: bool,

@@ -7,7 +7,7 @@ use crate::game::{Player, Row};
 use crate::play::MixedDeal;
 use crate::record::RowName;
 
-/// A sample of dealt rows has seeds of its own, so that it does not depend on which ones are played.
+/// The sample of dealt rows has its own seeds, so it does not depend on which rows are played.
 const FIRST_SAMPLE_SEED: u64 = 1 << 63;
 
 pub(crate) struct Schedule {
@@ -52,13 +52,13 @@ pub(crate) struct Fixture {
     /// Its place in the run, from 1.
     pub(super) number: u64,
     pub(crate) row: Row,
-    /// It is the same for all the matches on a row, even if a file has that row several times.
+    /// Identifies the row. If a file has the same row several times, all its copies share a key.
     pub(super) row_key: u64,
-    /// Whether it is the last of those matches.
+    /// Whether it is the last match with that key.
     pub(super) ends_row: bool,
-    /// It is absent if the seed dealt the row.
+    /// The row's name in its file, or `None` if the seed dealt the row.
     pub(crate) name: Option<RowName>,
-    /// It decides a built-in strategy's chances.
+    /// The seed of a built-in strategy's random moves.
     pub(crate) seed: u64,
     /// The bot's seat.
     pub(crate) seat: Player,
@@ -73,7 +73,7 @@ impl Schedule {
         }
     }
 
-    /// Whether a comparison may stop once it is clear. A file's first rows need not be like the rest.
+    /// Whether a comparison may stop at a verdict. A file's first rows may be unlike the rest.
     pub(super) fn may_stop_early(&self) -> bool {
         matches!(self.rows, Rows::Dealt { .. })
     }
@@ -104,8 +104,8 @@ impl Schedule {
         }
     }
 
-    /// Rows that stand for those that will be played, each with its seed. They are all the rows of a
-    /// file, or `count` dealt ones of the greatest length.
+    /// A sample of the rows to be played, each with its seed. It is all the rows of a file, or
+    /// `count` dealt rows of the greatest length.
     pub(super) fn sample(&self, count: usize) -> Vec<(Row, u64)> {
         match &self.rows {
             Rows::Dealt { deal, .. } => {

@@ -1,4 +1,4 @@
-//! Everyone's figures so far.
+//! The statistics of every contestant in a run so far.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -16,11 +16,11 @@ use super::tally::Tally;
 pub(crate) struct Scoreboard {
     pub(crate) bot: Tally,
     pub(crate) baseline: Option<Baseline>,
-    /// It is present if the opponent is a program.
+    /// The opponent's figures, if it is a program.
     pub(crate) opponent: Option<Opponent>,
     /// The bot's score on each row. It is kept only for a ranking, since it grows with the run.
     pub(super) row_scores: Option<Vec<Sum>>,
-    /// The rows that have had some of their matches, by their keys.
+    /// The sums for rows that still have matches to be counted, by row key.
     open_rows: BTreeMap<u64, RowSums>,
 }
 
@@ -58,7 +58,8 @@ impl Scoreboard {
             });
         }
         if lineup.opponent.program().is_some() {
-            // The opponent's two scores are ones that the bot could have had from the same seats.
+            // The bot could have had the opponent's scores from the same seats, so the bound on two
+            // bots' scores holds for the lead too.
             let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
             scoreboard.opponent = Some(Opponent {
                 tally: Tally::new(lineup.opponent.name.clone())?,
@@ -94,7 +95,7 @@ impl Scoreboard {
         }
     }
 
-    /// Ends the rows that the run has stopped in the middle of.
+    /// Counts the rows that were only partly played when the run stopped.
     pub(super) fn end_open_rows(&mut self) {
         for sums in mem::take(&mut self.open_rows).values() {
             self.end_row(sums);

@@ -16,8 +16,8 @@ const MAX_QUESTIONS: usize = 2000;
 const MAX_SEARCH_TIME: Duration = Duration::from_secs(10);
 const MAX_FAULTS: usize = 3;
 
-/// How many times the bot must make the mistake again. A slow bot is asked fewer times, once this
-/// much time has passed.
+/// How many times the bot must repeat the mistake. Once `RECURRENCE_TIME` has passed,
+/// `FEWEST_RECURRENCES` are enough.
 const RECURRENCES: usize = 20;
 const FEWEST_RECURRENCES: usize = 3;
 const RECURRENCE_TIME: Duration = Duration::from_secs(2);
@@ -68,7 +68,7 @@ pub(super) async fn smallest_mistake(
     was_asked_alike.then_some(SmallestMistake::DependsOnEarlierQuestions)
 }
 
-/// Whether the bot makes the mistake again and again, unless it has a fault.
+/// Whether the bot makes the mistake every time that it is asked, or `None` after a fault.
 async fn recurs(bot: &Bot, mistake: &Mistake, first_number: u64) -> Option<bool> {
     let start = Instant::now();
     for (count, number) in (1..=RECURRENCES).zip(first_number..) {
@@ -82,7 +82,7 @@ async fn recurs(bot: &Bot, mistake: &Mistake, first_number: u64) -> Option<bool>
     Some(true)
 }
 
-/// The bot's first move in a new match, unless it has a fault.
+/// The bot's first move in a new match, or `None` after a fault.
 async fn first_move(bot: &Bot, opening: &Position, number: u64) -> Option<Side> {
     let game = opening.row().clone().into();
     let answer = bot.ask(MatchTag { number, slot: 0 }, &game).await;

@@ -58,7 +58,7 @@ pub(crate) struct Tally {
     pub(crate) failed: u64,
     pub(crate) results: ByPlayer<Results>,
     pub(crate) losses: Losses,
-    /// Both players' moves.
+    /// How many moves both players made.
     pub(crate) moves: u64,
     /// Whether any of its rows had an odd length.
     pub(crate) has_odd_row: bool,
@@ -69,7 +69,7 @@ pub(crate) struct Tally {
     /// The mistake on the shortest row.
     pub(super) shortest: Option<Mistake>,
     pub(super) sample: Sample,
-    /// What a program did when it was asked that sample again.
+    /// The result of asking a program about `sample` again.
     pub(crate) repeats: Option<Repeats>,
     pub(crate) failures: BTreeMap<FaultKind, Failures>,
     pub(crate) thinking_nanos: Histogram<u64>,
@@ -194,14 +194,14 @@ impl Tally {
         }
     }
 
-    /// Counts a match that failed through its own fault, or the server's.
+    /// Counts a match that failed because of this contestant or the server.
     pub(super) fn add_failure(&mut self, fixture: &Fixture, seat: Player, failure: Failure) {
         self.failed += 1;
         self.failure_streak += 1;
         let kind = failure.fault.kind;
         let longest_streak = match kind {
             _ if failure.fault.is_fatal => 1,
-            // Each of these has already tried for a while to resume.
+            // Each such match has already spent some time trying to resume.
             FaultKind::ServerLost => 2,
             _ if self.finished == 0 => 12,
             _ => 30,

@@ -1,4 +1,4 @@
-//! Making the process's memory follow the budget.
+//! Tuning glibc's allocator to suit the server's memory budget.
 
 use std::num::NonZero;
 use std::{env, thread};
@@ -8,10 +8,10 @@ const AMPLE_BYTES_PER_THREAD: u64 = 256 << 20;
 
 /// Sets how large a freed block glibc keeps for reuse. It must be called before any thread starts.
 ///
-/// glibc keeps freed blocks in a pool for each thread, and `malloc_trim` leaves the end of each pool
-/// alone. With a small budget and many threads, that doubles the process's memory, so large blocks
-/// then go back to the system at once. With an ample budget they are kept, which makes a Predict on
-/// a million numbers a fifth faster than with glibc's own settings.
+/// glibc keeps freed blocks in a pool for each thread, and `malloc_trim` leaves the end of each
+/// pool alone. With a small budget and many threads, that doubles the process's memory, so large
+/// blocks then go back to the system at once. With an ample budget they are kept, which makes a
+/// Predict on a million numbers a fifth faster than with glibc's own settings.
 #[allow(
     unsafe_code,
     reason = "glibc has no safe way to set this from inside a process"

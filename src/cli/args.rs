@@ -179,7 +179,7 @@ impl StrategyName {
     }
 }
 
-/// The token in `file`, or else in `COINROW_TOKEN`. It has no flag, which `ps` would show.
+/// The token in `file`, or else in `COINROW_TOKEN`. No flag takes it, since `ps` would show it.
 pub(super) fn token(file: Option<&Path>) -> Result<Option<Token>> {
     let (text, source) = match (file, env::var_os("COINROW_TOKEN")) {
         (Some(path), _) => (text::read_file(path)?, path.display().to_string()),

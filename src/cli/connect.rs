@@ -76,7 +76,7 @@ impl ServerFlags {
         settings.tls_server_name = self.tls_server_name.clone();
         settings.token = args::token(self.token_file.as_deref())?;
         match (Client::connect_and_check(server, settings).await, expiry) {
-            // The server says why it refused, but the closing of its socket can overtake that.
+            // The server's TLS alert says why, but the connection may close before it is read.
             (Err(error), Some(expiry))
                 if expiry < SystemTime::now() && is_about_our_certificate(&error) =>
             {

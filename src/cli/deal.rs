@@ -33,7 +33,7 @@ pub(super) struct DealArgs {
 #[serde(rename_all = "camelCase")]
 struct DealtRow<'a> {
     id: u64,
-    /// It has `predict` print the row beside its answer.
+    /// Tells `predict` to print the row beside its answer.
     include_nums: bool,
     nums: &'a [i64],
 }

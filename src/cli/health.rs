@@ -46,7 +46,8 @@ pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {
         .server
         .clone()
         .map_or_else(own_address, Ok)?;
-    // A second call could find that a crowded server has already closed the connection as idle.
+    // Reuse the health check made on connecting. A busy server could close the connection as idle
+    // before a second call.
     let check = async {
         let (_, health) = args
             .connection
@@ -80,7 +81,7 @@ fn own_address() -> Result<String> {
     );
     Ok(match listen.parse() {
         Ok(address) => args::reachable(address).to_string(),
-        // A host's name stays as it is, since a certificate may be made out to it.
+        // A host name is kept, because the server's certificate may be issued for that name.
         Err(_) => listen.into(),
     })
 }

@@ -1,4 +1,4 @@
-//! The server's log, written so that a standard error that nobody reads cannot hold anything up.
+//! The server's log. A thread writes it, so a blocked standard error cannot stall the server.
 
 use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;

@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 /// The exit status after Ctrl-C, which is the one that shells use.
 pub(super) const INTERRUPTED: u8 = 130;
 
-/// The same after SIGTERM.
+/// The exit status after SIGTERM.
 #[cfg(unix)]
 const TERMINATED: u8 = 143;
 

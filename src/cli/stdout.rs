@@ -1,8 +1,7 @@
-//! Standard output, gathered into large writes unless it is a terminal.
+//! Standard output, buffered unless it is a terminal.
 //!
-//! What has been gathered is written before the input is read, since that may have to wait, and
-//! before anything goes to standard error. So a pipe gets each answer as soon as there is no more
-//! to do, and errors stay in order with answers.
+//! The buffer is flushed before each read of the input, which may block, and before anything goes
+//! to standard error. So a pipe gets each answer promptly, and errors stay in order with answers.
 
 use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::process::ExitCode;
@@ -47,13 +46,13 @@ pub(super) fn flush() -> io::Result<()> {
     gathered.bytes.flush()
 }
 
-/// To be called after each whole answer.
+/// Flushes if the last flush is older than `MAX_DELAY`. Call it after each whole answer.
 pub(super) fn flush_if_overdue() -> io::Result<()> {
     let is_overdue = GATHERED.lock().last_flush.elapsed() > MAX_DELAY;
     if is_overdue { flush() } else { Ok(()) }
 }
 
-/// Writes the rest, and passes on the exit status even if nobody is reading.
+/// Flushes and returns `exit`. A broken pipe is not an error here.
 pub(super) fn flush_at_exit(exit: ExitCode) -> io::Result<ExitCode> {
     match flush() {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),

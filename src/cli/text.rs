@@ -1,4 +1,4 @@
-//! Text on its way in from files, and out to standard error.
+//! Reading text files, and writing messages to standard error.
 
 use std::fmt::Display;
 use std::fs::{self, File};
@@ -37,7 +37,7 @@ fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 
-/// It fails if nobody is reading, so that a command with endless errors to report can stop.
+/// Prints an error. It fails if standard error is closed, so that an endless command can stop.
 pub(super) fn report_error(message: impl Display) -> io::Result<()> {
     // This is not passed on as a broken pipe, which would count as success.
     report(format!("{BAD}error:{BAD:#} {}\n", printable(message))).map_err(io::Error::other)
@@ -53,12 +53,12 @@ pub(super) fn relay(line: &str) {
 }
 
 fn report(line: String) -> io::Result<()> {
-    // If this fails, so will the next answer, which is where that is dealt with.
+    // An error here is ignored, because writing the next answer will fail too.
     stdout::flush().ok();
     progress::suspend(|| anstream::stderr().write_all(line.as_bytes()))
 }
 
-/// Text from a file or a server, with whatever could steer a terminal spelled out.
+/// Text from a file or a server, with control characters escaped so that it is safe to print.
 pub(super) fn printable(text: impl Display) -> String {
     let spell = |c: char| match c {
         '"' | '\'' | '\\' => c.to_string(),

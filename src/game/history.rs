@@ -2,7 +2,7 @@
 
 use super::{Position, Row, Side, TooManyMoves};
 
-/// What it takes to follow a game, and to resume it elsewhere.
+/// A position and its moves, which are enough to resume the game elsewhere.
 #[derive(Clone, Debug)]
 pub(crate) struct History {
     position: Position,

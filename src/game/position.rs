@@ -35,7 +35,7 @@ impl Position {
         Ok(position)
     }
 
-    /// The whole row, taken numbers too.
+    /// The whole row, including the numbers that have been taken.
     pub fn row(&self) -> &Row {
         &self.row
     }

@@ -1,4 +1,4 @@
-//! A row of numbers that is safe to play.
+//! A row of numbers, checked so that no score can overflow.
 
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ impl Row {
         &self.numbers
     }
 
-    /// The sum of the numbers, which the two final scores share.
+    /// The sum of the numbers, which is also the sum of the two final scores.
     pub(crate) fn total(&self) -> i64 {
         self.sums[0] + self.sums[1]
     }
@@ -64,8 +64,8 @@ impl TryFrom<Vec<i64>> for Row {
     }
 }
 
-/// The sum of the magnitudes, and the sums at even and at odd places, which are right if the first
-/// is small enough. The magnitudes are added in 32-bit halves, so that the compiler can use SIMD.
+/// The sum of the magnitudes, and the sums at even and at odd places. Those two wrap if the first
+/// is too large. The magnitudes are added in 32-bit halves, so that the compiler can use SIMD.
 #[multiversion(targets("x86_64+avx2"))]
 fn add_up(numbers: &[i64]) -> (u128, [i64; 2]) {
     let mut high = 0;
@@ -91,7 +91,7 @@ pub enum RowError {
     /// There are none.
     #[error("the row is empty; it needs at least 1 number")]
     Empty,
-    /// There are this many, which is more than plies can count.
+    /// There are this many, which is too many for a 32-bit ply.
     #[error("the row has {0} numbers; the limit is {limit}", limit = Row::MAX_LENGTH)]
     TooLong(usize),
     /// Their magnitudes sum to this, which is past [`Row::MAX_MAGNITUDE`].

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::dice::{self, Purpose};
 use crate::game::Row;
 
-/// A recipe for rows of numbers drawn evenly from a range.
+/// Deals rows of numbers that are drawn uniformly from a range.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Deal {
     length: u32,
@@ -33,7 +33,7 @@ impl Deal {
         Ok(Self { length, range })
     }
 
-    /// The same, where a missing end has its default: 1 for the least, and 100 for the greatest.
+    /// Like [`Self::new`], but `min` defaults to 1 and `max` to 100.
     #[cfg(feature = "server")]
     pub(crate) fn within(
         length: u32,
@@ -53,14 +53,14 @@ impl Deal {
         let min = *self.range.start();
         let choices = u128::from(self.range.end().abs_diff(min)) + 1;
         let draw = |index: u64| u128::from(dice::draw(seed, Purpose::Deal, index));
-        // With 128 bits a number, even the widest range is drawn from evenly.
+        // With 128 random bits for each number, even the widest range has negligible bias.
         let number =
             |place: u64| min + ((draw(2 * place) << 64 | draw(2 * place + 1)) % choices) as i64;
         Row::new((0..self.length.into()).map(number).collect()).expect("`new` checked every seed")
     }
 }
 
-/// A recipe for rows whose length is drawn evenly from a range too.
+/// Deals rows whose length is also drawn uniformly from a range.
 #[cfg(feature = "cli")]
 #[derive(Clone, Debug)]
 pub(crate) struct MixedDeal {

@@ -1,7 +1,7 @@
 //! Random numbers that depend on a seed and an index alone, so that a match can resume anywhere.
 //!
-//! Clients rely on these exact values: they can never change. That is why the generator, Steele,
-//! Lea and Flood's SplitMix64, is spelled out here and not borrowed from a crate.
+//! Clients rely on these exact values, so they can never change. That is why the generator, Steele,
+//! Lea and Flood's SplitMix64, is written here and not taken from a crate.
 
 /// What a number is drawn for. Each purpose has a sequence of its own.
 #[derive(Clone, Copy)]

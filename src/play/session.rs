@@ -26,7 +26,7 @@ pub struct Session {
     seed: u64,
 }
 
-/// The terms of a match.
+/// The settings of a match.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Setup {
@@ -36,7 +36,7 @@ pub struct Setup {
     pub client_seat: Player,
     /// How the engine plays.
     pub strategy: Strategy,
-    /// Decides, with the ply, each of the engine's random choices.
+    /// The seed of the engine's random choices. Each choice depends on it and on the ply.
     pub seed: u64,
     /// Both players' moves so far, to resume a match.
     pub moves: Vec<Side>,
@@ -55,7 +55,7 @@ impl Setup {
     }
 }
 
-/// Why a move changed nothing.
+/// Why a move was rejected.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Rejection {
@@ -73,7 +73,7 @@ pub enum Rejection {
 }
 
 impl Session {
-    /// Starts or resumes a match. Returns the engine's move too, if the turn was its own.
+    /// Starts or resumes a match. If it is the engine's turn, its move is played and returned too.
     pub fn start(setup: Setup) -> Result<(Self, Option<Move>), TooManyMoves> {
         check_move_count(&setup.row, &setup.moves)?;
         let mut session = Self {
@@ -112,7 +112,7 @@ impl Session {
         self.game.advice()
     }
 
-    /// The match so far, resumed moves too.
+    /// The match so far, including any moves that it was resumed with.
     pub fn summary(&self) -> Summary {
         self.game.summary()
     }

@@ -80,7 +80,7 @@ impl Strategy {
 }
 
 impl Policy {
-    /// The move that is played. Chance depends on the seed and the ply alone.
+    /// The move that is played. The random choice depends only on the seed and the ply.
     #[inline]
     pub(crate) fn draw(self, seed: u64, ply: u32) -> Side {
         let bits = dice::draw(seed, Purpose::Move, ply.into()) >> 11;

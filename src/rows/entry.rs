@@ -6,7 +6,7 @@ use crate::analysis::Method;
 use crate::game::{Row, Side};
 use crate::record::Caption;
 
-/// One row of an input, or the problem that stands in its place.
+/// One row of an input, or why it could not be read.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Entry {
     /// The line that it starts on, or that its problem is on.

@@ -125,7 +125,7 @@ impl Cursor {
             self.merged = links[side].alt(arm.edge, arm.end(&links[side]));
             return;
         }
-        // The new members rise, so one pass along the other arm places them all.
+        // The new members' worths increase, so one pass along the other arm ranks them all.
         let other_links = &links[side.other()];
         let mut below = 0;
         for &place in &arm.places[height..] {
@@ -162,7 +162,7 @@ impl Arm {
             .partition_point(|&place| links.worth(place as usize) <= worth)
     }
 
-    /// The same, given that it is at least `known`. The search gallops, so a near answer is cheap.
+    /// [`Self::count_up_to`] by exponential search, given that the answer is at least `known`.
     fn count_up_to_from(&self, links: &Links, worth: i64, mut known: usize) -> usize {
         let members = self.members();
         let mut step = 1;

@@ -1,8 +1,8 @@
 //! One answer in linear time, after Tomasz Idziaszek's work on the coins-in-a-row game.
 //!
 //! A *peak*, three neighbours `x <= m >= y`, can be fused into the one number `x - m + y` without
-//! changing the lead: whoever takes an outer one, the other takes `m`, and the first takes the
-//! rest. Fusing peaks, in any order, until none is left yields a [valley].
+//! changing the lead. If one player takes `x` or `y`, the opponent takes `m`, and that player takes
+//! the third. Fusing peaks, in any order, until none is left yields a [valley].
 
 use std::mem;
 
@@ -12,7 +12,7 @@ use super::sweep::{self, BLOCK};
 use super::{pages, signed, valley};
 use crate::game::BySide;
 
-/// How many numbers go straight to the stack once sweeping a block has not paid.
+/// Once sweeping fails to halve a block, the rest of a stretch of this many numbers is not swept.
 const STRETCH: usize = 16 * BLOCK;
 
 /// How many numbers are checked at a time for being one slope, which can be copied as it is.
@@ -29,8 +29,8 @@ pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
     let (fused_left, first) = absorb(*first, valley.iter());
     let (fused_right, last) = absorb(*last, valley.iter().rev());
 
-    // A fused end is no larger than the numbers that went into it. So what is smaller than both ends
-    // is in both replies, and is taken last in both. It is valued once, and left out.
+    // A fused end is no larger than the numbers that went into it. So the numbers smaller than both
+    // ends are in both replies, and are taken last in both. They are valued once, and removed.
     let unfused = valley
         .get(fused_left..valley.len() - fused_right)
         .unwrap_or_default();
@@ -51,7 +51,7 @@ pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
     BySide { left, right }
 }
 
-/// Fuses peaks until a valley is left. It returns that after one spare place, which never fuses.
+/// Fuses peaks until a valley is left. The result starts with a sentinel, which never fuses.
 fn reduce(numbers: &[i64]) -> Vec<i64> {
     let mut stack = pages::with_capacity(numbers.len() + 2);
     let mut buffer = Vec::new();
@@ -112,7 +112,7 @@ fn push_all(stack: &mut Vec<i64>, numbers: &[i64]) {
     }
 }
 
-/// Fuses `x` into the near end of a valley. Returns how many numbers it takes up, and the result.
+/// Fuses `x` into the near end of a valley. Returns how many numbers it absorbed, and the result.
 fn absorb<'a>(mut x: i64, mut valley: impl Iterator<Item = &'a i64>) -> (usize, i64) {
     let mut fused = 0;
     while let (Some(&m), Some(&y)) = (valley.next(), valley.next())

@@ -53,7 +53,7 @@ impl Links {
             sum += signed(place, number);
             unlinked(sum)
         }));
-        // With a pair of places at a time, the sign of each is known when it is compiled.
+        // Taking two places at a time makes the sign of each a compile-time constant.
         for pair in (0..length / 2).rev() {
             if 2 * pair + 3 <= length {
                 link::<-1>(&mut places, 2 * pair + 1);
@@ -77,7 +77,7 @@ impl Links {
         self.places[place].reach as usize <= limit
     }
 
-    /// The next of a place that has a link.
+    /// The *next* place, for a place that has a link.
     pub(super) fn next(&self, place: usize) -> usize {
         self.places[place].next as usize
     }
@@ -96,8 +96,8 @@ impl Links {
 
 /// Links one place, given the links after it. `SIGN` is 1 at an even place and -1 at an odd one.
 ///
-/// A place jumped over here lies under the new link, where no later scan lands, so all the scans
-/// together take linear time.
+/// The new link spans every place that this scan jumps over, so no later scan visits them. All the
+/// scans together therefore take linear time.
 #[inline(always)]
 fn link<const SIGN: i64>(places: &mut [Place], place: usize) {
     let height = |at: u32| SIGN * places[at as usize].sum;
@@ -106,8 +106,8 @@ fn link<const SIGN: i64>(places: &mut [Place], place: usize) {
     let mut reach = place as u32 + 2;
     let mut lowest = height(next);
     while height(reach) <= start {
-        // `A` is no higher at any even step short of the reach of the link here, and is least at its
-        // next.
+        // Skip to the reach of the link here. Before that, `A` is no higher at any even step, and
+        // its least value at an odd step is at that link's `next`.
         let inner = places[reach as usize];
         if inner.reach == NO_REACH {
             return;

@@ -59,7 +59,7 @@ impl Oracle {
             left: Links::new(numbers.iter().copied()),
             right: Links::new(numbers.iter().copied().rev()),
         };
-        // Copying a cursor is much cheaper than climbing both its arms again.
+        // Copying a cursor is much cheaper than building a second one.
         let whole = Cursor::new(&links);
         let mut after = BySide {
             left: whole.clone(),

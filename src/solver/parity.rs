@@ -7,7 +7,7 @@ use crate::game::{BySide, Position, Side};
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct ParityPlan {
-    /// The end that starts on the better of the odd and the even places.
+    /// The move that starts taking the odd places or the even ones, whichever sum to more.
     pub first_move: Side,
     /// The lead that the plan keeps against any reply. Never negative.
     pub guaranteed_lead: i64,

@@ -12,10 +12,10 @@ use super::signed;
 /// How many numbers are swept together, so that their sums stay in the first-level cache.
 pub(super) const BLOCK: usize = 2048;
 
-/// How many sums are judged at a time: a mask's 64, less the few whose neighbours it lacks.
+/// How many sums are tested at a time: a mask's 64 bits, minus a few that lack their neighbours.
 const STRIDE: usize = 60;
 
-/// Sweeps while each sweep drops a quarter, and returns the numbers that are left, in `buffer`.
+/// Sweeps until a sweep drops under a quarter of the sums. Returns the numbers left, in `buffer`.
 pub(super) fn shrink<'a>(block: &[i64; BLOCK], buffer: &'a mut Vec<i64>) -> &'a [i64] {
     buffer.resize(BLOCK + 1, 0);
     let sums = &mut buffer[..];

@@ -109,7 +109,7 @@ fn last_pair<T: Cell>(numbers: &[T]) -> BySide<i64> {
     replies
 }
 
-/// Shows `visit` each window length and its diagonal, from the empty windows to the whole row.
+/// Calls `visit` with each window length and its diagonal, from length 0 to the whole row.
 fn for_each_diagonal<T: Cell>(numbers: &[T], mut visit: impl FnMut(usize, &[T])) {
     let mut shorter = vec![T::default(); numbers.len() + 1];
     let mut longer = shorter.clone();
@@ -122,7 +122,7 @@ fn for_each_diagonal<T: Cell>(numbers: &[T], mut visit: impl FnMut(usize, &[T]))
     }
 }
 
-/// Fills `diagonal` from the one before it, which starts `shorter`.
+/// Fills `diagonal` from the previous diagonal, which is at the start of `shorter`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn fill<T: Cell>(numbers: &[T], shorter: &[T], diagonal: &mut [T]) {
     let after_left = numbers.iter().zip(&shorter[1..]);

@@ -1,4 +1,4 @@
-//! Checks the links against the table on short rows, which no public path gives them.
+//! Checks the solvers against each other. The public API never uses the links on short rows.
 
 use super::{Oracle, fusion, recursion};
 use crate::game::Side;

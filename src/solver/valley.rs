@@ -1,4 +1,4 @@
-//! Valleys: rows that fall and then rise. They are the one shape on which greed is optimal.
+//! Valleys: rows that fall and then rise. Greedy play is optimal on them.
 
 use std::array;
 use std::ops::Range;
@@ -7,7 +7,7 @@ use multiversion::multiversion;
 
 use super::signed;
 
-/// How many numbers are taken at a time. It is even, so that each batch starts with the same player.
+/// How many numbers are taken at a time. It is even, so each batch starts with the same player.
 const BATCH: usize = 16;
 
 /// The lead on a valley, where taking the larger end is always best.

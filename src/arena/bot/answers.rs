@@ -38,7 +38,7 @@ pub(super) fn not_a_move(output: &[u8]) -> Fault {
     Fault::new(FaultKind::NotAMove, message)
 }
 
-/// The fault for output that came while no question was open.
+/// The fault for output that came when no answer was expected.
 pub(super) fn unasked(output: &[u8]) -> Fault {
     let said = first_text(output).map_or("an empty line".into(), |text| format!("\"{text}\""));
     let message = format!(
@@ -47,7 +47,7 @@ pub(super) fn unasked(output: &[u8]) -> Fault {
     Fault::new(FaultKind::ExtraAnswer, message)
 }
 
-/// The fault, if the output that was left at a program's end has more moves than it `owed`.
+/// The fault, if the output left unread when a program ended has more than `owed` moves.
 pub(super) fn extra_moves(output: &[u8], owed: usize) -> Option<Fault> {
     let message = "by its end it had written more moves than it was asked for; write exactly one line for each line read, and none for the end of the input";
     let moves = lines(output).filter_map(parse).count();

@@ -45,7 +45,7 @@ impl Group {
         Ok(Self { guard: None })
     }
 
-    /// Has every member killed, without waiting for that.
+    /// Tells the guard to kill every member, and does not wait for that.
     pub(super) fn kill(&mut self) {
         if let Some(guard) = &mut self.guard {
             guard.stdin = None;

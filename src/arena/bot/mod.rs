@@ -36,7 +36,7 @@ pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
 pub(super) struct MatchTag {
     /// The number that the program knows the match by.
     pub(super) number: u64,
-    /// Which of the matches under way it is. This chooses the copy of the program.
+    /// Tells apart the matches that run at once, and chooses the copy of the program.
     pub(super) slot: usize,
 }
 
@@ -44,7 +44,7 @@ pub(super) struct MatchTag {
 pub(crate) struct Bot {
     pub(super) protocol: Protocol,
     program: Program,
-    /// A copy has no session from a fault until its next question.
+    /// Each copy's session. It is `None` after a fault, until the next question restarts it.
     copies: Vec<AsyncMutex<Option<BotSession>>>,
     restarts: Mutex<Restarts>,
     was_killed: AtomicBool,
@@ -101,7 +101,7 @@ impl Bot {
     pub(super) async fn ask(&self, tag: MatchTag, game: &History) -> Result<Answer, Fault> {
         let copy = tag.slot % self.copies.len();
         let mut held = self.copies[copy].lock().await;
-        // When a run stops early, a match may be dropped while its question is open.
+        // A cancelled match may have left a question unanswered. Read that answer and discard it.
         if let Some(session) = held.as_mut().filter(|it| it.has_open_question())
             && let Err(fault) = session.read_answer().await
         {
@@ -136,7 +136,7 @@ impl Bot {
         let Some(session) = held.take() else {
             return fault;
         };
-        // The match may be dropped during the wait below, and this fault must not go with it.
+        // Record this fault now, because the match may be cancelled during the wait below.
         if fault.kind == FaultKind::ExtraAnswer {
             self.restarts.lock().give_up(fault.clone());
         }
@@ -152,7 +152,7 @@ impl Bot {
         self.restarts.lock().note_fault(fault, answers)
     }
 
-    /// Closes every copy's input, waits until they are gone, and checks what they left unread.
+    /// Closes every copy's input, waits for it to exit, and checks its output for extra moves.
     pub(super) async fn shutdown(&self) {
         let shutdown = async |copy: &AsyncMutex<Option<BotSession>>| {
             let session = copy.lock().await.take()?;

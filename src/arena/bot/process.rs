@@ -32,7 +32,7 @@ pub(super) struct Process {
     /// Whether a question has been sent, and no read has yet waited for its answer.
     is_answer_due: bool,
     has_exited: bool,
-    /// Whether output has come since then, which shows that it left the work to a child.
+    /// Whether output came after the process exited, which shows that a child of it is answering.
     is_launcher: bool,
     group: Group,
     stderr: StderrTail,
@@ -40,11 +40,11 @@ pub(super) struct Process {
 
 /// How a program ended.
 pub(super) struct Exit {
-    /// It is absent if the program had to be killed.
+    /// Its exit status, or `None` if it had to be killed.
     pub(super) status: Option<ExitStatus>,
     /// Whether it had exited before its input was closed.
     pub(super) was_early: bool,
-    /// The start of what it wrote that had not been read by then.
+    /// The start of the output that was read after its input was closed.
     pub(super) late_output: Vec<u8>,
     /// Whether it was killed for using the terminal.
     pub(super) used_terminal: bool,
@@ -105,7 +105,7 @@ impl Process {
             tokio::select! {
                 biased;
                 written = self.input.write(self.unsent.as_slices().0), if !self.unsent.is_empty() => {
-                    // If the program has gone, its output says how far it got.
+                    // A write error is ignored, because reading shows whether the program ended.
                     self.unsent.drain(..written.unwrap_or(self.unsent.len()));
                 }
                 read = self.output.read_buf(unread) => {
@@ -115,8 +115,8 @@ impl Process {
                 }
                 status = self.child.wait(), if !self.has_exited => {
                     self.has_exited = true;
-                    // A launcher may leave the work to its child. But after a crash, a child that
-                    // holds the output open would only hide it.
+                    // A launcher may exit and leave its child to answer. After a crash, though, a
+                    // child that keeps the output open would hide the crash, so it is killed.
                     if !status.is_ok_and(|status| status.success()) {
                         self.group.kill();
                     }

@@ -17,7 +17,7 @@ pub(crate) struct Program {
     arguments: Vec<String>,
     /// What each line of its standard error is marked with, if other programs run beside it.
     label: Option<String>,
-    /// Shows the user such a line.
+    /// Shows the user one line of its standard error.
     show_stderr: fn(&str),
 }
 
@@ -72,7 +72,7 @@ impl Program {
         anyhow!("cannot start {}: {cause}", self.name)
     }
 
-    /// A mistake that can stop the program either from starting or from getting far.
+    /// A mistake in the command or its script that is likely to make the program fail at start-up.
     pub(super) fn likely_mistake(&self) -> Option<String> {
         let mut words = [&self.name].into_iter().chain(&self.arguments);
         if words.any(|word| word.starts_with("~/")) {

@@ -8,11 +8,11 @@ use crate::arena::fault::{Fault, FaultKind};
 /// How much longer the first answer may take, while the program starts.
 const START_UP: Duration = Duration::from_secs(10);
 
-/// After a restart it may take at most twice as long as it did then, and this much more.
+/// After a restart, the start-up allowance is at most twice the first start-up time, plus this.
 const RESTART_SLACK: Duration = Duration::from_secs(1);
 
-/// A program is given up on after this many processes in a row have each answered once and exited.
-/// One that has never answered gets half as many, or two timeouts.
+/// A program is not restarted once this many processes in a row have answered once and exited. If
+/// it has never answered, the limit is half as many faults, or two timeouts.
 const MAX_FAILED_STARTS: u32 = 12;
 
 /// What all the copies of a program have done so far.
@@ -45,7 +45,7 @@ impl Restarts {
         }
     }
 
-    /// Counts the fault of a process that had given `answers`, and marks it if it is the last.
+    /// Counts the fault of a process that gave `answers` answers, and marks it fatal at the limit.
     pub(super) fn note_fault(&mut self, fault: Fault, answers: u64) -> Fault {
         self.failed_starts = match fault.kind {
             FaultKind::ExtraAnswer => MAX_FAILED_STARTS,

@@ -17,7 +17,7 @@ const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 /// A program's move.
 pub(in crate::arena) struct Answer {
     pub(in crate::arena) side: Side,
-    /// How long the program thought. A first answer has no time, since most went on starting up.
+    /// How long the program took. It is `None` for a first answer, which includes start-up time.
     pub(in crate::arena) thinking: Option<Duration>,
 }
 

@@ -1,4 +1,4 @@
-//! Reading a pipe without going to sleep.
+//! Reading a pipe by busy-waiting.
 //!
 //! A fast program answers in microseconds, and waking an idle core takes several times as long. So
 //! the arena retries its read for a moment before it blocks.
@@ -13,12 +13,12 @@ use tokio::process::ChildStdout;
 /// How long a read is retried.
 const SPIN_TIME: Duration = Duration::from_micros(100);
 
-/// A program that has twice in a row been slower than that is given the chance only this seldom.
+/// After two misses in a row, spinning is tried for only one answer in this many.
 const SLOW_SPIN_INTERVAL: u32 = 32;
 
 pub(super) struct SpinReader {
-    /// A second handle to the program's output. tokio's own reads only after its event loop has
-    /// seen data. Only on Unix is such a pipe non-blocking, so elsewhere nothing is ever read here.
+    /// A second handle to the program's output, because tokio's handle reads only after its event
+    /// loop has seen data. It is `None` except on Unix, where the pipe is non-blocking.
     pipe: Option<File>,
     /// How many answers in a row have not been read by spinning.
     misses: u32,
@@ -50,7 +50,7 @@ impl SpinReader {
         count > 0
     }
 
-    /// The same, but it keeps trying for a moment if the program is usually that fast.
+    /// Like [`Self::read_now`], but it retries for `SPIN_TIME` if the program is usually that fast.
     pub(super) fn read_soon(&mut self, unread: &mut Vec<u8>) -> bool {
         let is_worth_it = self.misses < 2 || self.misses.is_multiple_of(SLOW_SPIN_INTERVAL);
         let start = Instant::now();

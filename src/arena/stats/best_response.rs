@@ -1,4 +1,4 @@
-//! What a player can score on a row against a built-in strategy, from a DP over that strategy's policy.
+//! What a player can score on a row against a built-in strategy, found by dynamic programming.
 //!
 //! As in the engine's table, a diagonal has one cell for each window of one length. A cell holds
 //! the window's lead, which the strategy may look at, and what the player goes on to score from it.
@@ -9,7 +9,7 @@ use crate::play::{Outlook, Policy, Strategy};
 /// The longest row whose best score is found. The DP's time grows with the square of the length.
 pub(crate) const MAX_SOLVED_LENGTH: usize = 512;
 
-/// The highest mean score that any player in `seat` can expect, without knowing the opponent's dice.
+/// The highest score that a player in `seat` can expect, averaged over the opponent's random moves.
 pub(in crate::arena) fn best_score(row: &Row, seat: Player, opponent: Strategy) -> f64 {
     let expected = |policy: Policy, _ply: u32, scores: BySide<f64>| {
         let usual = scores[policy.usual_move];
@@ -18,7 +18,7 @@ pub(in crate::arena) fn best_score(row: &Row, seat: Player, opponent: Strategy) 
     solve(row.numbers(), 0, seat, opponent, f64::max, expected)
 }
 
-/// The most that a player in `seat` can score, less the least, given the dice of `seed`.
+/// The highest possible score in `seat` minus the lowest. `seed` fixes the opponent's random moves.
 pub(in crate::arena) fn score_range(row: &Row, seat: Player, opponent: Strategy, seed: u64) -> f64 {
     let drawn = |policy: Policy, ply: u32, scores: BySide<f64>| scores[policy.draw(seed, ply)];
     // Scores can be so large that a small difference between two would be rounded away.
@@ -34,9 +34,9 @@ struct Cell {
     score: f64,
 }
 
-/// The score of a player in `seat` who applies `aim`, such as `max`, to the scores of its two moves.
-/// `reply` gives its score at the opponent's turn, from the policy, the ply and its score after each
-/// move. `base` is subtracted from each number that it takes.
+/// The score of a player in `seat` who applies `aim`, such as `max`, to the scores of its two
+/// moves. `reply` gives its score at the opponent's turn, from the policy, the ply and its score
+/// after each move. `base` is subtracted from each number that it takes.
 fn solve(
     numbers: &[i64],
     base: i64,
@@ -54,7 +54,7 @@ fn solve(
                 left: numbers[start],
                 right: numbers[start + count - 1],
             };
-            // These two still belong to the diagonal before.
+            // These two cells still hold the previous diagonal.
             let after = BySide {
                 left: cells[start + 1],
                 right: cells[start],
@@ -100,7 +100,7 @@ mod tests {
         game
     }
 
-    /// The plain definition: try both moves at each turn, and weigh the opponent's by `chance_of_left`.
+    /// Tries both moves at each turn, and weighs the opponent's by `chance_of_left`.
     fn search(
         row: &Row,
         moves: &[Side],

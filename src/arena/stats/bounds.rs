@@ -1,4 +1,5 @@
-//! The most that two bots can differ by on one row, which limits the bets of a comparison.
+//! The most that two bots can differ by on one row. A [confidence
+//! sequence](super::ConfidenceSequence) needs this bound.
 
 use super::best_response::score_range;
 use crate::arena::lineup::Contestant;
@@ -20,8 +21,8 @@ pub(in crate::arena) struct DifferenceBounds {
 }
 
 impl DifferenceBounds {
-    /// The largest bounds on any of the schedule's sample of rows. A rare dealt row has a slightly
-    /// larger one, which the bets leave room for.
+    /// The largest bounds over the schedule's sample of rows. A dealt row may rarely exceed them a
+    /// little, which the confidence sequence leaves room for.
     pub(in crate::arena) fn of(schedule: &Schedule, opponent: &Contestant) -> Self {
         let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
         let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
@@ -33,15 +34,15 @@ impl DifferenceBounds {
                     .map(|seat| score_range(row, seat, strategy, *seed))
                     .iter()
                     .sum(),
-                // A bot's two scores then add up to at most the row's sum, and it cannot fall
-                // further below that than by taking the smaller half twice.
+                // Against perfect play, a bot's two scores add up to at most the row's sum. No play
+                // brings their total further below that sum than this gap.
                 None if opponent.is_perfect() => gap_between_halves(row),
                 None => 2.0 * gap_between_halves(row),
             };
             bounds.score = bounds.score.max(range);
             bounds.points_lost = bounds.points_lost.max(most_points_lost(row));
         }
-        // Against perfect play, each point that is lost comes off the score for good.
+        // Against perfect play, each point lost lowers the final score by exactly one.
         if opponent.is_perfect() {
             bounds.points_lost = bounds.score;
         }
@@ -60,7 +61,7 @@ fn gap_between_halves(row: &Row) -> f64 {
     (larger - smaller) as f64
 }
 
-/// A player makes each of the row's moves once over its two matches, and no move loses more than the
+/// A player makes one move for each number over the row's two matches. No move loses more than the
 /// largest number minus the smallest.
 fn most_points_lost(row: &Row) -> f64 {
     let numbers = row.numbers();

@@ -1,25 +1,25 @@
 //! How a figure differs between two bots that play the same matches, by a betting test.
 //!
 //! The method is from Waudby-Smith and Ramdas, "Estimating means of bounded random variables by
-//! betting". A gambler stakes a fixed share of its wealth on each row's difference. If the
-//! true mean is 0 or less, the game is no better than fair, so the chance that the wealth ever grows
-//! 40 times is at most 1 in 40 (Ville's inequality). That holds however often it is looked at, and
-//! for any differences within the bound, because the stake is small enough to survive the worst one.
+//! betting". A gambler stakes a fixed share of its wealth on each row's difference. If the true
+//! mean is 0 or less, the chance that the wealth ever grows 40 times is at most 1 in 40 (Ville's
+//! inequality). That holds however often the result is checked, and for any differences within the
+//! bound, because the stake is small enough to survive the worst one.
 
 use super::losses::Estimate;
 
-/// With this goal for the wealth, each side of a test errs in at most 2.5% of runs.
+/// The growth in wealth that decides a test. Each side of it then errs in at most 2.5% of runs.
 const GOAL: f64 = 40.0;
 
 /// The best stake is not known in advance, so the wealth is split among gamblers, each of whom
 /// stakes half as much as the one before.
 const GAMBLERS: usize = 16;
 
-/// The share of its wealth that the boldest gambler would lose on the worst possible row.
+/// The share of its wealth that the first gambler, who stakes most, loses on the worst row.
 const BOLDEST_RISK: f64 = 0.95;
 
-/// The share of the wealth that it starts with. Usual differences are far inside the bound, so it
-/// usually does best.
+/// The first gambler's share of the starting wealth. Most differences are far inside the bound, so
+/// the largest stake usually does best.
 const BOLDEST_SHARE: f64 = 0.75;
 
 /// What a comparison of scores shows of the bot.
@@ -31,8 +31,8 @@ pub(crate) enum Verdict {
     Undecided,
 }
 
-/// The difference between two bots' figures. The matches on one row are not independent, so the unit
-/// is a row.
+/// The difference between two bots' figures. The matches on one row are not independent, so each
+/// row is one observation.
 pub(crate) struct ConfidenceSequence {
     above: Bets,
     below: Bets,
@@ -53,7 +53,7 @@ pub(crate) struct RowCounts {
 struct Bets {
     /// No value is further from 0 than this.
     bound: f64,
-    /// The growth in wealth that settles the question.
+    /// The growth in wealth at which a mean is rejected.
     goal: f64,
     count: f64,
     /// The logarithm of each gambler's growth.
@@ -67,7 +67,7 @@ impl ConfidenceSequence {
         Self::one_of(1, bound)
     }
 
-    /// One of `count` tests that together may err no more often than a single one.
+    /// One of `count` tests that share a single error rate, by the Bonferroni correction.
     pub(in crate::arena) fn one_of(count: usize, bound: f64) -> Self {
         let goal = GOAL * count as f64;
         Self {
@@ -154,7 +154,7 @@ impl Bets {
         (0..GAMBLERS).map(wealth).sum::<f64>() >= self.goal
     }
 
-    /// The count of values at which the first gambler would reach the goal, at its rate so far.
+    /// The count of values at which some gambler would first reach the goal, at its rate so far.
     fn count_needed(&self) -> Option<f64> {
         let growing = (0..GAMBLERS).filter(|&gambler| self.growth[gambler] > 0.0);
         let needed = |gambler: usize| {
@@ -179,7 +179,7 @@ impl Bets {
     }
 }
 
-/// The shares add up to less than 1.
+/// A gambler's share of the starting wealth. The shares add up to less than 1.
 fn starting_share(gambler: usize) -> f64 {
     match gambler {
         0 => BOLDEST_SHARE,

@@ -66,7 +66,7 @@ impl Losses {
     }
 }
 
-/// Wilson and Hilferty's approximation to the point of a gamma distribution that matches `z`.
+/// The Wilson-Hilferty approximation to the gamma quantile that matches the normal quantile `z`.
 fn gamma_quantile(mean: f64, variance: f64, z: f64) -> f64 {
     let spread = variance / (9.0 * mean * mean);
     mean * (1.0 - spread + z * spread.sqrt()).max(0.0).powi(3)

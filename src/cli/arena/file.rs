@@ -10,8 +10,8 @@ use crate::cli::text;
 use crate::record::RowName;
 use crate::rows::{self, Format};
 
-/// Reads every row, each of up to `max_length` numbers. One bad row refuses the file, since a rating
-/// on the rest would pass for a rating on all of it.
+/// Reads every row, each of up to `max_length` numbers. One bad row is an error, because a rating
+/// on the other rows could be mistaken for a rating on the whole file.
 pub(super) fn read(path: &Path, format: Option<Format>, max_length: usize) -> Result<Rows> {
     let input = Input {
         numbers: Vec::new(),

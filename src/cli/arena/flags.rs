@@ -171,7 +171,7 @@ impl ArenaArgs {
         Ok(recorder.map(|recorder| Arc::new(Mutex::new(recorder))))
     }
 
-    /// Starts the program that is to be rated. With no `command`, the built-in strategy is.
+    /// Starts the program to be rated. With no `command`, it returns the built-in strategy.
     pub(super) async fn rated(&self, command: Option<&str>) -> Result<Contestant> {
         match command {
             Some(command) => self
@@ -195,7 +195,7 @@ impl ArenaArgs {
             schedule: Arc::clone(schedule),
             recorder,
             is_ranked: self.bot.len() > 1,
-            // A ranking's table does not show it.
+            // A ranking shows the smallest mistake only in JSON.
             seeks_smallest_mistake: self.bot.len() < 2 || self.json,
         })
     }

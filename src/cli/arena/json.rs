@@ -209,7 +209,7 @@ pub(super) fn unrated<'a>(player: &'a str, fault: &'a Fault) -> Outcome<'a> {
     Outcome::Unrated(no_figures(player, Some(fault)))
 }
 
-/// The report of a bot whose turn in a ranking never came.
+/// The report of a bot that was not rated, because the ranking was interrupted.
 pub(super) fn skipped(player: &str) -> Outcome<'_> {
     Outcome::Unrated(Unrated {
         failed: 0,

@@ -116,7 +116,7 @@ async fn play(arena: Arena, signals: &mut Signals) -> Result<(Option<RunOutcome>
     Ok((Some(outcome), signal_status))
 }
 
-/// Writes a report. The exit status may guard a build, so it stands even if nobody reads this.
+/// Writes a report. A broken pipe is ignored, because a build may depend on the exit status.
 fn print(write: impl FnOnce(&mut anstream::Stdout) -> io::Result<()>) -> Result<()> {
     let mut out = anstream::stdout();
     match write(&mut out).and_then(|()| out.flush()) {

@@ -26,7 +26,7 @@ struct Entry<'a> {
 enum Run {
     Played(RunOutcome, Arc<Lineup>),
     CouldNotStart(Fault),
-    /// A signal came first.
+    /// A signal stopped the ranking before this bot had a result.
     Skipped,
 }
 
@@ -165,7 +165,7 @@ async fn play(
     ))
 }
 
-/// There must be at least one bot to rank.
+/// Writes the ranking as a table. `ranked` must not be empty.
 fn write_table(
     out: &mut impl Write,
     ranked: &[&Scoreboard],

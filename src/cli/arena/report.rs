@@ -30,12 +30,12 @@ impl Context<'_> {
         self.command(role).unwrap_or_else(|| format!("the {role}"))
     }
 
-    /// The same at the start of one.
+    /// What a contestant is called at the start of a sentence.
     pub(super) fn subject(&self, role: Role) -> String {
         self.command(role).unwrap_or_else(|| format!("The {role}"))
     }
 
-    /// Its command or strategy, if that is short and no other contestant's.
+    /// A contestant's command or strategy, if that is short and no other program has the same.
     fn command(&self, role: Role) -> Option<String> {
         let name = &self.lineup.get(role)?.name;
         let others = self.lineup.programs().filter(|&(other, _)| other != role);

@@ -12,10 +12,10 @@ use crate::game::Player;
 
 const PLAIN: Style = Style::new();
 
-/// A run that is extended by this much more than it seems to need is likely to reach a verdict.
+/// The estimate of the rows needed is multiplied by this, so that a verdict becomes likely.
 const MARGIN: f64 = 1.5;
 
-/// The bot must have finished a match.
+/// Writes any comparisons, and then the bot's rating. The bot must have finished a match.
 pub(super) fn write(
     out: &mut impl Write,
     scoreboard: &Scoreboard,
@@ -40,7 +40,7 @@ pub(super) fn write(
     write_rating(out, scoreboard, context)
 }
 
-/// The bot beside its baseline, or against a program.
+/// A comparison of the bot with its baseline, or with an opponent program.
 struct Contest<'a> {
     role: Role,
     other: &'a Tally,

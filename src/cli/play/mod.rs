@@ -23,7 +23,7 @@ pub(super) use terms::PlayArgs;
 /// A match in the terminal.
 struct TerminalMatch {
     client: Option<Client>,
-    /// The terms that it started with.
+    /// The settings that it started with.
     setup: Setup,
     history: History,
     shows_hints: bool,
@@ -54,7 +54,7 @@ pub(super) async fn run(args: PlayArgs) -> Result<ExitCode> {
 }
 
 impl TerminalMatch {
-    /// The terms that would resume the match now.
+    /// The settings that would resume the match now.
     fn setup_now(&self) -> Setup {
         Setup {
             moves: self.history.moves().to_vec(),
@@ -93,7 +93,7 @@ impl TerminalMatch {
         Ok(())
     }
 
-    /// Tells of the moves that were just played, and then shows where the match stands.
+    /// Records and prints the moves that were just played, and then shows the position.
     fn follow(&mut self, out: &mut impl Write, moves: &[Move]) -> Result<()> {
         let seat = self.setup.client_seat;
         for played in moves {

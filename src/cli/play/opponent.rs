@@ -13,7 +13,7 @@ pub(super) enum Opponent {
 }
 
 impl Opponent {
-    /// Starts or resumes a match, and returns the engine's move too if the turn was its own.
+    /// Starts or resumes a match. If it is the engine's turn, its move is returned too.
     pub(super) async fn start(
         client: Option<&Client>,
         setup: Setup,

@@ -1,4 +1,4 @@
-//! The arguments that set the terms of a match, and the command that would resume one.
+//! The arguments that set up a match, and the command that would resume one.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
@@ -64,7 +64,7 @@ impl PlayArgs {
         } else {
             (self.range.deal(self.length)?.row(seed), Vec::new())
         };
-        // A JSON object's own moves come first, so the flag can only carry on from them.
+        // If a JSON object has moves, the flag is used only if it starts with those moves.
         if let Some(Moves(flagged)) = &self.moves
             && flagged.starts_with(&moves)
         {
@@ -108,7 +108,7 @@ impl PlayArgs {
         Ok((row, game.extras.moves))
     }
 
-    /// The whole command that goes on from `setup`.
+    /// The command line that resumes the match at `setup`.
     pub(super) fn command_to_resume(&self, setup: &Setup) -> String {
         let numbers = setup.row.numbers();
         let is_dealt = !self.input.is_given();

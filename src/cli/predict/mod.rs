@@ -38,7 +38,7 @@ pub(super) struct PredictArgs {
     pub(super) connection: ServerFlags,
 }
 
-// What to ask about each row. A JSON object's own fields come first.
+// What to ask about each row. A JSON object's own moves and method override these flags.
 #[derive(clap::Args)]
 struct Options {
     /// Moves already played, such as LRL

@@ -1,4 +1,4 @@
-//! A row on its way from the reader to its answer.
+//! A row to solve, with its options and what to print beside its answer.
 
 use serde_json::Value;
 

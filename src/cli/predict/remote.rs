@@ -19,7 +19,7 @@ const ROW_WEIGHT: usize = 256;
 /// The most rows in a batch. It leaves room to read the next batch meanwhile.
 const BATCH_ROWS: usize = READ_AHEAD / ROW_WEIGHT / 2;
 
-/// A row that has been read, and its part of the room for reading ahead.
+/// A row that has been read, with its permits from the read-ahead limit.
 struct ReadAhead {
     query: Query,
     _room: OwnedSemaphorePermit,

@@ -1,4 +1,4 @@
-//! The engine's answers as text for people. Colour is dropped on the way out where it is not wanted.
+//! The engine's answers as text for people. The output stream strips any unwanted colour.
 
 mod chart;
 pub(super) mod heading;

@@ -13,7 +13,7 @@ pub(in crate::cli) struct Layout {
     pub(in crate::cli) is_one_line: bool,
     /// Whether to spell out the best line, which may have been found only to mark the table.
     pub(in crate::cli) tells_line: bool,
-    /// The recursion and the table say what they cost.
+    /// The method that was used. For the recursion and the table, a sentence gives the cost.
     pub(in crate::cli) method: Method,
 }
 
@@ -58,8 +58,8 @@ pub(in crate::cli) fn write(
     table::write(out, position, prediction)
 }
 
-/// What a method costs on `length` numbers, beside the other. The recursion has a call for each way
-/// to reach a part of the row, and the table has one cell for each part.
+/// Compares the costs of the recursion and the table on `length` numbers. The recursion makes a
+/// call for each way to reach a part of the row, and the table has one cell for each part.
 fn cost(method: Method, length: usize) -> Option<String> {
     let calls = || match length {
         ..64 => count((1_u64 << length) - 1, "call"),

@@ -1,4 +1,4 @@
-//! Walking a row by its moves, which every kind of text about a game needs.
+//! Replaying moves one at a time, to describe a game.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ pub(super) struct Step {
     pub(super) player: Player,
     pub(super) side: Side,
     pub(super) ends: BySide<i64>,
-    /// The places that remained before it, counted from the left end of the walk's start.
+    /// The places that remained before the move, counted from the starting position's left end.
     pub(super) places: Range<usize>,
 }
 

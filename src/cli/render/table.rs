@@ -17,7 +17,7 @@ numbers i to j, which are a[i] to a[j]. Brackets mark the best line.
   dp[i][i] = a[i]
   dp[i][j] = max(a[i] - dp[i+1][j], a[j] - dp[i][j-1])";
 
-/// Draws the prediction's table, if it has one, with the cells along its line in brackets, and works
+/// Draws the prediction's table, if it has one, with the best line's cells in brackets, and works
 /// out both moves from it. A wide table is drawn in blocks of columns, one below another.
 pub(in crate::cli) fn write(
     out: &mut impl Write,
@@ -49,7 +49,7 @@ struct Grid<'a> {
     on_line: HashSet<(usize, usize)>,
     index_width: usize,
     number_width: usize,
-    /// It includes room for the brackets, and a space before them.
+    /// The width of a cell, including the brackets and a space before them.
     cell_width: usize,
 }
 

@@ -3,7 +3,7 @@
 use super::counts::{Count, Counts};
 use crate::rows::grammar::item::{Item, Shape};
 
-/// How many lines or rows must follow a pattern to show it, whatever comes after them.
+/// How many lines or rows must fit a format to make it likely, whatever comes after them.
 pub(super) const ENOUGH: usize = 8;
 
 pub(super) struct FormatCandidate {
@@ -75,7 +75,7 @@ impl FormatCandidate {
         self.is_alive && (is_complete || !has_ended)
     }
 
-    /// Whether so much fitted that the input is probably meant to.
+    /// Whether enough of the input fitted that it was probably meant to be in this format.
     pub(super) fn is_likely(&self) -> bool {
         let enough_rows = if self.has_cases { 2 } else { ENOUGH };
         self.has_lone_count || self.rows >= enough_rows

@@ -13,7 +13,7 @@ pub(super) struct Counts {
 enum Cases {
     /// The format has no count of cases.
     Uncounted,
-    /// Their count is the next number.
+    /// The next number is the count of cases.
     Unread,
     Left(usize),
 }

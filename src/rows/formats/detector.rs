@@ -7,13 +7,13 @@ use super::{Format, Note};
 use crate::rows::grammar::item::{Item, Shape};
 use crate::rows::grammar::scanner::Scanner;
 
-/// How many lines are held while the format is in question.
+/// How many lines are buffered while the format is undecided.
 const MAX_HELD: usize = 10_000;
 
 /// How many lines of an input that will be refused are read, to find the formats that fit it.
 const MAX_READ: usize = 5_000_000;
 
-/// Reads for as long as the format is in question, and returns those items. There is at least one.
+/// Reads until the format is decided, and returns the items that were read. There is at least one.
 pub(in crate::rows) fn check(
     scanner: &mut Scanner,
     given: Option<Format>,

@@ -123,8 +123,8 @@ impl<'a> List<'a> {
                 self.separators.push(cursor.bump());
             }
             let gap = cell_end.map(|end| cursor.since(end));
-            // A gap that is just like the last says nothing new, so those cells are read quickly.
-            // The gap stays noted in `separators`, where it stands for the one after the last of them.
+            // A gap that repeats the last one needs no new checks, so those cells take a fast path.
+            // The gap stays in `separators`, as the gap after the last cell that is read here.
             if let Some(gap) = gap.filter(|_| gap == last_gap && cursor.kind().is_number()) {
                 let accepts = self.separators.unremarkable_numbers();
                 let numbers = &mut self.item.numbers;

@@ -19,13 +19,12 @@ const IF_TITLE: &str = "if this line is only a title, start it with \"# \"";
 #[derive(Clone, Copy, Default)]
 pub(super) struct Header {
     delimiters: SeparatorSet,
-    /// The line and the count of cells of one that has a late label among spaces.
+    /// The line number and cell count of a space-separated header whose `id` or `index` comes late.
     pub(super) late_label: Option<(u64, usize)>,
 }
 
 impl Header {
-    /// The same after one more title, which is on line `number`. It fails if that title announces a
-    /// column of answers.
+    /// Adds the title on line `number`. It fails if that title names a column of answers.
     pub(super) fn after(mut self, mut title: LineCursor<'_>, number: u64) -> Result<Self> {
         if let Some(name) = answer_column(title) {
             bail!(
@@ -48,8 +47,8 @@ impl Header {
         Ok(self)
     }
 
-    /// Fails a row that has several numbers in one column of its table, and more in another. Without
-    /// a header, such a line gets a note.
+    /// Fails a row that has several numbers in one column of its table, and more in another.
+    /// Without a header, such a line gets a note.
     pub(super) fn check_separators(self, item: &mut Item, notes: &mut Notes) {
         if !item.separators.is_mixed() || item.problem.is_some() {
             return;
@@ -63,7 +62,8 @@ impl Header {
     }
 }
 
-/// Fails if the first row fits a header on line `number` that has a late label among `count` cells.
+/// Fails if the first row has `count` space-separated cells, like the header on line `number`. That
+/// header's late `id` or `index` is then a real column.
 pub(super) fn check_late_label((number, count): (u64, usize), row: LineCursor<'_>) -> Result<()> {
     let is_spaced = || width(row) == 1 && !matches!(row.kind(), Kind::Open(_));
     let fits = cells(row).take(count + 1).count() == count && is_spaced();

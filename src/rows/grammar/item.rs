@@ -6,7 +6,7 @@ use super::separators::SeparatorSet;
 use crate::game::Row;
 use crate::rows::entry::{Entry, Extras};
 
-/// An `Err` among them means that no more of the input can be read.
+/// The items of an input. An `Err` among them means that no more of it can be read.
 pub(in crate::rows) type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;
 
 /// A line of cells, an array or a JSON object.

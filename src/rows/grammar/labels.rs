@@ -83,7 +83,7 @@ impl Labels {
         if columns.is_empty() || is_phrase || !is_title(line) {
             return None;
         }
-        // So may `Index cards` be, since it starts with a capital and has a whole word.
+        // `Index cards` may be a title too, since it starts with a capital and has a whole word.
         let has_capital = cells(line).next()?.bytes.first()?.is_ascii_uppercase();
         let is_word = |cell: TextToken<'_>| {
             cell.bytes.len() > 2 && cell.bytes.iter().all(u8::is_ascii_alphabetic)
@@ -132,7 +132,7 @@ impl Labels {
         self.columns.is_empty()
     }
 
-    /// Whether a name says that there is a label. An empty one may only be an indented title.
+    /// Whether any label column has a name. An unnamed one may only be a title's indent.
     pub(super) fn are_named(&self) -> bool {
         self.columns.iter().any(|&column| column != Column::Unnamed)
     }
@@ -153,7 +153,7 @@ impl Labels {
         })
     }
 
-    /// Ends any doubt about the header, since a row has fitted it.
+    /// Accepts the header as a real one, since a row has fitted it.
     pub(super) fn confirm(&mut self) {
         self.doubtful_width = None;
     }
@@ -200,8 +200,8 @@ pub(super) fn has_late_label(mut line: LineCursor<'_>) -> bool {
     false
 }
 
-/// The same for a header that spaces divide. It could be a title such as `user id list`, so
-/// this returns its count of cells, which the first row must match.
+/// Like [`has_late_label`], for a header that spaces divide. It could be a title such as
+/// `user id list`, so this returns its count of cells, which the first row must match.
 pub(super) fn late_label_among_spaces(line: LineCursor<'_>) -> Option<usize> {
     const PHRASE_WORDS: [&str; 8] = ["by", "of", "the", "an", "with", "without", "no", "per"];
     let is_label = |cell: TextToken<'_>| matches!(column(cell), Some(Column::Id | Column::Index));
@@ -254,7 +254,7 @@ fn take_label_columns(line: &mut LineCursor<'_>) -> Vec<Column> {
     iter::from_fn(next).collect()
 }
 
-/// Takes the name of a label column. A line of numbers, which may be very long, is not looked through.
+/// Takes the name of a label column. It stops at once on a line of numbers, which may be very long.
 fn label_column(line: &mut LineCursor<'_>, division: Division) -> Option<Column> {
     let mut start = *line;
     start.eat_while(|kind| division.is_padding(kind));

@@ -144,7 +144,7 @@ struct Nesting {
     depth: usize,
     is_in_string: bool,
     is_escaped: bool,
-    /// Whether a line break may come now. After one has, it always may.
+    /// Whether the last byte that was not blank allows the object's first line break.
     may_break: bool,
     wraps: bool,
 }

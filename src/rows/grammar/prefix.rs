@@ -8,7 +8,7 @@ use crate::rows::lexer::cursor::LineCursor;
 use crate::rows::lexer::number::excerpt;
 use crate::rows::lexer::token::{Bracket, Kind, TextToken};
 
-/// How the calls end that make a list of just the array that they are given, besides the constructors.
+/// The ends of the names of calls that only turn an array into a list. Constructors are separate.
 const WRAPPERS: [&str; 11] = [
     "ArrayList",
     "LinkedList",
@@ -23,8 +23,8 @@ const WRAPPERS: [&str; 11] = [
     "return",
 ];
 
-/// The words that may touch an array's square bracket, as in Julia, Ruby, SQL and NumPy, without any
-/// size. After any other, the bracket holds an index.
+/// The words that may come straight before an array's `[`, as in Julia, Ruby, SQL and NumPy. They
+/// may end in a bit width, as `Int64` does. After any other word, the bracket holds an index.
 const ARRAY_WORDS: [&str; 13] = [
     "Int", "UInt", "BigInt", "Integer", "Float", "Any", "Array", "ARRAY", "List", "np.r_", "%w",
     "return", "in",
@@ -122,8 +122,8 @@ impl<'a> Prefix<'a> {
         }
     }
 
-    /// Whether a value has begun, and ends with a sign that is not known to be harmless, as
-    /// `a = b <<` does. A reference, a macro and a type's `>` are harmless.
+    /// Whether the text after `=` ends with a symbol that may change the row, as `a = b <<` does. A
+    /// reference, a macro and a type's `>` are harmless.
     fn ends_with_sign(&self) -> bool {
         let [Some(last), before] = self.solid else {
             return false;
@@ -147,7 +147,7 @@ pub(super) fn text_of(cursor: LineCursor<'_>) -> String {
     excerpt(String::from_utf8_lossy(cursor.since(0)).trim())
 }
 
-/// `code` is the line up to and including the call's bracket.
+/// Whether a call leaves its numbers unchanged. `code` is the line through the call's bracket.
 fn is_harmless_call(name: &str, code: &[u8]) -> bool {
     let bare = name.split('<').next().unwrap_or_default();
     let is_wrapper = |wrapper: &&str| {
@@ -172,7 +172,7 @@ fn is_operator(word: TextToken<'_>, has_equals: bool, next: Kind) -> bool {
     (text.starts_with(['-', '−', '~']) || is_product) && matches!(next, Kind::Open(_))
 }
 
-/// Whether a word ends as the one before the `=` of `a += [1, 5]` does.
+/// Whether a word ends with an operator, such as the `+` of `a += [1, 5]`.
 fn ends_with_operator(word: TextToken<'_>) -> bool {
     word.bytes
         .last()

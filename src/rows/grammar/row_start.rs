@@ -34,14 +34,14 @@ const SHORT_CONSTRUCTORS: [&str; 12] = [
     "@",
 ];
 
-/// No code or name has this many numbers together. A line that has is a row with a label or a slip,
-/// which may be very long, so it is not looked through.
+/// No code or name has this many consecutive numbers. Such a line is a row with a label or a typo,
+/// and may be very long, so the search stops there.
 const MAX_NUMBERS_IN_PREFIX: usize = 32;
 
 /// A row that comes after something else, or that does not start as a plain one does.
 #[derive(Clone, Copy)]
 pub(super) struct RowStart<'a> {
-    /// It is at the row's opening bracket, or else at its cells.
+    /// The row's opening bracket, or else its first cell.
     pub(super) cursor: LineCursor<'a>,
     pub(super) form: Form,
     /// Whether an `=` comes before it.
@@ -53,7 +53,7 @@ pub(super) enum Form {
     Cells,
     /// An array, an array of rows, or a JSON object.
     Bracketed,
-    /// Numbers that are only part of some code, as in `range(1, 10)` or `2*[1, 5]`, and so are not a row.
+    /// Numbers that are only part of an expression, as in `range(1, 10)` or `2*[1, 5]`.
     Expression,
 }
 
@@ -235,12 +235,12 @@ fn opens_row(mut cursor: LineCursor<'_>, bracket: Bracket, prefix: &Prefix<'_>) 
     let holds_rows = (is_value || prefix.touches()) && starts_inner_array(cursor);
     let may_be_array = is_value || is_curly || follows_type || prefix.touches();
     let holds_numbers = may_be_array && starts_with_two_numbers(cursor);
-    // This one looks through the whole array, so it is asked last.
+    // This test scans the whole array, so it runs last.
     let is_short_array = || (is_value || is_curly) && is_last_array(cursor);
     is_object || holds_rows || holds_numbers || is_short_array()
 }
 
-/// What the round bracket at the cursor opens. Only a list's constructor or a bare tuple holds a row.
+/// What the `(` at the cursor opens. Only a list's constructor or a bare tuple holds a row.
 fn round_brackets(mut cursor: LineCursor<'_>, prefix: &Prefix<'_>) -> Option<Form> {
     cursor.bump();
     let has_numbers = starts_with_two_numbers(cursor);
@@ -285,7 +285,7 @@ fn is_long_constructor(name: &str) -> bool {
     CONSTRUCTORS.iter().any(|end| lowercase.ends_with(end))
 }
 
-/// A name without the type that Java or Kotlin may put in it, as in `listOf<Int>` or `List.<Long>of`.
+/// A name without its Java or Kotlin type argument, as in `listOf<Int>` or `List.<Long>of`.
 fn without_type(name: &str) -> String {
     match name.split_once('<').zip(name.rsplit_once('>')) {
         Some(((before, _), (_, after))) => format!("{before}{after}"),

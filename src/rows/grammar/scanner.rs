@@ -18,10 +18,10 @@ use crate::rows::lexer::Lexer;
 use crate::rows::lexer::number;
 use crate::rows::lexer::token::Kind;
 
-/// How many lines in a row may be skipped as text.
+/// How many consecutive lines may be skipped as text.
 const MAX_SKIPPED_LINES: u64 = 10_000;
 
-/// The most numbers that room is made for before they are seen.
+/// The most numbers that an item reserves room for in advance.
 const MAX_GUESSED_LENGTH: usize = 64;
 
 /// The items of an input.

@@ -14,7 +14,7 @@ pub(super) enum Section {
     Data,
     /// After a line such as `Explanation: …` in a pasted problem statement.
     Prose,
-    /// Under a heading such as `Output:` that has a line to itself. Bare numbers there belong to it.
+    /// Under a heading such as `Output:` that is alone on its line. Bare numbers here are not rows.
     Answer,
 }
 
@@ -82,7 +82,7 @@ impl Section {
     }
 }
 
-/// Whether a line gives a row a name, as `Input:` or `nums =` does. Prose may only be quoting others.
+/// Whether a line names a row, as `Input:` or `nums =` does. Prose may quote an unnamed array.
 fn is_named_row(line: LineCursor<'_>, start: Option<RowStart<'_>>) -> bool {
     is_input(line) || start.is_some_and(|start| start.is_named && start.is_whole_row())
 }

@@ -5,7 +5,7 @@ use std::mem;
 use crate::rows::lexer::number::{excerpt, is_padded};
 use crate::rows::lexer::token::{Kind, TextToken};
 
-/// The spaces that are made for setting thousands apart.
+/// The Unicode spaces that are used as thousands separators.
 const THIN_SPACES: [&str; 2] = ["\u{202f}", "\u{2009}"];
 
 /// How many characters of a cell a message shows.
@@ -46,7 +46,7 @@ impl SeparatorSet {
     }
 }
 
-/// The separators that a list has used. Some mixtures are how people write one number.
+/// The separators that a list has used. Some mixtures suggest that two cells are one number.
 #[derive(Default)]
 pub(super) struct Separators {
     pub(super) used: SeparatorSet,
@@ -54,7 +54,7 @@ pub(super) struct Separators {
     gap: Gap,
     /// The places where just a comma divides two cells, as in `1,500`.
     tight_commas: Joins,
-    /// The same for one ordinary space, and for one space of another kind.
+    /// The places where just one space divides two cells: an ASCII space, or else a wider one.
     single_spaces: Joins,
     wide_spaces: Joins,
     has_thin_space: bool,
@@ -196,7 +196,7 @@ impl Separators {
             })
     }
 
-    /// Which numbers would show nothing new, after a gap like the last one.
+    /// A test for the numbers that need no further check, after a gap like the last one.
     #[inline]
     pub(super) fn unremarkable_numbers(&mut self) -> impl Fn(i64) -> bool + use<> {
         let (has_group, has_other) = match self.joins(self.gap) {

@@ -65,7 +65,7 @@ pub(super) fn is_rule(mut line: LineCursor<'_>) -> bool {
     line.is_at_line_end()
 }
 
-/// Whether a line is a title. `Rows for 2026` is, but `x 5 2`, `1x 5` and `n/a` are rows with a slip.
+/// Whether a line is a title. `Rows for 2026` is, but `x 5 2`, `1x 5` and `n/a` are bad rows.
 pub(super) fn is_title(line: LineCursor<'_>) -> bool {
     let mut cells = cells(line);
     let Some(first) = cells.next().filter(|&cell| is_word(cell)) else {

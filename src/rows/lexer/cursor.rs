@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::number::excerpt;
 use super::token::{Kind, TextToken};
 
-/// It never moves past the end of its line.
+/// A cursor over a line's tokens. It never moves past the end of the line.
 #[derive(Clone, Copy)]
 pub(in crate::rows) struct LineCursor<'a> {
     text: &'a [u8],
@@ -63,7 +63,7 @@ impl<'a> LineCursor<'a> {
         &self.text[offset..self.offset]
     }
 
-    /// Lets `read` take whole tokens straight from the text. It returns how many bytes they had.
+    /// Lets `read` take whole tokens straight from the text. `read` returns their length in bytes.
     #[inline]
     pub(in crate::rows) fn take_bytes(&mut self, read: impl FnOnce(&[u8]) -> usize) {
         self.offset += read(&self.text[self.offset..]);
@@ -86,8 +86,8 @@ impl<'a> LineCursor<'a> {
         }
     }
 
-    /// Takes a cell, which is all the tokens up to one that `ends` it, less any blanks around them.
-    /// The cell is a word, unless it is just one token.
+    /// Takes a cell, which is all the tokens before one that `ends` it, without the blanks around
+    /// them. The cell is a word, unless it is just one token.
     #[inline]
     pub(in crate::rows) fn cell(&mut self, ends: impl Fn(Kind) -> bool) -> TextToken<'a> {
         self.eat_while(|kind| kind.is_blank() && !ends(kind));

@@ -1,7 +1,7 @@
 //! From a stream of bytes to tokens. A line can be gigabytes long, so it is never held whole.
 //!
-//! The text that it shows always stops after a separator or a line break, so no token is ever cut.
-//! `look_ahead` hides where that is, and the callers of `text` and `take` ask again until they are done.
+//! The text that the lexer exposes always ends after a separator or a line break, so no token is
+//! cut. `look_ahead` reads more as needed. Callers of `text` and `take` must loop until done.
 
 pub(super) mod cursor;
 pub(super) mod number;
@@ -123,8 +123,8 @@ impl Lexer {
         self.bump()
     }
 
-    /// Asks a question about the rest of the line, without moving. If the question needs more of
-    /// the line than has been read, it is asked again with more.
+    /// Runs `question` on the rest of the line, without moving. If it reaches the end of the
+    /// buffered text, it is run again with more.
     #[inline]
     pub(super) fn look_ahead<T>(&mut self, question: impl Fn(LineCursor<'_>) -> T) -> Result<T> {
         loop {
@@ -142,8 +142,8 @@ impl Lexer {
         self.look_ahead(|mut cursor| walk(&mut cursor))
     }
 
-    /// Lets `read` take what it wants of the tokens that are ready. To it, the line ends where
-    /// they do, so the caller has to look at the next token afterwards.
+    /// Lets `read` consume buffered tokens. It sees the end of those as the end of the line, so the
+    /// caller must check the next token afterwards.
     #[inline]
     pub(super) fn take(&mut self, read: impl FnOnce(&mut LineCursor<'_>)) -> Result<()> {
         let has_run_out = Cell::new(false);
@@ -153,8 +153,8 @@ impl Lexer {
         Ok(())
     }
 
-    /// Reads to the end of the line, or until twice as much is ready. So asking a question again
-    /// and again takes only twice as long as asking it once.
+    /// Reads to the end of the line, or until twice as much is buffered. Doubling keeps the total
+    /// time of [`Self::look_ahead`] linear.
     fn read_much_more(&mut self) -> Result<()> {
         let wanted = (2 * (self.end - self.start)).min(MAX_HELD_BYTES);
         loop {

@@ -1,4 +1,4 @@
-//! What a word is worth as a number.
+//! Parsing words as whole numbers.
 
 use std::num::IntErrorKind;
 
@@ -36,7 +36,7 @@ pub(in crate::rows) fn leading(text: &[u8]) -> Option<(i64, usize)> {
 /// Appends numbers from `text` for as long as each is followed by `gap`, has no 0 in front, and is
 /// one that `accepts` passes. It returns how many bytes it has read.
 ///
-/// This is what the tokens would give, for the text that most files are made of.
+/// This is a fast path for the most common text. It gives the same numbers as the tokenizer.
 #[inline]
 pub(in crate::rows) fn read_run(
     text: &[u8],
