@@ -17,7 +17,7 @@ impl Client {
     ) -> Result<Prediction, Error> {
         let request = proto::predict_request(row, moves, options);
         let response = self.own_rpcs().predict(request).await?;
-        proto::read_prediction(response.into_inner()).map_err(Error::misreported)
+        proto::read_prediction(response.into_inner()).map_err(Error::bad_response)
     }
 
     /// Grades each move of a game, as [`review`](crate::review) does without a server.
@@ -29,16 +29,16 @@ impl Client {
         while let Some(response) = responses.message().await? {
             match response.item {
                 Some(Item::Move(played)) => {
-                    graded.push(proto::read_played(played).map_err(Error::misreported)?);
+                    graded.push(proto::read_played(played).map_err(Error::bad_response)?);
                 }
                 Some(Item::Summary(last)) => summary = Some(last),
                 None => {}
             }
         }
-        let summary = summary.ok_or_else(|| Error::misreported("the review has no summary"))?;
+        let summary = summary.ok_or_else(|| Error::bad_response("the review has no summary"))?;
         Ok(Review {
             moves: graded,
-            summary: proto::read_summary(summary).map_err(Error::misreported)?,
+            summary: proto::read_summary(summary).map_err(Error::bad_response)?,
         })
     }
 }

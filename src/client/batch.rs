@@ -42,10 +42,10 @@ impl<'a> Batch<'a> {
         self.questions = self.questions.get(1..).unwrap_or_default();
         match answers.message().await.map(|response| response?.result) {
             Ok(Some(Outcome::Prediction(prediction))) => Ok(Ok(
-                proto::read_prediction(prediction).map_err(Error::misreported)?
+                proto::read_prediction(prediction).map_err(Error::bad_response)?
             )),
             Ok(Some(Outcome::Error(error))) => Ok(Err(error.message)),
-            Ok(None) => Err(Error::misreported("a row was left unanswered")),
+            Ok(None) => Err(Error::bad_response("a row was left unanswered")),
             // A row too large to be received ends its call. The later rows go on a new call.
             Err(status) if is_too_large(&status) => {
                 self.answers = None;

@@ -26,7 +26,7 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn misreported(problem: impl Display) -> Self {
+    pub(super) fn bad_response(problem: impl Display) -> Self {
         Self::Protocol(format!("the server answered wrongly: {problem}"))
     }
 }

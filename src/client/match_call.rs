@@ -18,7 +18,7 @@ use crate::proto::pb::play_match_request::Action;
 ///
 /// Some proxies hold an error back until the client sends more. A server that was only slow rejects
 /// the empty request, and the match goes on.
-const PROMPT_AFTER: Duration = Duration::from_secs(3);
+const EMPTY_REQUEST_INTERVAL: Duration = Duration::from_secs(3);
 
 /// One PlayMatch call.
 #[derive(Debug)]
@@ -35,7 +35,7 @@ impl MatchCall {
         let (sender, queue) = mpsc::unbounded_channel();
         let mut requests = Requests {
             sender: Some(sender),
-            prompts: 0,
+            empty_requests: 0,
         };
         // A proxy may hold the response's headers back until it has seen a request.
         requests.send(Some(Action::Start(start)));
@@ -56,7 +56,7 @@ impl MatchCall {
     ) -> Result<(Self, pb::PlayMatchResponse), Error> {
         self.requests.send(Some(action));
         // Responses come in order, so the rejections of earlier empty requests come first.
-        for _ in 0..mem::take(&mut self.requests.prompts) {
+        for _ in 0..mem::take(&mut self.requests.empty_requests) {
             self.requests.wait_for(self.responses.message()).await?;
         }
         self.receive().await
@@ -87,7 +87,7 @@ struct Requests {
     /// `None` once our side has been closed.
     sender: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
     /// How many empty requests have been sent since the last start or move.
-    prompts: usize,
+    empty_requests: usize,
 }
 
 impl Requests {
@@ -101,11 +101,11 @@ impl Requests {
     async fn wait_for<T>(&mut self, answer: impl Future<Output = T>) -> T {
         let mut answer = pin!(answer);
         loop {
-            if let Ok(answer) = timeout(PROMPT_AFTER, &mut answer).await {
+            if let Ok(answer) = timeout(EMPTY_REQUEST_INTERVAL, &mut answer).await {
                 return answer;
             }
             self.send(None);
-            self.prompts += 1;
+            self.empty_requests += 1;
         }
     }
 }

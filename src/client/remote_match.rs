@@ -34,7 +34,7 @@ impl Client {
         match moves_of(first)?[..] {
             [] => Ok((game, None)),
             [opening] => Ok((game, Some(opening))),
-            _ => Err(Error::misreported(
+            _ => Err(Error::bad_response(
                 "the engine opened with more than one move",
             )),
         }
@@ -56,11 +56,11 @@ impl Client {
         let mut game = Match {
             client: self.clone(),
             call: Some(call),
-            history: history_of(&start, started).map_err(Error::misreported)?,
+            history: history_of(&start, started).map_err(Error::bad_response)?,
             start,
             summary: None,
         };
-        game.follow(&first).map_err(Error::misreported)?;
+        game.follow(&first).map_err(Error::bad_response)?;
         Ok((game, first))
     }
 }
@@ -94,7 +94,7 @@ impl Match {
         };
         let (call, response) = self.client.retry(first, resume).await?;
         self.call = Some(call);
-        self.follow(&response).map_err(Error::misreported)?;
+        self.follow(&response).map_err(Error::bad_response)?;
         Ok(response)
     }
 
@@ -134,6 +134,6 @@ fn history_of(start: &pb::StartMatch, started: &pb::MatchStarted) -> Result<Hist
 }
 
 fn moves_of(response: pb::PlayMatchResponse) -> Result<Vec<Move>, Error> {
-    let read = |played: pb::Move| proto::read_played(played).map_err(Error::misreported);
+    let read = |played: pb::Move| proto::read_played(played).map_err(Error::bad_response);
     response.moves.into_iter().map(read).collect()
 }

@@ -17,7 +17,7 @@ use tower::service_fn;
 use super::bridge::TonicService;
 use super::codec::{self, Encoded, PassThrough};
 use super::limits::{Call, MAX_NAME_BYTES};
-use super::rpc::unpack;
+use super::rpc::split_call;
 
 pub(super) const V1: &str = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 
@@ -48,7 +48,7 @@ fn descriptors() -> Builder<'static> {
 fn relay(stock: impl TonicService, path: &'static str) -> impl TonicService {
     let answer_all = service_fn(move |request: Request<Streaming<Opaque>>| {
         let stock = stock.clone();
-        future::ready(unpack(request).map(|(call, requests)| {
+        future::ready(split_call(request).map(|(call, requests)| {
             let answer = move |request| ask(stock.clone(), path, Arc::clone(&call), request);
             Response::new(requests.and_then(answer))
         }))

@@ -75,7 +75,7 @@ impl Budget {
     }
 
     /// Whether nothing is left but the reserve.
-    pub(crate) fn is_short(&self) -> bool {
+    pub(crate) fn is_low(&self) -> bool {
         self.used() > self.total - self.total / RESERVE_DIVISOR
     }
 
@@ -123,7 +123,7 @@ impl Budget {
         self.idle.fetch_sub(bytes, Relaxed);
     }
 
-    pub(crate) fn give_back(&self, bytes: usize) {
+    pub(crate) fn release(&self, bytes: usize) {
         let before = self.used.fetch_sub(bytes, Relaxed);
         if before > self.peak.load(Relaxed) {
             self.peak.fetch_max(before, Relaxed);

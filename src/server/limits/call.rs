@@ -74,7 +74,7 @@ impl Call {
     }
 
     /// Records that unread input was discarded for lack of memory, and releases its reservation.
-    pub(crate) fn lose_input(&self, over: OverBudget) {
+    pub(crate) fn discard_input(&self, over: OverBudget) {
         self.lost_input.set(over).ok();
         self.input.release();
     }
@@ -108,7 +108,7 @@ impl Call {
             let nanos = self.inline_nanos.load(Relaxed) + MESSAGE_NANOS + cost.nanos;
             self.inline_nanos.store(nanos % TIME_SLICE_NANOS, Relaxed);
             if nanos >= TIME_SLICE_NANOS {
-                give_way().await;
+                yield_to_connection().await;
             }
             return Ok(job());
         }
@@ -144,7 +144,7 @@ impl Call {
 /// Yields by waking itself and returning `Pending` once. The connection's `FuturesUnordered` stops
 /// polling after two calls have done that, so the connection yields too. tokio's `yield_now` would
 /// not have this effect.
-async fn give_way() {
+async fn yield_to_connection() {
     let mut has_waited = false;
     poll_fn(|cx| {
         if mem::replace(&mut has_waited, true) {

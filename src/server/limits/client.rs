@@ -134,7 +134,7 @@ impl Reservation {
         let bytes = self.bytes.swap(0, Relaxed);
         if bytes > 0 {
             self.client.held.fetch_sub(bytes, Relaxed);
-            self.client.resources.budget.give_back(bytes);
+            self.client.resources.budget.release(bytes);
         }
     }
 }

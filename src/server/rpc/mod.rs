@@ -43,7 +43,7 @@ impl GameService for GameRpcs {
         &self,
         request: Request<Encoded<pb::PredictRequest>>,
     ) -> Result<Response<Encoded<pb::PredictResponse>>, Status> {
-        let (call, request) = unpack(request)?;
+        let (call, request) = split_call(request)?;
         predict::serve(call, request).await.map(Response::new)
     }
 
@@ -53,7 +53,7 @@ impl GameService for GameRpcs {
     ) -> Result<Response<Self::PlayMatchStream>, Status> {
         // Headers go out when this returns. Awaiting the start here would deadlock the clients
         // that wait for headers before they send.
-        let (call, requests) = unpack(request)?;
+        let (call, requests) = split_call(request)?;
         let observers = play_match::Observers {
             metrics: Arc::clone(&self.metrics),
             stopped: self.stopped.clone(),
@@ -65,7 +65,7 @@ impl GameService for GameRpcs {
         &self,
         request: Request<Streaming<Encoded<pb::PredictBatchRequest>>>,
     ) -> Result<Response<Self::PredictBatchStream>, Status> {
-        let (call, requests) = unpack(request)?;
+        let (call, requests) = split_call(request)?;
         predict_batch::serve(call, requests).map(Response::new)
     }
 
@@ -73,13 +73,13 @@ impl GameService for GameRpcs {
         &self,
         request: Request<Encoded<pb::ReviewRequest>>,
     ) -> Result<Response<Self::ReviewStream>, Status> {
-        let (call, request) = unpack(request)?;
+        let (call, request) = split_call(request)?;
         review::serve(call, request).await.map(Response::new)
     }
 }
 
 /// Splits a request into its [`Call`] and its body.
-pub(crate) fn unpack<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), Status> {
+pub(crate) fn split_call<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), Status> {
     let call = request.extensions_mut().remove();
     let call = call.ok_or_else(|| Status::internal("the call was not admitted"))?;
     Ok((call, request.into_inner()))

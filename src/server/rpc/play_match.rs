@@ -90,13 +90,13 @@ struct LiveMatch {
     /// The call's span, since a match may start or end on another thread.
     span: Span,
     id: String,
-    terms: Terms,
+    options: MatchOptions,
     session: Session,
     timed_out: bool,
 }
 
 /// What the client chose at the start.
-struct Terms {
+struct MatchOptions {
     client_seat: Player,
     strategy: Strategy,
     hints: bool,
@@ -143,7 +143,7 @@ impl LiveMatch {
         let setup = proto::read_start(start, seed)?;
         let client_seat = setup.client_seat;
         let resumed_moves = setup.moves.len();
-        let terms = Terms {
+        let options = MatchOptions {
             client_seat,
             strategy: setup.strategy,
             hints,
@@ -182,7 +182,7 @@ impl LiveMatch {
             observers,
             span,
             id,
-            terms,
+            options,
             session,
             timed_out: false,
         };
@@ -195,11 +195,11 @@ impl LiveMatch {
         Encoded::new(&match played {
             Ok(moves) => {
                 self.call.mark_progress();
-                pb::PlayMatchResponse::new(&self.session, moves, self.terms.hints)
+                pb::PlayMatchResponse::new(&self.session, moves, self.options.hints)
             }
             Err(rejection) => pb::PlayMatchResponse {
                 rejection: Some(rejection),
-                ..pb::PlayMatchResponse::new(&self.session, None, self.terms.hints)
+                ..pb::PlayMatchResponse::new(&self.session, None, self.options.hints)
             },
         })
     }
@@ -222,8 +222,8 @@ impl Drop for LiveMatch {
         };
         self.observers.metrics.match_ended(ending);
         let summary = self.session.summary();
-        let terms = &self.terms;
-        let (strategy, mistake_rate) = match terms.strategy {
+        let options = &self.options;
+        let (strategy, mistake_rate) = match options.strategy {
             Strategy::Optimal => ("optimal", 0.0),
             Strategy::Fallible(rate) => ("optimal", rate.0),
             Strategy::Parity => ("parity", 0.0),
@@ -238,12 +238,12 @@ impl Drop for LiveMatch {
             ply = self.session.position().ply(),
             first_score = summary.scores.first,
             second_score = summary.scores.second,
-            points_lost = summary.accuracy[terms.client_seat].points_lost,
-            client_seat = %terms.client_seat,
+            points_lost = summary.accuracy[options.client_seat].points_lost,
+            client_seat = %options.client_seat,
             strategy,
             mistake_rate,
-            hints = terms.hints,
-            resumed_moves = terms.resumed_moves,
+            hints = options.hints,
+            resumed_moves = options.resumed_moves,
             "match ended"
         );
     }

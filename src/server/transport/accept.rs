@@ -140,7 +140,7 @@ impl Transport {
         // The boxes keep the large TLS futures out of a plaintext connection's task.
         let accepting = Box::pin(tls.accept(socket, &peer));
         let abrupt = &slot.signals.abrupt;
-        let (socket, certificate) = self.in_time(deadline, abrupt, accepting).await??;
+        let (socket, certificate) = self.handshake_step(deadline, abrupt, accepting).await??;
         if let Some(certificate) = certificate {
             peer.client = self.clients.of_certificate(&certificate);
         }
@@ -148,7 +148,7 @@ impl Transport {
     }
 
     /// Waits for a step of the handshake, unless the connection must close first.
-    async fn in_time<T>(
+    async fn handshake_step<T>(
         &self,
         deadline: Instant,
         abrupt: &CancellationToken,
@@ -176,7 +176,7 @@ impl Transport {
     ) -> Result<(), BoxError> {
         let abrupt = slot.signals.abrupt.clone();
         let opening = Box::pin(Connection::open(socket, slot, peer, routes));
-        let mut connection = self.in_time(deadline, &abrupt, opening).await??;
+        let mut connection = self.handshake_step(deadline, &abrupt, opening).await??;
         let served = connection.serve().await;
         connection.close().await;
         Ok(served?)

@@ -16,7 +16,7 @@ use tower::Service;
 
 use super::buffered_socket::BufferedSocket;
 use super::calls::Calls;
-use super::idle::{RECENT, Slot};
+use super::idle::{MIN_IDLE_TIME, Slot};
 use super::reads::Reads;
 use super::recv_buffer::RecvBuffer;
 use super::request::{Peer, Request, Routes};
@@ -49,7 +49,7 @@ const BYTES_PER_TURN_WITH_MANY_CALLS: usize = 4 << 10;
 const MANY_CALLS: usize = 200;
 
 /// The same when memory is low. For new streams, h2 allocates up to fifty times what it reads.
-const BYTES_PER_TURN_WHEN_SHORT: usize = 1 << 10;
+const BYTES_PER_TURN_ON_LOW_BUDGET: usize = 1 << 10;
 
 /// The smallest client preface: 24 fixed bytes, and the header of a SETTINGS frame.
 const PREFACE_BYTES: usize = 24 + 9;
@@ -185,7 +185,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             // A short delay avoids joining and leaving the idle queue between calls. There is none
             // after a refusal, or many refused clients would fill the budget's reserve.
             let was_refused = self.peer.was_refused.load(Relaxed);
-            let wait = if was_refused { Duration::ZERO } else { RECENT };
+            let wait = if was_refused {
+                Duration::ZERO
+            } else {
+                MIN_IDLE_TIME
+            };
             let deadline = backlog.last_moved.max(Some(self.last_busy))? + wait;
             return self
                 .peer
@@ -266,13 +270,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let is_backed_up = match self.send_credits.backlog().buffer_bytes {
             0 => false,
             1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
-            _ => budget.is_short(),
+            _ => budget.is_low(),
         };
         self.reads.is_paused.store(is_backed_up, Relaxed);
         if is_backed_up || !self.arrivals.is_empty() {
             0
-        } else if budget.is_short() {
-            BYTES_PER_TURN_WHEN_SHORT
+        } else if budget.is_low() {
+            BYTES_PER_TURN_ON_LOW_BUDGET
         } else if self.calls.len() >= MANY_CALLS {
             BYTES_PER_TURN_WITH_MANY_CALLS
         } else {

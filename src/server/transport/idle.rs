@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 use crate::server::limits::Resources;
 
 /// No connection is dropped to make room within this time of its opening or its last use.
-pub(super) const RECENT: Duration = Duration::from_millis(100);
+pub(super) const MIN_IDLE_TIME: Duration = Duration::from_millis(100);
 
 /// Idle connections may use half of the budget that calls have left, or this much if it is more.
 const MIN_OPEN_BYTES: usize = 4 << 20;
@@ -98,8 +98,8 @@ impl Queues {
             self.closing.insert(key, entry);
         }
         while let Some((key, since)) = self.closing.first_over(closing_limit) {
-            if now < since + RECENT {
-                return Some(since + RECENT);
+            if now < since + MIN_IDLE_TIME {
+                return Some(since + MIN_IDLE_TIME);
             }
             self.closing.remove(key)?.signals.abrupt.cancel();
         }
@@ -117,7 +117,7 @@ impl IdleConnections {
         })
     }
 
-    /// Waits until there is room for another connection. That usually takes at most [`RECENT`].
+    /// Waits until there is room for another connection. That usually takes at most [`MIN_IDLE_TIME`].
     pub(super) async fn make_room(&self) {
         while let Some(next_try) = self.shrink() {
             sleep_until(next_try).await;
@@ -208,7 +208,7 @@ impl Slot {
         let budget = &self.idle.resources.budget;
         if bytes == self.bytes {
             // Calls may have taken the room that the idle connections had.
-            if budget.is_short() {
+            if budget.is_low() {
                 self.idle.shrink();
             }
             return;
@@ -224,7 +224,7 @@ impl Slot {
             budget.remove_idle(self.bytes);
         }
         budget.take_for_connection(bytes.saturating_sub(self.bytes));
-        budget.give_back(self.bytes.saturating_sub(bytes));
+        budget.release(self.bytes.saturating_sub(bytes));
         self.bytes = bytes;
         self.idle.shrink();
     }
@@ -233,6 +233,6 @@ impl Slot {
 impl Drop for Slot {
     fn drop(&mut self) {
         self.set_busy();
-        self.idle.resources.budget.give_back(self.bytes);
+        self.idle.resources.budget.release(self.bytes);
     }
 }

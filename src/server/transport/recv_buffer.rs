@@ -85,7 +85,7 @@ impl RecvBuffer {
         if let Err(over) = call.reserve_input(capacity) {
             self.unread = VecDeque::new();
             self.failure = Some(status::unread_input(over));
-            return call.lose_input(over);
+            return call.discard_input(over);
         }
         self.unread.reserve_exact(capacity - self.unread.len());
         self.unread.extend(data);

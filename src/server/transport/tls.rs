@@ -51,14 +51,14 @@ impl Tls {
     /// certificate that it signed.
     pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
         let expiry = expiry_of(chain);
-        let chain = certificates(chain).map_err(blame("certificate"))?;
+        let chain = certificates(chain).map_err(error_in("certificate"))?;
         let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
             .map_err(|error| diagnose_key(key).unwrap_or_else(|| describe(error)))
-            .map_err(blame("key"))?;
+            .map_err(error_in("key"))?;
         let verifier = match client_ca {
             Some(ca) => verifier(ca)
                 .map_err(|error| explain(&*error))
-                .map_err(blame("client CA"))?,
+                .map_err(error_in("client CA"))?,
             None => WebPkiClientVerifier::no_client_auth(),
         };
         let mut config = ServerConfig::builder_with_provider(provider())
@@ -69,7 +69,7 @@ impl Tls {
                     .with_single_cert(chain, key)
             })
             .map_err(|error| explain(&error))
-            .map_err(blame("certificate with this key"))?;
+            .map_err(error_in("certificate with this key"))?;
         config.alpn_protocols = vec![b"h2".into()];
         if client_ca.is_some() {
             // A resumed session would skip the check of a certificate that has since expired.
@@ -196,7 +196,7 @@ fn describe(error: pem::Error) -> &'static str {
     }
 }
 
-fn blame<E: Display>(part: &'static str) -> impl FnOnce(E) -> TlsError {
+fn error_in<E: Display>(part: &'static str) -> impl FnOnce(E) -> TlsError {
     move |problem| TlsError {
         part,
         problem: problem.to_string(),
