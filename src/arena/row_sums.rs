@@ -1,7 +1,7 @@
 //! The sums over all the matches on one row. The statistics treat each row as one observation.
 
 use super::round::Round;
-use super::stats::{ConfidenceSequence, Losses};
+use super::stats::{ConfidenceSequence, PointsLost};
 use crate::game::{ByPlayer, Player};
 
 /// A figure that is added up over some matches.
@@ -41,7 +41,7 @@ impl Sum {
         }
     }
 
-    pub(super) fn add_to_losses(self, losses: &mut Losses) {
+    pub(super) fn add_to_points_lost(self, losses: &mut PointsLost) {
         losses.add_row(
             self.total as f64,
             (self.matches.first + self.matches.second) as f64,

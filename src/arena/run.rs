@@ -51,7 +51,7 @@ pub(crate) struct Arena {
 pub(crate) enum RunOutcome {
     Report(Box<Report>),
     /// A program wrote more moves than it was asked for, so none of its moves can be trusted.
-    OutOfStep(Role, Fault),
+    ExtraAnswer(Role, Fault),
 }
 
 /// What a run found.
@@ -108,7 +108,7 @@ impl Arena {
             if let Some(recorder) = &self.recorder {
                 recorder.lock().truncate(recorded_before);
             }
-            return Ok(RunOutcome::OutOfStep(role, fault));
+            return Ok(RunOutcome::ExtraAnswer(role, fault));
         }
         let mut report = Report {
             scoreboard,
@@ -154,7 +154,7 @@ impl Arena {
             self.record(&round)?;
             scoreboard.add(round);
             on_match(scoreboard);
-            if scoreboard.is_hopeless() {
+            if scoreboard.should_abort() {
                 return Ok(Ending::Failing);
             }
             let is_clear = matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse));

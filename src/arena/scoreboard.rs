@@ -106,14 +106,16 @@ impl Scoreboard {
         if let Some(scores) = &mut self.row_scores {
             scores.push(sums.score);
         }
-        sums.points_lost.add_to_losses(&mut self.bot.losses);
+        sums.points_lost
+            .add_to_points_lost(&mut self.bot.points_lost);
         if let Some(Opponent { tally, lead }) = &mut self.opponent {
-            sums.opponents_points_lost.add_to_losses(&mut tally.losses);
+            sums.opponents_points_lost
+                .add_to_points_lost(&mut tally.points_lost);
             sums.lead.add_to_test(lead);
         }
         if let Some(baseline) = &mut self.baseline {
             sums.baselines_points_lost
-                .add_to_losses(&mut baseline.tally.losses);
+                .add_to_points_lost(&mut baseline.tally.points_lost);
             sums.score_difference.add_to_test(&mut baseline.score);
             sums.points_lost_difference
                 .add_to_test(&mut baseline.points_lost);
@@ -154,8 +156,8 @@ impl Scoreboard {
     }
 
     /// Whether so many matches in a row have failed that the rest would too.
-    pub(super) fn is_hopeless(&self) -> bool {
-        self.tallies().any(|(_, tally)| tally.is_hopeless())
+    pub(super) fn should_abort(&self) -> bool {
+        self.tallies().any(|(_, tally)| tally.should_abort())
     }
 
     pub(super) fn tally_mut(&mut self, role: Role) -> Option<&mut Tally> {

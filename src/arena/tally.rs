@@ -11,7 +11,7 @@ use super::game::{Failure, Played};
 use super::mistake::Mistake;
 use super::repeats::{Repeats, Sample};
 use super::schedule::Fixture;
-use super::stats::Losses;
+use super::stats::PointsLost;
 use crate::game::{ByPlayer, Outcome, Player, Side};
 
 /// How many of the worst decisions are kept.
@@ -57,7 +57,7 @@ pub(crate) struct Tally {
     pub(crate) finished: u64,
     pub(crate) failed: u64,
     pub(crate) results: ByPlayer<Results>,
-    pub(crate) losses: Losses,
+    pub(crate) points_lost: PointsLost,
     /// How many moves both players made.
     pub(crate) moves: u64,
     /// Whether any of its rows had an odd length.
@@ -76,7 +76,7 @@ pub(crate) struct Tally {
     pub(crate) round_trip_nanos: Histogram<u64>,
     /// How many matches have failed since one finished.
     failure_streak: u64,
-    is_hopeless: bool,
+    should_abort: bool,
 }
 
 impl Results {
@@ -126,7 +126,7 @@ impl Tally {
             finished: 0,
             failed: 0,
             results: ByPlayer::default(),
-            losses: Losses::default(),
+            points_lost: PointsLost::default(),
             moves: 0,
             has_odd_row: false,
             decisions: 0,
@@ -139,7 +139,7 @@ impl Tally {
             thinking_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
             round_trip_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
             failure_streak: 0,
-            is_hopeless: false,
+            should_abort: false,
         })
     }
 
@@ -206,7 +206,7 @@ impl Tally {
             _ if self.finished == 0 => 12,
             _ => 30,
         };
-        self.is_hopeless |= self.failure_streak >= longest_streak;
+        self.should_abort |= self.failure_streak >= longest_streak;
         let first = InMatch {
             fixture: fixture.clone(),
             seat,
@@ -224,8 +224,8 @@ impl Tally {
     }
 
     /// Whether so many matches in a row have failed that the rest would too.
-    pub(super) fn is_hopeless(&self) -> bool {
-        self.is_hopeless
+    pub(super) fn should_abort(&self) -> bool {
+        self.should_abort
     }
 }
 

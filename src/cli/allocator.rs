@@ -16,7 +16,7 @@ const AMPLE_BYTES_PER_THREAD: u64 = 256 << 20;
     unsafe_code,
     reason = "glibc has no safe way to set this from inside a process"
 )]
-pub(super) fn suit_budget(budget: u64) {
+pub(super) fn tune_for_budget(budget: u64) {
     let workers = env::var("TOKIO_WORKER_THREADS")
         .ok()
         .and_then(|count| count.parse().ok());

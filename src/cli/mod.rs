@@ -67,11 +67,12 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn run() -> ExitCode {
-    let cli = Cli::try_parse_from(std::env::args_os().map(shield_row)).unwrap_or_else(|error| {
-        let mut command = Cli::command();
-        command.build();
-        variables::blame_variable(error, &command).exit()
-    });
+    let cli =
+        Cli::try_parse_from(std::env::args_os().map(escape_negative_row)).unwrap_or_else(|error| {
+            let mut command = Cli::command();
+            command.build();
+            variables::blame_variable(error, &command).exit()
+        });
     execute(cli.command).unwrap_or_else(|error| {
         let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
         if kind == Some(io::ErrorKind::BrokenPipe) {
@@ -85,7 +86,7 @@ pub fn run() -> ExitCode {
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if let Command::Serve(args) = &command {
-        allocator::suit_budget(args.memory_budget());
+        allocator::tune_for_budget(args.memory_budget());
     }
     let runtime = runtime_for(&command)?;
     let result = runtime.block_on(async {
@@ -133,7 +134,7 @@ fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
 }
 
 /// clap takes `-5` for a number but `-5,3` for flags. A space in front makes it a value.
-fn shield_row(arg: OsString) -> OsString {
+fn escape_negative_row(arg: OsString) -> OsString {
     match arg.to_str() {
         Some(text)
             if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..])

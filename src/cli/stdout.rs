@@ -16,13 +16,13 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// When rows are slow to solve, an answer is written at once if the last write is older than this.
 const MAX_DELAY: Duration = Duration::from_millis(100);
 
-struct Gathered {
+struct StdoutBuffer {
     bytes: BufWriter<io::Stdout>,
     last_flush: Instant,
 }
 
-static GATHERED: LazyLock<Mutex<Gathered>> = LazyLock::new(|| {
-    Mutex::new(Gathered {
+static GATHERED: LazyLock<Mutex<StdoutBuffer>> = LazyLock::new(|| {
+    Mutex::new(StdoutBuffer {
         bytes: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
         last_flush: Instant::now(),
     })
@@ -33,7 +33,7 @@ pub(super) fn open(is_json: bool) -> Box<dyn Write> {
     if io::stdout().is_terminal() {
         return Box::new(anstream::stdout());
     }
-    let gatherer: Box<dyn Write> = Box::new(Gatherer);
+    let gatherer: Box<dyn Write> = Box::new(BufferedStdout);
     if is_json {
         return gatherer;
     }
@@ -60,9 +60,9 @@ pub(super) fn flush_at_exit(exit: ExitCode) -> io::Result<ExitCode> {
     }
 }
 
-struct Gatherer;
+struct BufferedStdout;
 
-impl Write for Gatherer {
+impl Write for BufferedStdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         GATHERED.lock().bytes.write(bytes)
     }

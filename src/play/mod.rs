@@ -11,4 +11,4 @@ pub use deal::{Deal, DealError};
 pub use session::{Rejection, Session, Setup};
 pub use strategy::{BadMistakeRate, MistakeRate, Strategy};
 #[cfg(feature = "cli")]
-pub(crate) use strategy::{Outlook, Policy};
+pub(crate) use strategy::{Policy, PositionFeatures};

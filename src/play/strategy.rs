@@ -24,7 +24,7 @@ pub enum Strategy {
 
 /// All that a strategy looks at in a position that is not over.
 #[derive(Clone, Copy)]
-pub(crate) struct Outlook {
+pub(crate) struct PositionFeatures {
     pub(crate) ends: BySide<i64>,
     /// How many numbers remain.
     pub(crate) count: usize,
@@ -45,7 +45,7 @@ impl Strategy {
     pub(crate) fn choose(self, game: &GradedGame, seed: u64) -> Option<Side> {
         let position = game.position();
         let advice = game.advice()?;
-        let outlook = Outlook {
+        let outlook = PositionFeatures {
             ends: position.ends()?,
             count: position.remaining().len(),
             alternating_sum: position.alternating_sum(),
@@ -55,8 +55,8 @@ impl Strategy {
     }
 
     #[inline]
-    pub(crate) fn policy(self, outlook: Outlook) -> Policy {
-        let Outlook {
+    pub(crate) fn policy(self, outlook: PositionFeatures) -> Policy {
+        let PositionFeatures {
             ends,
             count,
             alternating_sum,

@@ -16,7 +16,7 @@ pub(super) struct Group {
 impl Group {
     /// Makes a group for `program` to start in.
     #[cfg(unix)]
-    pub(super) async fn around(program: &mut Command) -> io::Result<Self> {
+    pub(super) async fn for_command(program: &mut Command) -> io::Result<Self> {
         use std::process::Stdio;
 
         // When a member uses the terminal, the system stops the whole group with TTIN or TTOU, and
@@ -36,12 +36,12 @@ impl Group {
             .spawn()?;
         program.process_group(guard.id().map_or(0, u32::cast_signed));
         // Its first line says that its traps are set.
-        has_spoken(&mut guard).await;
+        read_guard_line(&mut guard).await;
         Ok(Self { guard: Some(guard) })
     }
 
     #[cfg(not(unix))]
-    pub(super) async fn around(_: &mut Command) -> io::Result<Self> {
+    pub(super) async fn for_command(_: &mut Command) -> io::Result<Self> {
         Ok(Self { guard: None })
     }
 
@@ -59,12 +59,12 @@ impl Group {
             return false;
         };
         guard.wait().await.ok();
-        has_spoken(&mut guard).await
+        read_guard_line(&mut guard).await
     }
 }
 
 /// Waits for the guard's next line, and returns whether it came.
-async fn has_spoken(guard: &mut Child) -> bool {
+async fn read_guard_line(guard: &mut Child) -> bool {
     match &mut guard.stdout {
         Some(output) => output.read_u8().await.is_ok(),
         None => false,

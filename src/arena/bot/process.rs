@@ -56,7 +56,7 @@ impl Process {
     pub(super) async fn start(program: &Program) -> Result<Self> {
         let (stderr, stderr_pipe) = StderrTail::open(program.stderr_relay())?;
         let mut command = program.command();
-        let group = Group::around(&mut command).await;
+        let group = Group::for_command(&mut command).await;
         let group = group.context("cannot start sh, which stops the bot at the end")?;
         let mut child = command
             .kill_on_drop(true)

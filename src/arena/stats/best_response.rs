@@ -4,7 +4,7 @@
 //! the window's lead, which the strategy may look at, and what the player goes on to score from it.
 
 use crate::game::{BySide, Player, Row, Side};
-use crate::play::{Outlook, Policy, Strategy};
+use crate::play::{Policy, PositionFeatures, Strategy};
 
 /// The longest row whose best score is found. The DP's time grows with the square of the length.
 pub(crate) const MAX_SOLVED_LENGTH: usize = 512;
@@ -66,7 +66,7 @@ fn solve(
                 let score_of = |side: Side| (ends[side] - base) as f64 + after[side].score;
                 aim(score_of(Side::Left), score_of(Side::Right))
             } else {
-                let policy = opponent.policy(Outlook {
+                let policy = opponent.policy(PositionFeatures {
                     ends,
                     count,
                     alternating_sum,

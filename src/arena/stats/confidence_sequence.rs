@@ -6,7 +6,7 @@
 //! inequality). That holds however often the result is checked, and for any differences within the
 //! bound, because the stake is small enough to survive the worst one.
 
-use super::losses::Estimate;
+use super::points_lost::Estimate;
 
 /// The growth in wealth that decides a test. Each side of it then errs in at most 2.5% of runs.
 const GOAL: f64 = 40.0;
@@ -111,9 +111,9 @@ impl ConfidenceSequence {
 
     /// The verdict, if more of the figure is better.
     pub(crate) fn verdict(&self) -> Verdict {
-        if self.above.show_mean_above(0.0) {
+        if self.above.rejects_mean_at_most(0.0) {
             Verdict::Better
-        } else if self.below.show_mean_above(0.0) {
+        } else if self.below.rejects_mean_at_most(0.0) {
             Verdict::Worse
         } else {
             Verdict::Undecided
@@ -146,7 +146,7 @@ impl Bets {
 
     /// Whether the wealth is too great for a true mean of `mean` or less. With that mean, each bet
     /// would be expected to multiply it by `1 + stake * mean`.
-    fn show_mean_above(&self, mean: f64) -> bool {
+    fn rejects_mean_at_most(&self, mean: f64) -> bool {
         let wealth = |gambler: usize| {
             let fair_growth = self.count * (self.stake(gambler) * mean).ln_1p();
             starting_share(gambler) * (self.growth[gambler] - fair_growth).exp()
@@ -169,7 +169,7 @@ impl Bets {
         let mut high = self.bound;
         for _ in 0..f64::MANTISSA_DIGITS {
             let middle = low.midpoint(high);
-            if self.show_mean_above(middle) {
+            if self.rejects_mean_at_most(middle) {
                 low = middle;
             } else {
                 high = middle;

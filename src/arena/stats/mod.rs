@@ -3,11 +3,11 @@
 mod best_response;
 mod bounds;
 mod confidence_sequence;
-mod losses;
+mod points_lost;
 #[cfg(test)]
 mod tests;
 
 pub(super) use best_response::{MAX_SOLVED_LENGTH, best_score};
 pub(super) use bounds::DifferenceBounds;
 pub(crate) use confidence_sequence::{ConfidenceSequence, RowCounts, Verdict};
-pub(crate) use losses::{Estimate, Losses};
+pub(crate) use points_lost::{Estimate, PointsLost};

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::bounds::DifferenceBounds;
 use super::confidence_sequence::{ConfidenceSequence, Verdict};
-use super::losses::Losses;
+use super::points_lost::PointsLost;
 use crate::analysis::GradedGame;
 use crate::arena::lineup::{Contestant, Mover};
 use crate::arena::schedule::{Rows, Schedule};
@@ -103,7 +103,7 @@ fn intervals_cover_the_true_mean_for_weak_and_strong_bots() {
             let mut given = 0;
             let mut missed = 0;
             for _ in 0..1000 {
-                let mut losses = Losses::default();
+                let mut losses = PointsLost::default();
                 for _ in 0..length {
                     let seed = seeds[rng.usize(..seeds.len())];
                     losses.add_row(seed.iter().sum(), 2.0);

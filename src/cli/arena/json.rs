@@ -189,8 +189,8 @@ pub(super) fn ranking<'a>(ranking: Vec<Outcome<'a>>, gaps: &[ConfidenceSequence]
 pub(super) fn of<'a>(outcome: &'a RunOutcome, lineup: &'a Lineup) -> Outcome<'a> {
     match outcome {
         RunOutcome::Report(report) => Outcome::Rated(Box::new(rated(report))),
-        RunOutcome::OutOfStep(Role::Bot, fault) => unrated(&lineup.bot.name, fault),
-        RunOutcome::OutOfStep(role, fault) => {
+        RunOutcome::ExtraAnswer(Role::Bot, fault) => unrated(&lineup.bot.name, fault),
+        RunOutcome::ExtraAnswer(role, fault) => {
             let other = |wanted: Role| {
                 let contestant = lineup.get(wanted).filter(|_| wanted == *role)?;
                 Some(blamed(&contestant.name, Some(fault)))
@@ -280,7 +280,7 @@ fn figures(tally: &Tally) -> Figures<'_> {
         failed: tally.failed,
         first: seat(&tally.results.first),
         second: seat(&tally.results.second),
-        points_lost: tally.losses.per_match(),
+        points_lost: tally.points_lost.per_match(),
         decisions: tally.decisions,
         mistakes: tally.mistakes,
         worst_decisions: tally.worst.iter().map(worst).collect(),

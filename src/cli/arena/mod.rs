@@ -65,11 +65,11 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     print(|out| match &outcome {
         _ if args.json => render::json(out, &json::of(&outcome, &lineup)),
         RunOutcome::Report(report) => report::write(out, report, &context),
-        RunOutcome::OutOfStep(..) => Ok(()),
+        RunOutcome::ExtraAnswer(..) => Ok(()),
     })?;
     match outcome {
         RunOutcome::Report(report) => Ok(exit_status(&report, signal_status).into()),
-        RunOutcome::OutOfStep(role, fault) => {
+        RunOutcome::ExtraAnswer(role, fault) => {
             bail!(
                 "the {role} gave an extra answer, so the run has no result: {}",
                 fault.message

@@ -50,10 +50,10 @@ impl Entry<'_> {
         let report = match &self.run {
             Run::Skipped => return "was interrupted".into(),
             Run::CouldNotStart(fault) => return format!("failed: {}", fault.message),
-            Run::Played(RunOutcome::OutOfStep(Role::Bot, fault), _) => {
+            Run::Played(RunOutcome::ExtraAnswer(Role::Bot, fault), _) => {
                 return format!("failed with an extra answer: {}", fault.message);
             }
-            Run::Played(RunOutcome::OutOfStep(role, fault), _) => {
+            Run::Played(RunOutcome::ExtraAnswer(role, fault), _) => {
                 return format!(
                     "has no result, because the {role} gave an extra answer: {}",
                     fault.message
@@ -192,7 +192,7 @@ fn write_table(
     let mut lines =
         vec![["score", "points lost", "95% interval", "ahead of next"].map(String::from)];
     for (place, scoreboard) in ranked.iter().enumerate() {
-        let lost = scoreboard.bot.losses.per_match();
+        let lost = scoreboard.bot.points_lost.per_match();
         lines.push([
             format!("{:.2}", scoreboard.ranked_score()),
             points(lost.mean),

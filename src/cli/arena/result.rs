@@ -13,7 +13,7 @@ use crate::game::Player;
 const PLAIN: Style = Style::new();
 
 /// The estimate of the rows needed is multiplied by this, so that a verdict becomes likely.
-const MARGIN: f64 = 1.5;
+const SAFETY_FACTOR: f64 = 1.5;
 
 /// Writes any comparisons, and then the bot's rating. The bot must have finished a match.
 pub(super) fn write(
@@ -144,7 +144,7 @@ impl Contest<'_> {
         let Some(rows) = self.difference.rows_needed() else {
             return "That is too close to say how many more rows would decide it.".into();
         };
-        let rows = MARGIN * rows.max((better + worse + same) as f64);
+        let rows = SAFETY_FACTOR * rows.max((better + worse + same) as f64);
         if context.has_file {
             let rows = rounded_up(rows);
             return format!("If that gap is real, about {rows} different rows would show it.");
@@ -193,7 +193,7 @@ fn write_rating(
         if tally.mistakes == 0 {
             say(out, STRONG, &rating(&subject, tally))?;
         } else {
-            let lost = tally.losses.per_match();
+            let lost = tally.points_lost.per_match();
             say(
                 out,
                 STRONG,
@@ -239,7 +239,7 @@ fn rating(subject: &str, tally: &Tally) -> String {
         let decisions = count(tally.decisions, "decision");
         return format!("{subject} played perfectly, with no mistake in {decisions}.");
     }
-    let lost = tally.losses.per_match();
+    let lost = tally.points_lost.per_match();
     format!(
         "{subject} loses {} points a match ({}).",
         points(lost.mean),

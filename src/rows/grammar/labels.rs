@@ -138,7 +138,7 @@ impl Labels {
     }
 
     /// Whether a line is a row with these labels, however many words they have.
-    pub(super) fn start_row(&self, mut line: LineCursor<'_>) -> bool {
+    pub(super) fn is_labelled_row(&self, mut line: LineCursor<'_>) -> bool {
         self.take(&mut line);
         self.are_named() && row_start::is_plain(line)
     }

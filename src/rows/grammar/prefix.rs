@@ -63,7 +63,7 @@ pub(super) fn judge(mut line: LineCursor<'_>, length: usize) -> Effect {
 struct Prefix<'a> {
     last: Option<TextToken<'a>>,
     /// The last two tokens that were not blank, with the nearest first.
-    solid: [Option<TextToken<'a>>; 2],
+    non_blank: [Option<TextToken<'a>>; 2],
     /// How many round brackets are open.
     depth: usize,
     /// The outermost open call that is not harmless, with its depth.
@@ -108,13 +108,13 @@ impl<'a> Prefix<'a> {
         }
         self.last = Some(token);
         if !token.kind.is_blank() {
-            self.solid = [Some(token), self.solid[0]];
+            self.non_blank = [Some(token), self.non_blank[0]];
         }
     }
 
     fn open_bracket(&mut self, rest: LineCursor<'_>) {
         self.depth += 1;
-        let name = self.solid[0].filter(|it| it.kind == Kind::Word);
+        let name = self.non_blank[0].filter(|it| it.kind == Kind::Word);
         if let Some(name) = name.filter(|name| !is_harmless_call(&name.text(), rest.since(0))) {
             // An operator before such a call applies to its result, and not to the row.
             self.has_operator = false;
@@ -125,7 +125,7 @@ impl<'a> Prefix<'a> {
     /// Whether the text after `=` ends with a symbol that may change the row, as `a = b <<` does. A
     /// reference, a macro and a type's `>` are harmless.
     fn ends_with_sign(&self) -> bool {
-        let [Some(last), before] = self.solid else {
+        let [Some(last), before] = self.non_blank else {
             return false;
         };
         let follows_word = before.is_some_and(|it| it.kind == Kind::Word);

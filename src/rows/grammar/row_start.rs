@@ -121,7 +121,7 @@ struct Prefix<'a> {
     /// The last three tokens, with the nearest first.
     recent: [Option<TextToken<'a>>; 3],
     /// The last token that was not part of a gap.
-    last_solid: Option<TextToken<'a>>,
+    last_non_gap: Option<TextToken<'a>>,
     has_equals: bool,
     has_word: bool,
     /// Whether its last `=` came straight after a number that is not part of a name, as `row 1` is.
@@ -147,7 +147,7 @@ impl<'a> Prefix<'a> {
         self.has_word |= token.kind == Kind::Word;
         self.recent = [Some(token), self.recent[0], self.recent[1]];
         if !token.kind.is_gap() {
-            self.last_solid = Some(token);
+            self.last_non_gap = Some(token);
             self.numbers_together = match token.kind {
                 Kind::Number(_) => self.numbers_together + 1,
                 _ => 0,
@@ -170,14 +170,14 @@ impl<'a> Prefix<'a> {
 
     /// Whether a value is due: at the start of a line, or after `=`, `:`, `vec!` or `&`.
     fn expects_value(&self) -> bool {
-        self.last_solid.is_none_or(|token| {
+        self.last_non_gap.is_none_or(|token| {
             token.kind == Kind::Assign || matches!(token.bytes.last(), Some(b'!' | b'&'))
         })
     }
 
     /// Whether it ends as `a = 2*` or `a = [3]+` does.
     fn ends_with_operator(&self) -> bool {
-        let last_byte = self.last_solid.and_then(|token| token.bytes.last());
+        let last_byte = self.last_non_gap.and_then(|token| token.bytes.last());
         self.has_equals && matches!(last_byte, Some(b'+' | b'*'))
     }
 

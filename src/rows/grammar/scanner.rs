@@ -154,7 +154,9 @@ impl Scanner {
                 topic = Topic::Prose;
             }
             TextLine::Title { labels: None, .. }
-                if self.lexer.look_ahead(|line| self.labels.start_row(line))? =>
+                if self
+                    .lexer
+                    .look_ahead(|line| self.labels.is_labelled_row(line))? =>
             {
                 return Ok(false);
             }

@@ -17,7 +17,7 @@ pub(crate) struct Estimate {
 
 /// The points that one bot has lost, as running sums.
 #[derive(Debug, Default)]
-pub(crate) struct Losses {
+pub(crate) struct PointsLost {
     rows: f64,
     rows_with_mistakes: f64,
     matches: f64,
@@ -28,7 +28,7 @@ pub(crate) struct Losses {
     matches_squared: f64,
 }
 
-impl Losses {
+impl PointsLost {
     /// Adds the points that were lost in all the matches on one row.
     pub(in crate::arena) fn add_row(&mut self, points: f64, matches: f64) {
         self.rows += f64::from(matches > 0.0);
