@@ -38,7 +38,9 @@ const MAX_RETRIES = 60;
  * @returns {Promise<any>}
  */
 async function playStream(stream, start) {
-  let [dealt, result] = [[], undefined];
+  /** @type {bigint[]} */
+  let dealt = [];
+  let result;
   let left = start.moves.filter((side) => side === "SIDE_LEFT").length;
   stream.write({ start });
   for await (const response of stream) {
