@@ -144,6 +144,25 @@ async fn connections_are_charged_and_unused_ones_make_room() {
 }
 
 #[tokio::test]
+async fn two_hundred_clients_that_keep_being_refused_keep_their_connections() {
+    let server = Server::start(&["--memory-budget=1MiB"]);
+    let client = async |_| {
+        let connection = Connection::open(&server).await;
+        for _ in 0..5 {
+            let call = connection
+                .call("Predict", raw::header(1 << 20).into())
+                .await;
+            assert_eq!(
+                call.half_close().finish().await.unwrap().0,
+                Code::ResourceExhausted
+            );
+        }
+        connection
+    };
+    join_all((0..200).map(client)).await;
+}
+
+#[tokio::test]
 async fn idle_channels_that_once_had_many_calls_leave_room_for_a_newcomer() {
     let server = Server::start(&["--memory-budget=16MiB", "--log-level=warn"]);
     let mut idle = Vec::new();

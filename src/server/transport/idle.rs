@@ -22,7 +22,7 @@ pub(super) const MIN_IDLE_TIME: Duration = Duration::from_millis(100);
 /// Idle connections may use half of the budget that calls have left, or this much if it is more.
 const MIN_OPEN_BYTES: usize = 4 << 20;
 
-/// How much the idle connections that are closing may take.
+/// How much more they may take. Half way through this, the oldest are sent GOAWAY.
 const MAX_CLOSING_BYTES: usize = 16 << 20;
 
 /// All the idle connections.
@@ -88,14 +88,22 @@ impl Queues {
     /// one, it returns when to try again.
     fn shrink(&mut self, open_limit: usize, closing_limit: usize) -> Option<Instant> {
         let now = Instant::now();
+        let count_before = self.closing.entries.len();
         while let Some((key, _)) = self.open.first_over(open_limit) {
-            let mut entry = self.open.remove(key)?;
+            let entry = self.open.remove(key)?;
+            self.closing.insert(
+                key,
+                Entry {
+                    since: now,
+                    ..entry
+                },
+            );
+        }
+        // Until that queue is half full, a call can still take a connection back out of it.
+        if self.closing.entries.len() > count_before && self.closing.bytes > closing_limit / 2 {
             // GOAWAY would fail the first call of a new connection, which may be on its way.
-            if entry.has_had_call {
-                entry.signals.graceful.cancel();
-            }
-            entry.since = now;
-            self.closing.insert(key, entry);
+            let used = self.closing.entries.values().filter(|it| it.has_had_call);
+            used.for_each(|entry| entry.signals.graceful.cancel());
         }
         while let Some((key, since)) = self.closing.first_over(closing_limit) {
             if now < since + MIN_IDLE_TIME {
