@@ -40,6 +40,9 @@ const MAX_METADATA_BYTES: u32 = 16 << 10;
 /// How many calls a connection starts in one turn ([`Connection::poll_turn`]) before it yields.
 const CALLS_PER_TURN: usize = 16;
 
+/// The same while the budget is low, when hundreds of connections may be taking turns.
+const CALLS_PER_TURN_ON_LOW_BUDGET: usize = 4;
+
 /// How much a connection reads before it lets its calls and other connections run.
 const BYTES_PER_TURN: usize = 16 << 10;
 
@@ -223,7 +226,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             return Poll::Ready(closed);
         }
         let has_new_calls = !self.arrivals.is_empty();
-        for _ in 0..CALLS_PER_TURN {
+        let is_low = self.peer.client.resources.budget.is_low();
+        let most = if is_low {
+            CALLS_PER_TURN_ON_LOW_BUDGET
+        } else {
+            CALLS_PER_TURN
+        };
+        for _ in 0..most {
             if let Some((request, headers)) = self.arrivals.pop_front() {
                 self.start_call(request, headers);
             }
