@@ -5,6 +5,7 @@ mod batch;
 mod client;
 mod clients;
 mod compression;
+mod embedded;
 mod limits;
 mod monitoring;
 mod play_match;
@@ -20,3 +21,4 @@ mod startup;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeouts;
+mod unread_output;

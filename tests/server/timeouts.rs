@@ -1,6 +1,5 @@
 //! That each timeout fires, and when. The simulation checks that none fires without cause.
 
-use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,6 @@ use coinrow::server::simulated::Simulated;
 use coinrow::server::{Settings, Tls};
 use coinrow::{Side, pb};
 use futures_util::future::join_all;
-use futures_util::{StreamExt, stream};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
 use tokio::time::{Instant, sleep, timeout};
@@ -20,6 +18,7 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 use tonic::Code;
 
+use crate::embedded;
 use crate::support::certificates;
 use crate::support::client::{Match, connect, match_request, message, move_request, start_request};
 use crate::support::process::{Server, eventually};
@@ -59,15 +58,10 @@ async fn only_accepted_moves_keep_a_match_alive() {
     eventually(|| server.metric(r#"matches_ended_total{ending="idle"}"#) == 2).await;
 }
 
-/// A server in this process, on the test's paused clock, and a socket that is connected to it.
+/// A server on the test's paused clock, and one socket that is connected to it.
 fn embedded(settings: Settings) -> (Arc<Simulated>, DuplexStream) {
-    let server = Arc::new(Simulated::new(settings, 2, 1).unwrap());
-    let (ours, theirs) = duplex(64 << 10);
-    let first = stream::iter([(theirs, ([127, 0, 0, 1], 1).into())]);
-    let sockets = first.chain(stream::pending());
-    let serving = Arc::clone(&server);
-    tokio::spawn(async move { serving.serve(sockets, pending()).await });
-    (server, ours)
+    let (server, [socket]) = embedded::start(settings);
+    (server, socket)
 }
 
 fn start_of_a_match(length: usize) -> Bytes {

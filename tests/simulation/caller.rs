@@ -272,14 +272,11 @@ impl<'a> Caller<'a> {
 
     fn has_lost_its_link(&self) -> bool {
         let world = self.connection.world;
-        let has_jammed =
-            self.connection.may_jam() && self.start.elapsed() >= Duration::from_secs(9);
-        has_jammed
-            || match self.connection.plan.link.outage {
-                Some(Outage::Cut { at }) => world.epoch.elapsed() >= at,
-                Some(Outage::Frozen { lasts, .. }) => lasts > world.scenario.idle_timeout,
-                None => false,
-            }
+        match self.connection.plan.link.outage {
+            Some(Outage::Cut { at }) => world.epoch.elapsed() >= at,
+            Some(Outage::Frozen { lasts, .. }) => lasts > world.scenario.idle_timeout,
+            None => false,
+        }
     }
 
     /// A match that has started is never refused, unless it sends more than its moves ahead.

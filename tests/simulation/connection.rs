@@ -98,18 +98,12 @@ impl<'a> Connection<'a> {
             sleep_until(start + script.plan.start).await;
             Caller::new(self, script).call().await;
         });
-        let is_sound = self.plan.link.outage.is_none() && !self.may_jam();
+        let is_sound = self.plan.link.outage.is_none();
         tokio::select! {
             biased;
             () = all => {}
             () = self.keep_checking_health(count), if is_sound && self.plan.copies == 1 => {}
         }
-    }
-
-    /// Whether it may pile up more refusals than the server has memory for, while it is not
-    /// reading. h2's client reads nothing while it has new settings that it cannot write.
-    pub fn may_jam(&self) -> bool {
-        self.plan.adapts_windows && self.world.may_run_short() && self.plan.call_count() > 100
     }
 
     /// A new call must get through however much the connection's other calls send and receive.

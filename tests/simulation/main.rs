@@ -31,7 +31,9 @@ use scenario::Scenario;
 const USUAL_SEEDS: Range<u64> = 0..200;
 
 /// Later seeds that have each found a fault.
-const REGRESSION_SEEDS: [u64; 7] = [241, 1007, 2422, 3413, 8232, 16756, 901_148];
+const REGRESSION_SEEDS: [u64; 13] = [
+    241, 1007, 1320, 2422, 3413, 4903, 8232, 12716, 13956, 16528, 16756, 19728, 901_148,
+];
 
 /// This must be the only test here, because the allocator counts for the whole process.
 #[test]

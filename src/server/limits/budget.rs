@@ -16,6 +16,9 @@ const CLIENTS_IN_RESERVE: usize = 64;
 /// Every connection may always have two health checks open.
 const GUARANTEED_BYTES: usize = 2 * HEALTH_CALL_BYTES;
 
+/// This much unsent output takes no room from calls. It comes out of the process's margin.
+const SPARE_OUTPUT_BYTES: usize = 8 << 20;
+
 /// How much memory all clients may hold together.
 #[derive(Debug)]
 pub(crate) struct Budget {
@@ -23,6 +26,8 @@ pub(crate) struct Budget {
     used: AtomicUsize,
     /// The part of `used` that idle connections hold. It does not count against calls.
     idle: AtomicUsize,
+    /// The part of `used` that holds output which the sockets have not yet taken.
+    output: AtomicUsize,
     /// The most that has been in use since [`Self::reset_peak`].
     peak: AtomicUsize,
     /// The decrease in use that [`Self::fallen_by`] is waiting for, in bytes.
@@ -48,7 +53,7 @@ pub(crate) struct OverBudget {
     pub(crate) wanted: usize,
     /// How many the client holds.
     pub(crate) held: usize,
-    /// How many all clients hold, apart from idle connections.
+    /// How many all clients hold, apart from idle connections and unsent output.
     pub(crate) used: usize,
     /// The whole budget.
     pub(crate) total: usize,
@@ -60,6 +65,7 @@ impl Budget {
             total,
             used: AtomicUsize::new(0),
             idle: AtomicUsize::new(0),
+            output: AtomicUsize::new(0),
             peak: AtomicUsize::new(0),
             awaited_fall: AtomicUsize::new(usize::MAX),
             has_fallen: Notify::new(),
@@ -85,25 +91,34 @@ impl Budget {
         self.used() > self.total.saturating_add(24 << 20)
     }
 
-    /// What is left of the budget, if idle connections are not counted.
+    /// Whether the buffers of unsent output can double in size, without taking the reserve.
+    pub(crate) fn has_room_for_output(&self) -> bool {
+        !self.is_low() || 2 * self.output.load(Relaxed) <= SPARE_OUTPUT_BYTES
+    }
+
     pub(crate) fn left_for_calls(&self) -> usize {
-        let live = self.used().saturating_sub(self.idle.load(Relaxed));
+        let live = self.used().saturating_sub(self.exempt());
         self.total.saturating_sub(live)
+    }
+
+    /// The part of the use that does not count against calls.
+    fn exempt(&self) -> usize {
+        self.idle.load(Relaxed) + self.output.load(Relaxed).min(SPARE_OUTPUT_BYTES)
     }
 
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once.
     pub(super) fn take(&self, class: Class, held: usize, wanted: usize) -> Result<(), OverBudget> {
         // One connection is allowed on top of the ceiling, so the smallest budget can serve a call.
         let ceiling = self.ceiling(class, held.saturating_add(wanted));
-        let idle = self.idle.load(Relaxed);
-        let ceiling = ceiling.saturating_add(CONNECTION_BYTES + idle);
+        let exempt = self.exempt();
+        let ceiling = ceiling.saturating_add(CONNECTION_BYTES + exempt);
         let grow = |used: usize| used.checked_add(wanted).filter(|&sum| sum <= ceiling);
         match self.used.fetch_update(Relaxed, Relaxed, grow) {
             Ok(_) => Ok(()),
             Err(used) => Err(OverBudget {
                 wanted,
                 held,
-                used: used.saturating_sub(idle),
+                used: used.saturating_sub(exempt),
                 total: self.total,
             }),
         }
@@ -121,6 +136,12 @@ impl Budget {
 
     pub(crate) fn remove_idle(&self, bytes: usize) {
         self.idle.fetch_sub(bytes, Relaxed);
+    }
+
+    /// Records that a buffer of unsent output, which is charged to its connection, changed size.
+    pub(crate) fn resize_output(&self, before: usize, after: usize) {
+        self.output.fetch_add(after, Relaxed);
+        self.output.fetch_sub(before, Relaxed);
     }
 
     pub(crate) fn release(&self, bytes: usize) {

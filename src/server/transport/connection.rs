@@ -269,7 +269,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             .max(self.reads.extra_frames.swap(0, Relaxed));
         let growth = connection_growth(self.peak_calls, self.peak_frames);
         let output = self.send_credits.backlog().buffer_bytes;
-        self.slot.resize(self.base_bytes + growth + output);
+        self.slot.resize(self.base_bytes + growth, output);
     }
 
     /// How much the next turn may read. Reading waits while calls are waiting to start, and while
@@ -279,7 +279,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let is_backed_up = match self.send_credits.backlog().buffer_bytes {
             0 => false,
             1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
-            _ => budget.is_low(),
+            _ => budget.is_far_exceeded() || !budget.has_room_for_output(),
         };
         self.reads.is_paused.store(is_backed_up, Relaxed);
         if is_backed_up || !self.arrivals.is_empty() {

@@ -7,6 +7,7 @@
 //! sent GOAWAY. Then, if too many have not closed, they are dropped.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -151,6 +152,8 @@ pub(super) struct Slot {
     idle: Arc<IdleConnections>,
     pub(super) signals: CloseSignals,
     bytes: usize,
+    /// The part of `bytes` that holds unsent output.
+    output: usize,
     /// Its key in the queues, unless it is busy.
     key: Option<u64>,
 }
@@ -163,6 +166,7 @@ impl Slot {
             idle: Arc::clone(idle),
             signals,
             bytes,
+            output: 0,
             key: None,
         };
         slot.enqueue(false);
@@ -212,8 +216,12 @@ impl Slot {
     }
 
     /// Changes the charge. It cannot be refused, because the memory has already been taken.
-    pub(super) fn resize(&mut self, bytes: usize) {
+    pub(super) fn resize(&mut self, tables: usize, output: usize) {
         let budget = &self.idle.resources.budget;
+        if output != self.output {
+            budget.resize_output(mem::replace(&mut self.output, output), output);
+        }
+        let bytes = tables + output;
         if bytes == self.bytes {
             // Calls may have taken the room that the idle connections had.
             if budget.is_low() {
@@ -241,6 +249,8 @@ impl Slot {
 impl Drop for Slot {
     fn drop(&mut self) {
         self.set_busy();
-        self.idle.resources.budget.release(self.bytes);
+        let budget = &self.idle.resources.budget;
+        budget.resize_output(self.output, 0);
+        budget.release(self.bytes);
     }
 }
