@@ -5,7 +5,7 @@
 
 use std::future::poll_fn;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Poll, ready};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -125,9 +125,6 @@ impl Reader {
                 return Poll::Ready(result);
             }
             ready!(self.timer.poll_until(cx, self.call.idle_deadline()));
-            if self.stream.is_reading_paused() {
-                return self.wait_afresh(cx);
-            }
             Poll::Ready(Err(status::idle(self.call.limits().idle_timeout)))
         })
         .await
@@ -152,20 +149,9 @@ impl Reader {
             let idle_timeout = self.call.limits().idle_timeout;
             let deadline = (quiet_since + STALL_TIMEOUT).min(start + idle_timeout);
             ready!(self.timer.poll_until(cx, deadline));
-            if self.stream.is_reading_paused() {
-                waiting_since = None;
-                return self.wait_afresh(cx);
-            }
             Poll::Ready(Err(status::upload_stalled(STALL_TIMEOUT.min(idle_timeout))))
         })
         .await
-    }
-
-    /// Restarts the timeouts, because it is the server that has not been reading.
-    fn wait_afresh<T>(&self, cx: &Context<'_>) -> Poll<T> {
-        self.call.mark_progress();
-        cx.waker().wake_by_ref();
-        Poll::Pending
     }
 }
 

@@ -281,7 +281,6 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
             _ => budget.is_far_exceeded() || !budget.has_room_for_output(),
         };
-        self.reads.is_paused.store(is_backed_up, Relaxed);
         if is_backed_up || !self.arrivals.is_empty() {
             0
         } else if budget.is_low() {

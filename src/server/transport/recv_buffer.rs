@@ -47,10 +47,6 @@ impl RecvBuffer {
         self.has_ended
     }
 
-    pub(super) fn is_paused(&self) -> bool {
-        self.reads.is_paused.load(Relaxed)
-    }
-
     /// Takes every frame that h2 holds. It fails if the client has cancelled the call.
     pub(super) fn fill(&mut self, cx: &mut Context<'_>, call: &Call) -> Result<(), h2::Error> {
         let mut count = 0;

@@ -99,11 +99,6 @@ impl Stream {
         self.0.send_credits.backlog().last_moved
     }
 
-    /// Whether the connection has stopped reading, so that input may be waiting in its socket.
-    pub(crate) fn is_reading_paused(&self) -> bool {
-        self.lock().recv_buffer.is_paused()
-    }
-
     /// Sets the HTTP status that a refusal is sent with, in place of gRPC's usual 200.
     pub(crate) fn set_http_status(&self, status: StatusCode) {
         self.lock().send_buffer.http_status = status;
