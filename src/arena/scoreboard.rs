@@ -1,5 +1,6 @@
 //! The statistics of every contestant in a run so far.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::mem;
 
@@ -49,8 +50,8 @@ impl Scoreboard {
             row_scores: None,
             open_rows: BTreeMap::new(),
         };
+        let bounds = LazyCell::new(|| DifferenceBounds::of(schedule, &lineup.opponent));
         if let Some(baseline) = &lineup.baseline {
-            let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
             scoreboard.baseline = Some(Baseline {
                 tally: Tally::new(baseline.name.clone())?,
                 score: ConfidenceSequence::new(bounds.score),
@@ -60,7 +61,6 @@ impl Scoreboard {
         if lineup.opponent.program().is_some() {
             // The bot could have had the opponent's scores from the same seats, so the bound on two
             // bots' scores holds for the lead too.
-            let bounds = DifferenceBounds::of(schedule, &lineup.opponent);
             scoreboard.opponent = Some(Opponent {
                 tally: Tally::new(lineup.opponent.name.clone())?,
                 lead: ConfidenceSequence::new(bounds.score),
