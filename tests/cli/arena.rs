@@ -172,3 +172,23 @@ fn a_file_with_a_bad_row_is_refused_whole() {
         );
     }
 }
+
+#[test]
+fn no_flag_for_a_server_is_ignored_beside_those_for_an_opponent_program() {
+    let help = run("arena --help", "").out;
+    let (_, section) = help.split_once("\nServer:").unwrap();
+    let starts = section
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+    let flags: Vec<&str> = starts.filter(|word| word.starts_with("--")).collect();
+    assert!(flags.len() >= 6, "{flags:?}");
+    for flag in flags {
+        for other in ["--opponent-bot cat", "--opponent-protocol json"] {
+            let ran = run(&format!("arena {other} {flag} x"), "");
+            assert!(
+                ran.err.contains("cannot be used with"),
+                "{other} {flag}: {ran:?}"
+            );
+        }
+    }
+}

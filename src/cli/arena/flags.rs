@@ -27,6 +27,19 @@ const RESUME_FOR: Duration = Duration::from_secs(10);
 /// How many matches are played at once on a server, or when no program plays.
 const USUAL_CONCURRENCY: u32 = 32;
 
+/// The flags for playing against the engine. clap drops a `requires` whose target is in conflict
+/// with another flag, so the flags that need `--server` are listed too.
+const ENGINE_FLAGS: [&str; 8] = [
+    "opponent",
+    "opponent_mistake_rate",
+    "server",
+    "tls_ca",
+    "tls_server_name",
+    "tls_cert",
+    "tls_key",
+    "token_file",
+];
+
 #[derive(clap::Args)]
 #[command(
     after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
@@ -70,7 +83,7 @@ pub(in crate::cli) struct ArenaArgs {
     opponent_mistake_rate: f64,
     /// The command of a program to play against, instead of the engine
     #[arg(long, value_name = "COMMAND", group = "program")]
-    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server", "tls_ca", "tls_cert", "tls_key", "token_file"])]
+    #[arg(conflicts_with_all = ENGINE_FLAGS)]
     #[arg(help_heading = "The opponent")]
     opponent_bot: Option<String>,
     /// How many matches to play; each seed is played from both seats
@@ -116,7 +129,7 @@ pub(in crate::cli) struct ArenaArgs {
         requires = "opponent_bot",
         hide_possible_values = true
     )]
-    #[arg(conflicts_with_all = ["opponent", "opponent_mistake_rate", "server"])]
+    #[arg(conflicts_with_all = ENGINE_FLAGS)]
     #[arg(help_heading = "Programs")]
     opponent_protocol: Option<Protocol>,
     /// How long a program may think about one move
