@@ -146,7 +146,7 @@ pub(in crate::cli) struct ArenaArgs {
     )]
     #[arg(value_parser = value_parser!(u16).range(1..=128))]
     #[arg(help_heading = "Programs")]
-    pub(super) jobs: u16,
+    jobs: u16,
     /// How many matches to play at once; without this, each copy of a program plays one at a time,
     /// unless there is a --server
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
@@ -222,6 +222,11 @@ impl ArenaArgs {
             USUAL_CONCURRENCY
         };
         self.concurrency.unwrap_or(default).max(self.jobs.into())
+    }
+
+    /// Whether one copy of a program may play several matches at once.
+    pub(super) fn is_interleaved(&self, schedule: &Schedule) -> bool {
+        schedule.matches().min(self.concurrency().into()) > self.jobs.into()
     }
 
     pub(super) fn schedule(&self) -> Result<Schedule> {

@@ -54,7 +54,7 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
         lineup: &lineup,
         range: &args.range,
         has_file: args.file.is_some(),
-        is_interleaved: arena.concurrency > args.jobs.into(),
+        is_interleaved: args.is_interleaved(&schedule),
     };
     let progress = Progress::of_matches(schedule.matches());
     let (outcome, signal_status) = play(arena, &mut signals).await?;

@@ -124,7 +124,7 @@ pub(super) async fn run(
             None => say(out, STRONG, "No bot can be ranked.")?,
         }
         for scoreboard in &ranked {
-            let is_interleaved = args.concurrency() > args.jobs.into();
+            let is_interleaved = args.is_interleaved(schedule);
             let subject = printable(&scoreboard.bot.name);
             failures::write_repeats(out, &subject, &scoreboard.bot, is_interleaved)?;
         }
