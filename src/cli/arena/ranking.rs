@@ -14,7 +14,7 @@ use crate::arena::{
     Schedule, Scoreboard, Verdict, gaps,
 };
 use crate::cli::progress::Progress;
-use crate::cli::render::{self, BAD, FAINT, STRONG, count, wrap};
+use crate::cli::render::{self, BAD, FAINT, STRONG, count};
 use crate::cli::signals::Signals;
 use crate::cli::text::printable;
 
@@ -130,7 +130,8 @@ pub(super) async fn run(
         }
         for entry in &entries[ranked.len()..] {
             let problem = printable(format!("{} {}", entry.command, entry.problem()));
-            writeln!(out, "\n{BAD}{}{BAD:#}", wrap(&problem, ""))?;
+            writeln!(out)?;
+            say(out, BAD, &problem)?;
         }
         Ok(())
     })?;
