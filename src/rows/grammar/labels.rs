@@ -224,11 +224,11 @@ pub(super) fn answer_column(line: LineCursor<'_>) -> Option<String> {
     const ANSWERS: [&str; 4] = ["expected", "answer", "best", "winner"];
     let played = cells(line).filter(|&cell| column(cell).is_none());
     let mut names = played.map(|cell| cell.text().to_ascii_lowercase());
-    let (first, last) = (names.next()?, names.last()?);
+    let first = names.next()?;
+    let (names_between, last) = names.enumerate().last()?;
     // Among spaces, a longer line may be a sentence.
-    let count = cells(line).filter(|&cell| column(cell).is_none()).count();
     let is_header =
-        cells(line).count() == width(line) || count == 2 && ROWS.contains(&first.as_str());
+        cells(line).count() == width(line) || names_between == 0 && ROWS.contains(&first.as_str());
     (is_header && ANSWERS.contains(&last.as_str())).then_some(last)
 }
 
