@@ -1,4 +1,4 @@
-//! A client that keeps sending to a full server, and does not read what comes back.
+//! A client that keeps sending to a busy server, and does not read what comes back.
 
 use std::time::Duration;
 
@@ -17,9 +17,16 @@ const MIB: usize = 1 << 20;
 const MOMENT: Duration = Duration::from_secs(1);
 
 #[tokio::test(start_paused = true)]
-async fn reading_waits_past_a_few_mib_and_nobody_loses_an_answer() {
+async fn reading_waits_before_it_takes_the_reserve_and_nobody_loses_an_answer() {
+    for (budget, matches) in [(16 * MIB, 500), (32 * MIB, 100), (32 * MIB, 170)] {
+        flood_beside(budget, matches).await;
+    }
+}
+
+/// Floods a server on which another client has asked for `matches`.
+async fn flood_beside(budget: usize, matches: usize) {
     let mut settings = Settings::default();
-    settings.memory_budget = 16 * MIB;
+    settings.memory_budget = budget;
     let (server, [mut careless, filler, polite]) = embedded::start(settings);
     let start = raw::framed(&match_request(Action::Start(start_request(vec![1; 200]))));
 
@@ -32,9 +39,8 @@ async fn reading_waits_past_a_few_mib_and_nobody_loses_an_answer() {
     careless.write_all(&opening.concat()).await.unwrap();
     sleep(MOMENT).await;
     let filler = Connection::over(filler, 1 << 16).await;
-    let _matches = join_all((0..500).map(|_| filler.call("PlayMatch", start.clone()))).await;
+    let _matches = join_all((0..matches).map(|_| filler.call("PlayMatch", start.clone()))).await;
     sleep(MOMENT).await;
-    assert!(server.charged_bytes() > 13 * MIB);
 
     // Each ping is answered by a frame of the same size.
     let pings = raw::frame(raw::PING, 0, 0, b"anybody?").repeat(MIB);
@@ -44,7 +50,8 @@ async fn reading_waits_past_a_few_mib_and_nobody_loses_an_answer() {
     {
         sent += count.unwrap();
     }
-    assert!((2 * MIB..5 * MIB).contains(&sent), "{sent}");
+    assert!((2 * MIB..pings.len()).contains(&sent), "{sent}");
+    assert!(server.charged_bytes() <= budget * 7 / 8 + 8 * MIB);
 
     let polite = Connection::over(polite, 1 << 16).await;
     let request = raw::framed(&predict_request(vec![1, 5, 2]));

@@ -53,7 +53,7 @@ pub(crate) struct OverBudget {
     pub(crate) wanted: usize,
     /// How many the client holds.
     pub(crate) held: usize,
-    /// How many all clients hold, apart from idle connections and unsent output.
+    /// How many all clients hold, apart from what does not count against calls.
     pub(crate) used: usize,
     /// The whole budget.
     pub(crate) total: usize,
@@ -82,7 +82,11 @@ impl Budget {
 
     /// Whether nothing is left but the reserve.
     pub(crate) fn is_low(&self) -> bool {
-        self.used() > self.total - self.total / RESERVE_DIVISOR
+        self.used() > self.below_reserve()
+    }
+
+    fn below_reserve(&self) -> usize {
+        self.total - self.total / RESERVE_DIVISOR
     }
 
     /// Whether use is more than 24 MiB over the budget, which is most of the process's margin. This
@@ -93,7 +97,8 @@ impl Budget {
 
     /// Whether the buffers of unsent output can double in size, without taking the reserve.
     pub(crate) fn has_room_for_output(&self) -> bool {
-        !self.is_low() || 2 * self.output.load(Relaxed) <= SPARE_OUTPUT_BYTES
+        let output = self.output.load(Relaxed);
+        2 * output <= SPARE_OUTPUT_BYTES || self.used() + output <= self.below_reserve()
     }
 
     pub(crate) fn left_for_calls(&self) -> usize {
@@ -101,7 +106,8 @@ impl Budget {
         self.total.saturating_sub(live)
     }
 
-    /// The part of the use that does not count against calls.
+    /// The part of the use that does not count against calls. An idle connection's output is in
+    /// both terms, so this may be too high by up to [`SPARE_OUTPUT_BYTES`].
     fn exempt(&self) -> usize {
         self.idle.load(Relaxed) + self.output.load(Relaxed).min(SPARE_OUTPUT_BYTES)
     }
@@ -180,7 +186,7 @@ impl Budget {
             Class::Essential if held <= GUARANTEED_BYTES => usize::MAX,
             Class::Essential | Class::Game if holds_little => self.total,
             Class::Background if holds_little => self.total - reserve / 2,
-            Class::Game => self.total - reserve,
+            Class::Game => self.below_reserve(),
             Class::Essential | Class::Background => self.total / 4,
         }
     }
