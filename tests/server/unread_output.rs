@@ -18,7 +18,7 @@ const MOMENT: Duration = Duration::from_secs(1);
 
 #[tokio::test(start_paused = true)]
 async fn reading_waits_before_it_takes_the_reserve_and_nobody_loses_an_answer() {
-    for (budget, matches) in [(16 * MIB, 500), (32 * MIB, 100), (32 * MIB, 170)] {
+    for (budget, matches) in [(16 * MIB, 500), (64 * MIB, 620)] {
         flood_beside(budget, matches).await;
     }
 }
@@ -57,6 +57,11 @@ async fn flood_beside(budget: usize, matches: usize) {
     let request = raw::framed(&predict_request(vec![1, 5, 2]));
     let call = polite.call("Predict", request).await.half_close();
     assert_eq!(call.finish().await.unwrap().0, Code::Ok);
+
+    // Reading goes on once there is room, even if the client has still read nothing.
+    drop(filler);
+    let more = timeout(3 * MOMENT, careless.write(&pings[sent..])).await;
+    sent += more.unwrap().unwrap();
 
     let mut received = Vec::new();
     let reading = timeout(MOMENT, careless.read_to_end(&mut received));

@@ -34,6 +34,9 @@ pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// so without this a client whose certificate is no longer trusted could stay for ever.
 const GOAWAY_ALLOWANCE: Duration = Duration::from_secs(10);
 
+/// How often a connection that has stopped reading looks at the budget again.
+const BUDGET_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
 /// The most that a call's headers may take, as HTTP/2 counts them.
 const MAX_METADATA_BYTES: u32 = 16 << 10;
 
@@ -85,6 +88,7 @@ pub(super) struct Connection<S> {
 
 /// What a connection does if nothing happens for a time.
 enum Timeout {
+    CheckBudget,
     BecomeIdle,
     SendGoAway,
     Close,
@@ -163,6 +167,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
                 };
                 ready!(timer.poll_until(cx, deadline));
                 match timeout {
+                    Timeout::CheckBudget => {}
                     Timeout::BecomeIdle => self.slot.set_idle(),
                     Timeout::SendGoAway => self.send_go_away(),
                     Timeout::Close => return Poll::Ready(Ok(())),
@@ -182,7 +187,12 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let idle_timeout = self.peer.client.resources.limits.idle_timeout;
         let backlog = self.send_credits.backlog();
         if backlog.is_present {
-            return Some((backlog.last_moved? + idle_timeout, Timeout::Close));
+            let deadline = backlog.last_moved? + idle_timeout;
+            let next_check = Instant::now() + BUDGET_CHECK_INTERVAL;
+            if next_check < deadline && self.is_backed_up() {
+                return Some((next_check, Timeout::CheckBudget));
+            }
+            return Some((deadline, Timeout::Close));
         }
         if self.slot.is_busy() {
             // A short delay avoids joining and leaving the idle queue between calls. There is none
@@ -272,16 +282,20 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         self.slot.resize(self.base_bytes + growth, output);
     }
 
-    /// How much the next turn may read. Reading waits while calls are waiting to start, and while
-    /// the budget has no room for the client's unread output to grow.
-    fn bytes_to_read(&self) -> usize {
+    /// Whether the budget has no room for the client's unread output to grow.
+    fn is_backed_up(&self) -> bool {
         let budget = &self.peer.client.resources.budget;
-        let is_backed_up = match self.send_credits.backlog().buffer_bytes {
+        match self.send_credits.backlog().buffer_bytes {
             0 => false,
             1..=USUAL_OUTPUT_BYTES => budget.is_far_exceeded(),
             _ => budget.is_far_exceeded() || !budget.has_room_for_output(),
-        };
-        if is_backed_up || !self.arrivals.is_empty() {
+        }
+    }
+
+    /// How much the next turn may read.
+    fn bytes_to_read(&self) -> usize {
+        let budget = &self.peer.client.resources.budget;
+        if self.is_backed_up() || !self.arrivals.is_empty() {
             0
         } else if budget.is_low() {
             BYTES_PER_TURN_ON_LOW_BUDGET
