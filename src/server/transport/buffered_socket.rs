@@ -2,7 +2,7 @@
 //!
 //! When h2 cannot write, it queues frames outside the memory budget, and it stops reading as soon
 //! as it has a ping to acknowledge. Here, what the socket will not take is kept in one buffer that
-//! is charged to the connection. So reading goes on however slowly the output moves.
+//! is charged to the connection. So reading goes on for as long as the budget has room for it.
 //!
 //! h2 also reads all that a socket has before any call can run, so the connection gives it a limit.
 
