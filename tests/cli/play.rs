@@ -106,6 +106,28 @@ fn hint_undo_row_and_help_work_here_and_on_a_server() {
 }
 
 #[test]
+fn a_long_game_from_a_file_resumes_even_if_the_files_own_moves_were_undone() {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let nums = Vec::from_iter(1..=202);
+    write!(file, r#"{{"nums": {nums:?}, "moves": "LRLR"}}"#).unwrap();
+    let start = format!("play --seed 1 --file {}", file.path().display());
+    for (keys, names_the_file) in [("l\n", true), ("u\nr\n", false), ("u\nu\n", false)] {
+        let left = run(&start, keys).out;
+        let command = left.lines().last().unwrap().replace('\'', "");
+        assert_eq!(command.contains("--file"), names_the_file, "{command}");
+        let resumed = run(command.strip_prefix("coinrow ").unwrap(), "l\n").out;
+        let unbroken = run(&start, format!("{keys}l\n")).out;
+        let review = |out| ending(out).split("To go on").next();
+        assert_eq!(review(&resumed), review(&unbroken));
+    }
+    assert!(
+        run(&format!("{start} --moves R"), "")
+            .err
+            .contains("--moves is not used")
+    );
+}
+
+#[test]
 fn a_match_here_may_be_longer_than_a_server_allows() {
     let ran = run("play --file -", "1 ".repeat(1_000_001));
     assert!(

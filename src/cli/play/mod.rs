@@ -29,7 +29,7 @@ struct TerminalMatch {
     shows_hints: bool,
 }
 
-pub(super) async fn run(args: PlayArgs) -> Result<ExitCode> {
+pub(super) async fn run(mut args: PlayArgs) -> Result<ExitCode> {
     let setup = args.setup()?;
     let settings = client::Settings {
         on_resume: |_| text::report_note("lost the server; resuming the match"),

@@ -5,6 +5,7 @@ use clap::ValueEnum;
 
 use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
+use crate::cli::text;
 use crate::game::{Player, Row, Side, letters};
 use crate::play::Setup;
 
@@ -48,6 +49,9 @@ pub(in crate::cli) struct PlayArgs {
     pub(super) hints: bool,
     #[command(flatten)]
     pub(super) connection: ServerFlags,
+    /// The moves that came with the row, if that was in a JSON object.
+    #[arg(skip)]
+    given_moves: Vec<Side>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,18 +61,20 @@ enum Seat {
 }
 
 impl PlayArgs {
-    pub(super) fn setup(&self) -> Result<Setup> {
+    pub(super) fn setup(&mut self) -> Result<Setup> {
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
         let (row, mut moves) = if self.input.is_given() {
             self.given_game()?
         } else {
             (self.range.deal(self.length)?.row(seed), Vec::new())
         };
-        // If a JSON object has moves, the flag is used only if it starts with those moves.
-        if let Some(Moves(flagged)) = &self.moves
-            && flagged.starts_with(&moves)
-        {
-            moves.clone_from(flagged);
+        self.given_moves.clone_from(&moves);
+        match &self.moves {
+            Some(Moves(flagged)) if flagged.starts_with(&moves) => moves.clone_from(flagged),
+            Some(_) => text::report_note(
+                "--moves is not used, because it does not start with the JSON object's own moves",
+            ),
+            None => {}
         }
         Ok(Setup {
             row,
@@ -117,7 +123,9 @@ impl PlayArgs {
             .input
             .file
             .as_ref()
-            .filter(|&path| path != "-" && numbers.len() > MAX_SPELLED_OUT);
+            .filter(|&path| path != "-" && numbers.len() > MAX_SPELLED_OUT)
+            // Reading the file again would bring back any of its moves that were undone.
+            .filter(|_| setup.moves.starts_with(&self.given_moves));
         if file.is_none() && !is_dealt {
             words.extend(numbers.iter().map(i64::to_string));
         }
