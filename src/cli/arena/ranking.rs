@@ -123,10 +123,16 @@ pub(super) async fn run(
             Some(opponent) => write_table(out, &ranked, &gaps, opponent)?,
             None => say(out, STRONG, "No bot can be ranked.")?,
         }
-        for scoreboard in &ranked {
+        // The opponent played in every run, and is mentioned once.
+        let mut opponents = ranked
+            .iter()
+            .filter_map(|it| Some(&it.opponent.as_ref()?.tally));
+        let bots = ranked.iter().map(|scoreboard| &scoreboard.bot);
+        let opponent =
+            opponents.find(|tally| tally.repeats.is_some_and(|it| it.differed + it.failed > 0));
+        for tally in bots.chain(opponent) {
             let is_interleaved = args.is_interleaved(schedule);
-            let subject = printable(&scoreboard.bot.name);
-            failures::write_repeats(out, &subject, &scoreboard.bot, is_interleaved)?;
+            failures::write_repeats(out, &printable(&tally.name), tally, is_interleaved)?;
         }
         for entry in &entries[ranked.len()..] {
             let problem = printable(format!("{} {}", entry.command, entry.problem()));

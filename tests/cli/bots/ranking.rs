@@ -63,3 +63,16 @@ fn a_ranking_in_which_every_bot_finishes_succeeds_and_takes_no_baseline() {
         Some(2)
     );
 }
+
+#[test]
+fn an_opponent_with_state_is_said_once_to_have_spoiled_a_ranking() {
+    let opponent = bot("n=$((n + 1)); if [ $((n % 3)) = 0 ]; then echo l; else echo r; fi");
+    let mut command = arena(&bot(GREEDY), "-n 40 -c 8");
+    command.args(["--bot", &bot("echo l"), "--opponent-bot", &opponent]);
+    let text = sentences(&mut command);
+    assert_eq!(
+        text.matches("has spoiled these figures").count(),
+        1,
+        "{text}"
+    );
+}
