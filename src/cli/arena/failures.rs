@@ -70,21 +70,20 @@ pub(super) fn write_repeats(
         differed,
         failed,
     } = tally.repeats.unwrap_or_default();
-    let changed = format!(
-        "{subject} is random or has state: it changed its answer to {differed} of {asked} questions that were asked again."
-    );
-    if differed > 0 && is_interleaved {
+    let finding = match (differed, failed) {
+        (0, 0) => return Ok(()),
+        (0, _) => format!(
+            "{subject} may have state: it had a fault on {failed} of {asked} questions that were asked again."
+        ),
+        _ => format!(
+            "{subject} is random or has state: it changed its answer to {differed} of {asked} questions that were asked again."
+        ),
+    };
+    if is_interleaved {
         let advice = "If it has state, playing matches at once has spoiled these figures. Use --concurrency 1, or --protocol json, which names the match.";
-        say(out, BAD, &format!("{changed} {advice}"))
-    } else if differed > 0 {
-        let advice = "The figures stand, because it played one whole match at a time.";
-        say(out, Style::new(), &format!("{changed} {advice}"))
-    } else if failed > 0 {
-        let warning = format!(
-            "{subject} had a fault on {failed} of {asked} questions that it had answered before and was asked again."
-        );
-        say(out, BAD, &warning)
+        say(out, BAD, &format!("{finding} {advice}"))
     } else {
-        Ok(())
+        let advice = "The figures stand, because it played one whole match at a time.";
+        say(out, Style::new(), &format!("{finding} {advice}"))
     }
 }
