@@ -76,8 +76,9 @@ async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
     let (start, mut total) = (Instant::now(), 0);
     let on_read = move |bytes: &[u8]| {
         let is_http2 = total == 0 && matches!(bytes, [0, _, _, SETTINGS_FRAME, ..]);
-        if let Some(dialer) = until_heard.as_ref().filter(|_| total == 0) {
-            dialer.0.lock().was_answered_in_text = bytes.first().is_some_and(u8::is_ascii_graphic);
+        let is_text = total == 0 && bytes.first().is_some_and(u8::is_ascii_graphic);
+        if let Some(dialer) = until_heard.take_if(|_| is_text) {
+            dialer.0.lock().was_answered_in_text = true;
         }
         total = bytes.len().saturating_add(total);
         let is_past_handshake = || total > MAX_HANDSHAKE_BYTES || start.elapsed() > FIRST_PAUSE;
@@ -118,6 +119,7 @@ impl Backoff {
             .clamp(FIRST_PAUSE, LONGEST_PAUSE);
         self.next_attempt = Some(now + jittered(self.pause));
         self.failure = None;
+        self.was_answered_in_text = false;
         Ok(())
     }
 }

@@ -206,10 +206,11 @@ async fn hundreds_of_matches_make_one_series_of_attempts_to_connect() {
     );
 }
 
-/// Answers every connection in HTTP/1, and keeps it open.
-async fn answer_in_http1(port: TcpListener) {
+/// Answers every connection in HTTP/1 after `delay`, and keeps it open.
+async fn answer_in_http1(port: TcpListener, delay: Duration) {
     let mut open = Vec::new();
     while let Ok((mut socket, _)) = port.accept().await {
+        tokio::time::sleep(delay).await;
         socket
             .write_all(b"HTTP/1.1 503 Unavailable\r\n\r\n")
             .await
@@ -230,9 +231,12 @@ async fn a_match_outlasts_a_port_that_answers_in_http1_for_a_time() {
     drop(server);
     let port = TcpListener::bind(&address).await.unwrap();
     let restart = async {
-        tokio::time::timeout(Duration::from_millis(500), answer_in_http1(port))
-            .await
-            .ok();
+        tokio::time::timeout(
+            Duration::from_millis(500),
+            answer_in_http1(port, Duration::ZERO),
+        )
+        .await
+        .ok();
         Server::spawn(coinrow().args(["serve", "--listen", &address]))
     };
     let (moves, _server) = tokio::join!(game.take(Side::Left), restart);
@@ -243,11 +247,11 @@ async fn a_match_outlasts_a_port_that_answers_in_http1_for_a_time() {
 async fn a_port_that_answers_in_http1_is_said_not_to_be_a_grpc_server() {
     let folder = tempfile::tempdir().unwrap();
     certificates::write(folder.path());
-    let port = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = port.local_addr().unwrap().to_string();
-    tokio::spawn(answer_in_http1(port));
     let ca = Certificate::from_pem(fs::read(folder.path().join("ca.pem")).unwrap());
-    for tls_ca in [None, Some(ca)] {
+    for (tls_ca, millis) in [(None, 0), (Some(ca), 0), (None, 1100)] {
+        let port = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = port.local_addr().unwrap().to_string();
+        tokio::spawn(answer_in_http1(port, Duration::from_millis(millis)));
         let mut settings = Settings::default();
         settings.tls_ca = tls_ca;
         let error = Client::connect_with(&address, settings)
