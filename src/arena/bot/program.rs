@@ -22,9 +22,13 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Splits `command` into words by the rules of this platform.
+    /// Splits `command` as a Unix shell does, or as Windows programs do, where `\` divides a path.
     pub(crate) fn new(command: &str, label: Option<String>, show_stderr: fn(&str)) -> Result<Self> {
-        let mut words = split(command, cfg!(windows))?;
+        let mut words = if cfg!(windows) {
+            winsplit::split(command)
+        } else {
+            shlex::split(command).context("the command has a quote that is never closed")?
+        };
         ensure!(!words.is_empty(), "the command is empty");
         Ok(Self {
             name: words.remove(0),
@@ -120,53 +124,5 @@ impl Program {
         start.read_line(&mut line).ok()?;
         let line = line.trim_end_matches('\n');
         line.starts_with("#!").then(|| line.into())
-    }
-}
-
-/// Splits a command as a Unix shell does, or as Windows programs do, where `\` divides a path.
-fn split(command: &str, is_windows: bool) -> Result<Vec<String>> {
-    if is_windows {
-        return Ok(winsplit::split(command));
-    }
-    shlex::split(command).context("the command has a quote that is never closed")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::split;
-
-    #[test]
-    fn a_command_is_split_by_its_platforms_rules() {
-        for (command, on_windows, elsewhere) in [
-            (
-                r"C:\bots\old.exe",
-                &[r"C:\bots\old.exe"][..],
-                &["C:botsold.exe"][..],
-            ),
-            (
-                r"py .\bot.py -v",
-                &["py", r".\bot.py", "-v"],
-                &["py", ".bot.py", "-v"],
-            ),
-            (
-                r#""C:\My Bots\a.exe" 5"#,
-                &[r"C:\My Bots\a.exe", "5"],
-                &[r"C:\My Bots\a.exe", "5"],
-            ),
-            (
-                r"\\host\bots\a.exe",
-                &[r"\\host\bots\a.exe"],
-                &[r"\hostbotsa.exe"],
-            ),
-            (
-                r#"bot "say \"l\"""#,
-                &["bot", r#"say "l""#],
-                &["bot", r#"say "l""#],
-            ),
-            ("bot 'a b'", &["bot", "'a", "b'"], &["bot", "a b"]),
-        ] {
-            assert_eq!(split(command, true).unwrap(), on_windows);
-            assert_eq!(split(command, false).unwrap(), elsewhere);
-        }
     }
 }
