@@ -94,7 +94,7 @@ impl ReviewPrinter<'_> {
         if self.args.mistakes {
             review.moves.retain(|played| played.points_lost > 0);
         }
-        proto::json::review(review).try_for_each(|response| render::json(&mut self.out, &response))
+        proto::review(review).try_for_each(|response| render::json(&mut self.out, &response))
     }
 
     fn write_text(

@@ -1,12 +1,12 @@
 //! The engine's types in protobuf's JSON mapping, for files and for `--json`.
 
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 pub(crate) use super::prediction_json::write_prediction;
-use super::{pb, read_request, values, write_response};
-use crate::analysis::{Method, Review};
+use super::{pb, read_request, values};
+use crate::analysis::Method;
 use crate::game::Side;
 
 /// Reads the `method` of a `PredictRequest`, unless it is null or unspecified.
@@ -19,9 +19,4 @@ pub(crate) fn read_moves(list: Value) -> serde_json::Result<Vec<Side>> {
     let sides: Vec<pb::Side> = serde_json::from_value(list)?;
     let codes: Vec<i32> = sides.into_iter().map(Into::into).collect();
     values::read_moves(&codes).map_err(serde_json::Error::custom)
-}
-
-/// A review as one `ReviewResponse` for each move, and one for its summary.
-pub(crate) fn review(review: Review) -> impl Iterator<Item = impl Serialize> {
-    write_response::review(review)
 }
