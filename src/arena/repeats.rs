@@ -11,10 +11,10 @@ use super::bot::{Bot, MatchTag, Protocol};
 use crate::game::{History, Player, Position, Row, Side};
 
 /// How many questions are asked again.
-const MOST: usize = 200;
+const MAX_QUESTIONS: usize = 200;
 
 /// The questions stop after `ENOUGH_TIME`, once at least this many have been asked.
-const FEWEST: u64 = 8;
+const MIN_QUESTIONS: u64 = 8;
 const ENOUGH_TIME: Duration = Duration::from_secs(1);
 
 /// No more are asked after this many faults.
@@ -47,7 +47,7 @@ impl Sample {
     pub(super) fn add(&mut self, match_number: u64, game: &History, seat: Player) {
         let mut position = Position::new(game.position().row().clone());
         for &side in game.moves() {
-            if self.decisions.len() == MOST {
+            if self.decisions.len() == MAX_QUESTIONS {
                 return;
             }
             if position.to_move() == Some(seat) && position.remaining().len() > 1 {
@@ -81,7 +81,7 @@ impl Sample {
             }
             repeats.asked += 1;
             if repeats.failed == MAX_FAULTS
-                || repeats.asked >= FEWEST && start.elapsed() > ENOUGH_TIME
+                || repeats.asked >= MIN_QUESTIONS && start.elapsed() > ENOUGH_TIME
             {
                 break;
             }

@@ -21,7 +21,7 @@ struct StdoutBuffer {
     last_flush: Instant,
 }
 
-static GATHERED: LazyLock<Mutex<StdoutBuffer>> = LazyLock::new(|| {
+static BUFFER: LazyLock<Mutex<StdoutBuffer>> = LazyLock::new(|| {
     Mutex::new(StdoutBuffer {
         bytes: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
         last_flush: Instant::now(),
@@ -33,22 +33,22 @@ pub(super) fn open(is_json: bool) -> Box<dyn Write> {
     if io::stdout().is_terminal() {
         return Box::new(anstream::stdout());
     }
-    let gatherer: Box<dyn Write> = Box::new(BufferedStdout);
+    let buffered: Box<dyn Write> = Box::new(BufferedStdout);
     if is_json {
-        return gatherer;
+        return buffered;
     }
-    Box::new(AutoStream::new(gatherer, AutoStream::choice(&io::stdout())))
+    Box::new(AutoStream::new(buffered, AutoStream::choice(&io::stdout())))
 }
 
 pub(super) fn flush() -> io::Result<()> {
-    let mut gathered = GATHERED.lock();
-    gathered.last_flush = Instant::now();
-    gathered.bytes.flush()
+    let mut buffer = BUFFER.lock();
+    buffer.last_flush = Instant::now();
+    buffer.bytes.flush()
 }
 
 /// Flushes if the last flush is older than `MAX_DELAY`. Call it after each whole answer.
 pub(super) fn flush_if_overdue() -> io::Result<()> {
-    let is_overdue = GATHERED.lock().last_flush.elapsed() > MAX_DELAY;
+    let is_overdue = BUFFER.lock().last_flush.elapsed() > MAX_DELAY;
     if is_overdue { flush() } else { Ok(()) }
 }
 
@@ -64,7 +64,7 @@ struct BufferedStdout;
 
 impl Write for BufferedStdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        GATHERED.lock().bytes.write(bytes)
+        BUFFER.lock().bytes.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

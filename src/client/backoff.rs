@@ -72,17 +72,17 @@ async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
     let socket = connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?;
     // The client resets the backoff when a call is answered, but it does not see the calls that are
     // made through `Client::rpcs`. For those, the socket shows when the server has been reached.
-    let mut until_heard = Some(dialer);
+    let mut pending_reset = Some(dialer);
     let (start, mut total) = (Instant::now(), 0);
     let on_read = move |bytes: &[u8]| {
         let is_http2 = total == 0 && matches!(bytes, [0, _, _, SETTINGS_FRAME, ..]);
         let is_text = total == 0 && bytes.first().is_some_and(u8::is_ascii_graphic);
-        if let Some(dialer) = until_heard.take_if(|_| is_text) {
+        if let Some(dialer) = pending_reset.take_if(|_| is_text) {
             dialer.0.lock().was_answered_in_text = true;
         }
         total = bytes.len().saturating_add(total);
         let is_past_handshake = || total > MAX_HANDSHAKE_BYTES || start.elapsed() > FIRST_PAUSE;
-        if let Some(dialer) = until_heard.take_if(|_| is_http2 || is_past_handshake()) {
+        if let Some(dialer) = pending_reset.take_if(|_| is_http2 || is_past_handshake()) {
             dialer.reset();
         }
     };

@@ -1,8 +1,8 @@
 //! `coinrow play`.
 
+mod flags;
 mod opponent;
 mod prompt;
-mod terms;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -16,9 +16,9 @@ use crate::analysis::{Move, PredictOptions, predict, review};
 use crate::client::{self, Client};
 use crate::game::{History, Outcome};
 use crate::play::Setup;
+pub(super) use flags::PlayArgs;
 use opponent::Opponent;
 use prompt::{Instruction, Prompt};
-pub(super) use terms::PlayArgs;
 
 /// A match in the terminal.
 struct TerminalMatch {

@@ -91,7 +91,7 @@ impl Counted {
         Ok(row)
     }
 
-    /// A bad cell that may be a count hides where every later row starts.
+    /// Stops at a bad cell, because it may be a count, and later rows cannot be found without it.
     fn stop_at_problem(&mut self) -> Result<(), Stop> {
         self.problem.take().map_or(Ok(()), Err)
     }

@@ -38,8 +38,8 @@ pub(in crate::rows) fn check(
             }
         }
         None => {
-            if let Some(doubt) = detector.doubt() {
-                bail!("line {line}: {doubt}");
+            if let Some(ambiguity) = detector.ambiguity() {
+                bail!("line {line}: {ambiguity}");
             }
         }
     }
@@ -84,7 +84,7 @@ impl FormatDetector {
             if self.lines <= MAX_HELD {
                 self.held.push(item);
             }
-            if !self.is_in_question(given) || self.lines == MAX_READ {
+            if !self.is_undecided(given) || self.lines == MAX_READ {
                 return Ok(());
             }
         }
@@ -92,7 +92,7 @@ impl FormatDetector {
         Ok(())
     }
 
-    fn is_in_question(&self, given: Option<Format>) -> bool {
+    fn is_undecided(&self, given: Option<Format>) -> bool {
         match given {
             None if self.joins_lines && self.column == MAX_HELD => false,
             None => self.judge.is_alive || self.cases.is_alive || self.column == self.lines,
@@ -102,7 +102,7 @@ impl FormatDetector {
     }
 
     /// Why the input may not be a row on each line, and which formats to try.
-    fn doubt(&self) -> Option<String> {
+    fn ambiguity(&self) -> Option<String> {
         let is_column = self.column >= self.lines.clamp(2, ENOUGH);
         let mut choices = Vec::new();
         if is_column {

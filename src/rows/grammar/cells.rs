@@ -126,7 +126,7 @@ impl<'a> List<'a> {
             // A gap that repeats the last one needs no new checks, so those cells take a fast path.
             // The gap stays in `separators`, as the gap after the last cell that is read here.
             if let Some(gap) = gap.filter(|_| gap == last_gap && cursor.kind().is_number()) {
-                let accepts = self.separators.unremarkable_numbers();
+                let accepts = self.separators.fast_path_filter();
                 let numbers = &mut self.item.numbers;
                 cursor.take_bytes(|text| number::read_run(text, gap, accepts, numbers));
                 if cursor.kind().is_separator() {

@@ -55,7 +55,7 @@ impl Opening {
     }
 
     fn after_prefix(line: LineCursor<'_>, RowStart { cursor, form, .. }: RowStart<'_>) -> Self {
-        let (form, ignored) = match (form, prefix::judge(line, cursor.offset())) {
+        let (form, ignored) = match (form, prefix::effect_of(line, cursor.offset())) {
             (Form::Bracketed, Effect::NotARow) => (Form::Expression, None),
             (Form::Bracketed | Form::Cells, Effect::Ignored(code)) => (form, Some(code)),
             _ => (form, None),

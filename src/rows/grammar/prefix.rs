@@ -1,4 +1,4 @@
-//! Judging the code or the name that comes before a row, which the reader passes over.
+//! What the code or the name before a row would do to it, since the reader passes over that text.
 //!
 //! Names, types and lists' constructors are harmless. An operator or an index makes the numbers
 //! something other than a row. Anything else that could change them is named in a note.
@@ -39,9 +39,9 @@ pub(super) enum Effect {
     NotARow,
 }
 
-/// Judges the first `length` bytes of a line.
-pub(super) fn judge(mut line: LineCursor<'_>, length: usize) -> Effect {
-    let mut prefix = Prefix::default();
+/// The effect of the first `length` bytes of a line.
+pub(super) fn effect_of(mut line: LineCursor<'_>, length: usize) -> Effect {
+    let mut prefix = PrefixEffects::default();
     while line.offset() < length {
         let token = line.bump();
         prefix.push(token, line);
@@ -60,7 +60,7 @@ pub(super) fn judge(mut line: LineCursor<'_>, length: usize) -> Effect {
 
 /// What has been seen of the text before a row.
 #[derive(Default)]
-struct Prefix<'a> {
+struct PrefixEffects<'a> {
     last: Option<TextToken<'a>>,
     /// The last two tokens that were not blank, with the nearest first.
     non_blank: [Option<TextToken<'a>>; 2],
@@ -77,7 +77,7 @@ struct Prefix<'a> {
     numbers: usize,
 }
 
-impl<'a> Prefix<'a> {
+impl<'a> PrefixEffects<'a> {
     /// Adds a token. `rest` is the line after it.
     fn push(&mut self, token: TextToken<'a>, rest: LineCursor<'a>) {
         let is_colon = |token: TextToken<'_>| token.is(":");

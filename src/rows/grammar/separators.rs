@@ -53,10 +53,10 @@ pub(super) struct Separators {
     is_array: bool,
     gap: Gap,
     /// The places where just a comma divides two cells, as in `1,500`.
-    tight_commas: Joins,
+    tight_commas: SeparatedPairs,
     /// The places where just one space divides two cells: an ASCII space, or else a wider one.
-    single_spaces: Joins,
-    wide_spaces: Joins,
+    single_spaces: SeparatedPairs,
+    wide_spaces: SeparatedPairs,
     has_thin_space: bool,
     has_loose_comma: bool,
     has_space: bool,
@@ -80,7 +80,7 @@ struct Gap {
 
 /// The pairs of cells that one kind of separator has divided.
 #[derive(Default)]
-struct Joins {
+struct SeparatedPairs {
     /// The first pair of all.
     first: Option<Pair>,
     /// The first pair whose second cell has three digits, as a group of thousands has.
@@ -165,8 +165,8 @@ impl Separators {
             right: value,
             width: cell.bytes.len().min(MAX_PAIR_WIDTH),
         };
-        if let Some(joins) = self.joins(gap) {
-            joins.add(pair, is_group);
+        if let Some(pairs) = self.pairs(gap) {
+            pairs.add(pair, is_group);
         }
         self.has_loose_comma |= gap.commas > 0 && !is_tight;
         self.has_tab_or_semicolon |= gap.commas == 0 && gap.semicolons + gap.tabs > 0;
@@ -187,7 +187,7 @@ impl Separators {
 
     /// The record of the pairs that `gap` has divided, if it is a single comma or space.
     #[inline]
-    fn joins(&mut self, gap: Gap) -> Option<&mut Joins> {
+    fn pairs(&mut self, gap: Gap) -> Option<&mut SeparatedPairs> {
         gap.is_tight()
             .then_some(match (gap.commas, gap.wide_spaces) {
                 (1.., _) => &mut self.tight_commas,
@@ -198,9 +198,9 @@ impl Separators {
 
     /// A test for the numbers that need no further check, after a gap like the last one.
     #[inline]
-    pub(super) fn unremarkable_numbers(&mut self) -> impl Fn(i64) -> bool + use<> {
-        let (has_group, has_other) = match self.joins(self.gap) {
-            Some(joins) => (joins.first_group.is_some(), joins.is_uneven),
+    pub(super) fn fast_path_filter(&mut self) -> impl Fn(i64) -> bool + use<> {
+        let (has_group, has_other) = match self.pairs(self.gap) {
+            Some(pairs) => (pairs.first_group.is_some(), pairs.is_uneven),
             None => (true, true),
         };
         move |number: i64| {
@@ -254,7 +254,7 @@ impl Gap {
     }
 }
 
-impl Joins {
+impl SeparatedPairs {
     fn add(&mut self, pair: Pair, is_group: bool) {
         self.first.get_or_insert(pair);
         if is_group {

@@ -93,8 +93,8 @@ pub(super) fn is_title(line: LineCursor<'_>) -> bool {
     let starts_like_number = first
         .text()
         .starts_with(|first: char| first.is_numeric() || first == '-');
-    let may_be_slip = starts_like_number && numbers > 0;
-    numbers <= words && (is_sentence || !has_pair) && !may_be_slip
+    let may_be_mistyped_row = starts_like_number && numbers > 0;
+    numbers <= words && (is_sentence || !has_pair) && !may_be_mistyped_row
 }
 
 /// How many columns a line has, if delimiters divide them.
