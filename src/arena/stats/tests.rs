@@ -134,19 +134,19 @@ fn equal_bots_get_a_verdict_in_at_most_one_run_in_twenty() {
 }
 
 #[test]
-fn a_bot_that_rarely_throws_a_match_is_seldom_called_better_than_a_steady_one() {
+fn a_bot_that_rarely_plays_its_worst_is_seldom_called_better_than_a_steady_one() {
     let long_rows = Deal::new(100, 1..=10_000).unwrap();
     for deal in [Deal::new(4, 1..=100).unwrap(), short_rows(), long_rows] {
         let bound = bound(&deal);
-        let thrown = population(&deal, fallible(1.0), 0);
+        let worst = population(&deal, fallible(1.0), 0);
         for rate in [0.01, 0.1] {
             let steady = population(&deal, fallible(rate), 0);
-            // It is perfect on most rows, and throws just enough of them to be no better.
-            let chance = mean(&steady) / mean(&thrown);
+            // It is perfect on most rows, and plays its worst on just enough to be no better.
+            let chance = mean(&steady) / mean(&worst);
             let real = runs(bound, 2000, |rng| {
                 let seed = rng.usize(..steady.len());
                 let lost = if rng.f64() < chance {
-                    thrown[seed]
+                    worst[seed]
                 } else {
                     [0.0; 2]
                 };

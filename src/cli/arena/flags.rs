@@ -147,8 +147,8 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(value_parser = value_parser!(u16).range(1..=128))]
     #[arg(help_heading = "Programs")]
     jobs: u16,
-    /// How many matches to play at once; without this, each copy of a program plays one at a time,
-    /// unless there is a --server
+    /// How many matches to play at once, and at least --jobs; without this, each copy of a program
+    /// plays one at a time, unless there is a --server
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     #[arg(help_heading = "Programs")]
     concurrency: Option<u32>,
