@@ -192,3 +192,20 @@ fn a_first_column_of_names_is_told_to_be_called_id() {
         );
     }
 }
+
+#[test]
+fn a_row_of_a_markdown_table_is_an_error_and_not_a_title() {
+    for above in ["", "My rows\n", "| a | b |\n|---|---|\n"] {
+        for row in ["| 1 | 2 |", "| x | 1 | 2 |"] {
+            let ran = run("predict", format!("{above}{row}\n5 6\n"));
+            let line = above.lines().count() + 1;
+            assert!(
+                !ran.is_ok
+                    && ran
+                        .err
+                        .contains(&format!("line {line}: \"|\" is not a number")),
+                "{ran:?}"
+            );
+        }
+    }
+}

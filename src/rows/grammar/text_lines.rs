@@ -90,10 +90,11 @@ pub(super) fn is_title(line: LineCursor<'_>) -> bool {
     }
     // A sentence may have two numbers together, as a date or a range has.
     let is_sentence = words > 2;
-    let starts_like_number = first
+    // A row of a Markdown table starts with a bar.
+    let starts_like_row = first
         .text()
-        .starts_with(|first: char| first.is_numeric() || first == '-');
-    let may_be_mistyped_row = starts_like_number && numbers > 0;
+        .starts_with(|first: char| first.is_numeric() || matches!(first, '-' | '|'));
+    let may_be_mistyped_row = starts_like_row && numbers > 0;
     numbers <= words && (is_sentence || !has_pair) && !may_be_mistyped_row
 }
 
