@@ -127,6 +127,19 @@ fn a_long_game_from_a_file_resumes_even_if_the_files_own_moves_were_undone() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn the_command_that_resumes_a_match_does_not_name_a_pipe() {
+    let mut command = std::process::Command::new("bash");
+    let script = r#""$0" play --file <(seq 300) < /dev/null"#;
+    command.args(["-c", script, env!("CARGO_BIN_EXE_coinrow")]);
+    let out = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    assert!(
+        out.lines().last().unwrap().contains(" 299 300 --seed"),
+        "{out}"
+    );
+}
+
 #[test]
 fn a_match_here_may_be_longer_than_a_server_allows() {
     let ran = run("play --file -", "1 ".repeat(1_000_001));

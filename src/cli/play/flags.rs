@@ -123,7 +123,7 @@ impl PlayArgs {
             .input
             .file
             .as_ref()
-            .filter(|&path| path != "-" && numbers.len() > MAX_SPELLED_OUT)
+            .filter(|&path| path != "-" && path.is_file() && numbers.len() > MAX_SPELLED_OUT)
             // Reading the file again would bring back any of its moves that were undone.
             .filter(|_| setup.moves.starts_with(&self.given_moves));
         if file.is_none() && !is_dealt {
