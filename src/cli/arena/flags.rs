@@ -44,7 +44,7 @@ const ENGINE_FLAGS: [&str; 8] = [
 #[command(
     after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
 
-The exit status is 0 if every match finished, 1 if a match or the run failed, 2 for wrong flags, 3 if the bot is shown to be worse than its baseline, and 130 or 143 if a signal stopped the run.
+The exit status is 0 if every match finished, 1 if a match or the run failed, 2 for flags that cannot be parsed or are in conflict, 3 if the bot is shown to be worse than its baseline, and 130 or 143 if a signal stopped the run.
 
 Examples:
   coinrow arena --bot 'python3 mybot.py'
