@@ -204,7 +204,7 @@ impl ArenaArgs {
     ) -> Result<Arena> {
         Ok(Arena {
             lineup: Arc::new(self.lineup(bot).await?),
-            concurrency: schedule.matches().min(self.concurrency().into()) as usize,
+            concurrency: self.concurrency_on(schedule),
             schedule: Arc::clone(schedule),
             recorder,
             is_ranked: self.bot.len() > 1,
@@ -224,9 +224,14 @@ impl ArenaArgs {
         self.concurrency.unwrap_or(default).max(self.jobs.into())
     }
 
+    /// The same, but no more than the schedule has.
+    fn concurrency_on(&self, schedule: &Schedule) -> usize {
+        schedule.matches().min(self.concurrency().into()) as usize
+    }
+
     /// Whether one copy of a program may play several matches at once.
     pub(super) fn is_interleaved(&self, schedule: &Schedule) -> bool {
-        schedule.matches().min(self.concurrency().into()) > self.jobs.into()
+        self.concurrency_on(schedule) > self.jobs.into()
     }
 
     pub(super) fn schedule(&self) -> Result<Schedule> {
