@@ -31,12 +31,13 @@ impl Header {
                 "line {number}: the column \"{name}\" would be played as part of each row; remove that column, or {IF_TITLE}"
             );
         }
+        let columns = width(title);
         if !is_rule(title) {
-            let cell_count = late_label_among_spaces(title).filter(|_| width(title) == 1);
+            let cell_count = late_label_among_spaces(title).filter(|_| columns == 1);
             self.late_label = cell_count.map(|count| (number, count));
         }
         // A sentence may have commas too, but it has several words between them.
-        let is_sentence = cells(title).count() > width(title);
+        let is_sentence = cells(title).count() > columns;
         title.eat_while(Kind::is_gap);
         while !title.is_at_line_end() {
             let kind = title.bump().kind;

@@ -60,6 +60,8 @@ impl Opening {
             (Form::Bracketed | Form::Cells, Effect::Ignored(code)) => (form, Some(code)),
             _ => (form, None),
         };
+        let ends_with = |sign: &[u8]| cursor.since(0).trim_ascii_end().ends_with(sign);
+        let has_name = form == Form::Cells || form == Form::Bracketed && ends_with(b":");
         Self {
             // The error for an expression quotes all of it.
             prefix: if form == Form::Expression {
@@ -70,16 +72,13 @@ impl Opening {
             form,
             context: match cursor.since(0) {
                 [] => Context::Data,
-                code if code.trim_ascii_end().ends_with(b"!") => Context::Macro,
+                _ if ends_with(b"!") => Context::Macro,
                 _ => Context::Code,
             },
             ignored,
-            start: match form {
-                Form::Cells => Start::Name(prefix::text_of(cursor)),
-                Form::Bracketed if cursor.since(0).trim_ascii_end().ends_with(b":") => {
-                    Start::Name(prefix::text_of(cursor))
-                }
-                _ if cursor.offset() == 0 => Start::Row,
+            start: match cursor.offset() {
+                _ if has_name => Start::Name(prefix::text_of(cursor)),
+                0 => Start::Row,
                 _ => Start::Other,
             },
         }
