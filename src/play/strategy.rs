@@ -45,23 +45,23 @@ impl Strategy {
     pub(crate) fn choose(self, game: &GradedGame, seed: u64) -> Option<Side> {
         let position = game.position();
         let advice = game.advice()?;
-        let outlook = PositionFeatures {
+        let features = PositionFeatures {
             ends: position.ends()?,
             count: position.remaining().len(),
             alternating_sum: position.alternating_sum(),
             points_lost: BySide::from_fn(|side| advice.values[side].points_lost),
         };
-        Some(self.policy(outlook).draw(seed, position.ply()))
+        Some(self.policy(features).draw(seed, position.ply()))
     }
 
     #[inline]
-    pub(crate) fn policy(self, outlook: PositionFeatures) -> Policy {
+    pub(crate) fn policy(self, features: PositionFeatures) -> Policy {
         let PositionFeatures {
             ends,
             count,
             alternating_sum,
             points_lost,
-        } = outlook;
+        } = features;
         let best_move = BySide::from_fn(|side| -points_lost[side]).best();
         let (usual_move, chance_of_other) = match self {
             Self::Fallible(MistakeRate(rate)) if points_lost[best_move.other()] > 0 => {
