@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{GREEDY, arena, bot, report, sentences};
+use super::{GREEDY, WITH_STATE, arena, bot, report, sentences};
 use crate::run;
 use crate::support::process::{Server, coinrow};
 use crate::support::rows;
@@ -159,7 +159,7 @@ fn a_row_is_evidence_once_however_often_a_file_has_it() {
 
 #[test]
 fn a_bot_whose_moves_do_not_follow_from_the_row_is_named_and_has_no_smallest_mistake() {
-    let alternating = bot("n=$((n + 1)); if [ $((n % 3)) = 0 ]; then echo l; else echo r; fi");
+    let alternating = bot(WITH_STATE);
     let (found, status) = report(&mut arena(&alternating, "-n 40"));
     assert!(status == 0 && found["repeatedQuestions"]["differed"].as_u64() > Some(0));
     assert!(found["mistakes"].as_u64() > Some(0) && found.get("smallestMistake").is_none());
