@@ -1,5 +1,5 @@
-//! What has been released and is easy to change by accident. `tests/released/interface.txt` lists
-//! it, one fact on each line. A line may be added to that file, but never changed or removed.
+//! A snapshot of what users rely on and is easy to change by accident. `tests/released/interface.txt`
+//! has one fact on each line. A deliberate change edits that file and `CHANGELOG.md` together.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,33 +12,19 @@ use tempfile::TempDir;
 use crate::run;
 use crate::support::process::{Server, coinrow, eventually, serve};
 
-const RELEASED: &str = include_str!("../released/interface.txt");
+const SNAPSHOT: &str = include_str!("../released/interface.txt");
 
-/// Checks that the released facts that start with `kind` are exactly those that were found.
+/// Checks that the snapshot's facts that start with `kind` are exactly those that were found.
 fn check(kind: &str, found: impl IntoIterator<Item = String>) {
-    let found: BTreeSet<String> = found
-        .into_iter()
-        .map(|fact| format!("{kind} {fact}"))
-        .collect();
-    let released = RELEASED
-        .lines()
-        .filter(|line| line.split(' ').next() == Some(kind));
-    let released: BTreeSet<String> = released.map(String::from).collect();
-    let lines = |facts: Vec<&String>| {
-        facts
-            .iter()
-            .map(|fact| format!("{fact}\n"))
-            .collect::<String>()
-    };
-    let broken = lines(released.difference(&found).collect());
+    let found = BTreeSet::from_iter(found.into_iter().map(|fact| format!("{kind} {fact}")));
+    let is_of_kind = |line: &&str| line.split(' ').next() == Some(kind);
+    let listed = BTreeSet::from_iter(SNAPSHOT.lines().filter(is_of_kind).map(String::from));
+    let gone = listed.difference(&found).map(|fact| format!("-{fact}\n"));
+    let new = found.difference(&listed).map(|fact| format!("+{fact}\n"));
+    let changes: String = gone.chain(new).collect();
     assert!(
-        broken.is_empty(),
-        "these were released, and must still hold:\n{broken}"
-    );
-    let new = lines(found.difference(&released).collect());
-    assert!(
-        new.is_empty(),
-        "add these to tests/released/interface.txt:\n{new}"
+        changes.is_empty(),
+        "if this change is meant, make it in tests/released/interface.txt, and describe it in CHANGELOG.md:\n{changes}"
     );
 }
 
