@@ -99,10 +99,6 @@ impl Arena {
         let elapsed = start.elapsed();
         scoreboard.end_open_rows();
         let is_whole = matches!(ending, Some(Ok(Ending::Complete | Ending::Decided)));
-        if is_whole {
-            let asking = self.ask_again(&mut scoreboard);
-            interrupt.run_until_cancelled(asking).await;
-        }
         self.lineup.shutdown().await;
         if let Some((role, fault)) = self.extra_answer() {
             if let Some(recorder) = &self.recorder {
@@ -184,23 +180,12 @@ impl Arena {
         Ok(())
     }
 
-    async fn ask_again(&self, scoreboard: &mut Scoreboard) {
-        for (role, bot) in self.lineup.programs() {
-            if let Some(tally) = scoreboard.tally_mut(role) {
-                tally.repeats = tally.sample.ask_again(bot).await;
-            }
-        }
-    }
-
     async fn find_smallest_mistake(
         &self,
         tally: &Tally,
         interrupt: &CancellationToken,
     ) -> Option<SmallestMistake> {
-        let shortest = tally
-            .shortest
-            .as_ref()
-            .filter(|_| !tally.is_inconsistent())?;
+        let shortest = tally.shortest.as_ref()?;
         let unused_number = self.schedule.matches() + 1;
         smallest_mistake(
             self.lineup.bot.program()?,

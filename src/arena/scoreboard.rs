@@ -160,14 +160,6 @@ impl Scoreboard {
         self.tallies().any(|(_, tally)| tally.should_abort())
     }
 
-    pub(super) fn tally_mut(&mut self, role: Role) -> Option<&mut Tally> {
-        match role {
-            Role::Bot => Some(&mut self.bot),
-            Role::Baseline => self.baseline.as_mut().map(|baseline| &mut baseline.tally),
-            Role::Opponent => self.opponent.as_mut().map(|opponent| &mut opponent.tally),
-        }
-    }
-
     pub(crate) fn tallies(&self) -> impl Iterator<Item = (Role, &Tally)> {
         let baseline = self.baseline.as_ref().map(|it| (Role::Baseline, &it.tally));
         let opponent = self.opponent.as_ref().map(|it| (Role::Opponent, &it.tally));

@@ -9,7 +9,6 @@ use hdrhistogram::Histogram;
 use super::fault::FaultKind;
 use super::game::{Failure, Played};
 use super::mistake::Mistake;
-use super::repeats::{Repeats, Sample};
 use super::schedule::Fixture;
 use super::stats::PointsLost;
 use crate::game::{ByPlayer, Outcome, Player, Side};
@@ -68,9 +67,6 @@ pub(crate) struct Tally {
     pub(crate) worst: Vec<InMatch<WorstDecision>>,
     /// The mistake on the shortest row.
     pub(super) shortest: Option<Mistake>,
-    pub(super) sample: Sample,
-    /// The result of asking a program about `sample` again.
-    pub(crate) repeats: Option<Repeats>,
     pub(crate) failures: BTreeMap<FaultKind, Failures>,
     pub(crate) thinking_nanos: Histogram<u64>,
     pub(crate) round_trip_nanos: Histogram<u64>,
@@ -133,8 +129,6 @@ impl Tally {
             mistakes: 0,
             worst: Vec::new(),
             shortest: None,
-            sample: Sample::default(),
-            repeats: None,
             failures: BTreeMap::new(),
             thinking_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
             round_trip_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
@@ -159,7 +153,6 @@ impl Tally {
 
         let choices = &played.choices[seat];
         self.decisions += choices.decisions;
-        self.sample.add(fixture.number, &played.history, seat);
         for mistake in &choices.mistakes {
             self.add_mistake(fixture, seat, mistake, moves);
         }
@@ -216,11 +209,6 @@ impl Tally {
             .entry(kind)
             .or_insert(Failures { count: 0, first })
             .count += 1;
-    }
-
-    /// Whether the contestant has been seen to answer one question in two ways.
-    pub(crate) fn is_inconsistent(&self) -> bool {
-        self.repeats.is_some_and(|repeats| repeats.differed > 0)
     }
 
     /// Whether so many matches in a row have failed that the rest would too.

@@ -101,12 +101,6 @@ impl Bot {
     pub(super) async fn ask(&self, tag: MatchTag, game: &History) -> Result<Answer, Fault> {
         let copy = tag.slot % self.copies.len();
         let mut held = self.copies[copy].lock().await;
-        // A cancelled match may have left a question unanswered. Read that answer and discard it.
-        if let Some(session) = held.as_mut().filter(|it| it.has_open_question())
-            && let Err(fault) = session.read_answer().await
-        {
-            self.stop_after(&mut held, fault).await;
-        }
         if let Some(fault) = &self.restarts.lock().fatal_fault {
             return Err(fault.clone());
         }

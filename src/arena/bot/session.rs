@@ -60,10 +60,6 @@ impl BotSession {
         self.started.elapsed()
     }
 
-    pub(super) fn has_open_question(&self) -> bool {
-        self.has_open_question
-    }
-
     /// Writes a question and reads its answer. No other question may be open.
     pub(super) async fn ask(&mut self, question: &[u8]) -> Result<Answer, Fault> {
         // What a program prints as it starts may come before or after its first question. It is
@@ -76,11 +72,6 @@ impl BotSession {
         }
         self.process.send(question);
         self.has_open_question = true;
-        self.read_answer().await
-    }
-
-    /// Reads the answer to the open question. Nothing is lost if this is cancelled.
-    pub(super) async fn read_answer(&mut self) -> Result<Answer, Fault> {
         let start = Instant::now();
         let limit = match self.answers {
             0 => self.timeouts.answer.saturating_add(self.timeouts.start_up),

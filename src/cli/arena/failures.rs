@@ -2,10 +2,8 @@
 
 use std::io::{self, Write};
 
-use anstyle::Style;
-
-use super::words::{match_name, say};
-use crate::arena::{Failures, FaultKind, Repeats, Role, Tally};
+use super::words::match_name;
+use crate::arena::{Failures, FaultKind, Role, Tally};
 use crate::cli::render::{BAD, FAINT, WIDTH, row, wrap};
 use crate::cli::text::printable;
 
@@ -56,34 +54,4 @@ fn write_kind(
         writeln!(out, "    {FAINT}{}{FAINT:#}", printable(line))?;
     }
     Ok(())
-}
-
-/// Says what went wrong when a program was asked some of its questions again, if anything did.
-pub(super) fn write_repeats(
-    out: &mut impl Write,
-    subject: &str,
-    tally: &Tally,
-    is_interleaved: bool,
-) -> io::Result<()> {
-    let Repeats {
-        asked,
-        differed,
-        failed,
-    } = tally.repeats.unwrap_or_default();
-    let finding = match (differed, failed) {
-        (0, 0) => return Ok(()),
-        (0, _) => format!(
-            "{subject} may have state: it had a fault on {failed} of {asked} questions that were asked again."
-        ),
-        _ => format!(
-            "{subject} is random or has state: it changed its answer to {differed} of {asked} questions that were asked again."
-        ),
-    };
-    if is_interleaved {
-        let advice = "If it has state, playing matches at once has spoiled these figures. Use --concurrency 1, or --protocol json, which names the match.";
-        say(out, BAD, &format!("{finding} {advice}"))
-    } else {
-        let advice = "The figures stand, because it played one whole match at a time.";
-        say(out, Style::new(), &format!("{finding} {advice}"))
-    }
 }

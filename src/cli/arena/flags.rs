@@ -229,11 +229,6 @@ impl ArenaArgs {
         schedule.matches().min(self.concurrency().into()) as usize
     }
 
-    /// Whether one copy of a program may play several matches at once.
-    pub(super) fn is_interleaved(&self, schedule: &Schedule) -> bool {
-        self.concurrency_on(schedule) > self.jobs.into()
-    }
-
     pub(super) fn schedule(&self) -> Result<Schedule> {
         let max_length = if self.has_program() {
             MAX_ROW_LENGTH

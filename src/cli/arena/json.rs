@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use crate::arena::{
     ConfidenceSequence, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Lineup, Mistake,
-    Repeats, Report, Results, Role, RowCounts, RunOutcome, SmallestMistake, Tally, Verdict,
-    WorstDecision,
+    Report, Results, Role, RowCounts, RunOutcome, SmallestMistake, Tally, Verdict, WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
@@ -75,8 +74,6 @@ struct Figures<'a> {
     mistakes: u64,
     worst_decisions: Vec<Worst<'a>>,
     failures: Vec<Failure<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    repeated_questions: Option<Repeats>,
     #[serde(skip_serializing_if = "Option::is_none")]
     thinking_seconds: Option<Times>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -285,7 +282,6 @@ fn figures(tally: &Tally) -> Figures<'_> {
         mistakes: tally.mistakes,
         worst_decisions: tally.worst.iter().map(worst).collect(),
         failures: failures.collect(),
-        repeated_questions: tally.repeats,
         thinking_seconds: times(&tally.thinking_nanos),
         round_trip_seconds: times(&tally.round_trip_nanos),
     }

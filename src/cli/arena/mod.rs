@@ -54,7 +54,6 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
         lineup: &lineup,
         range: &args.range,
         has_file: args.file.is_some(),
-        is_interleaved: args.is_interleaved(&schedule),
     };
     let progress = Progress::of_matches(schedule.matches());
     let (outcome, signal_status) = play(arena, &mut signals).await?;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 
 use super::words::{points, range, say};
-use super::{ArenaArgs, failures, json};
+use super::{ArenaArgs, json};
 use crate::arena::{
     ConfidenceSequence, Contestant, Ending, Fault, FaultKind, Lineup, Recorder, Role, RunOutcome,
     Schedule, Scoreboard, Verdict, gaps,
@@ -123,7 +123,6 @@ pub(super) async fn run(
             Some(opponent) => write_table(out, &ranked, &gaps, opponent)?,
             None => say(out, STRONG, "No bot can be ranked.")?,
         }
-        write_repeats(out, &ranked, args.is_interleaved(schedule))?;
         for entry in &entries[ranked.len()..] {
             let problem = printable(format!("{} {}", entry.command, entry.problem()));
             writeln!(out)?;
@@ -226,21 +225,4 @@ fn write_table(
         );
     }
     say(out, FAINT, &notes.join(" "))
-}
-
-/// Says which programs may have state. The opponent played in every run, and is mentioned once.
-fn write_repeats(
-    out: &mut impl Write,
-    ranked: &[&Scoreboard],
-    is_interleaved: bool,
-) -> io::Result<()> {
-    let bots = ranked.iter().map(|scoreboard| &scoreboard.bot);
-    let opponent = ranked
-        .iter()
-        .filter_map(|scoreboard| Some(&scoreboard.opponent.as_ref()?.tally))
-        .find(|tally| tally.repeats.is_some_and(|it| it.differed + it.failed > 0));
-    for tally in bots.chain(opponent) {
-        failures::write_repeats(out, &printable(&tally.name), tally, is_interleaved)?;
-    }
-    Ok(())
 }

@@ -20,8 +20,6 @@ pub(super) struct Context<'a> {
     pub(super) lineup: &'a Lineup,
     pub(super) range: &'a DealRange,
     pub(super) has_file: bool,
-    /// Whether one copy of a program may have played several matches at once.
-    pub(super) is_interleaved: bool,
 }
 
 impl Context<'_> {
@@ -90,9 +88,6 @@ pub(super) fn write(out: &mut impl Write, report: &Report, context: &Context) ->
     }
     if let Some(smallest) = &report.smallest_mistake {
         mistakes::write_smallest(out, smallest)?;
-    }
-    for (role, tally) in scoreboard.tallies() {
-        failures::write_repeats(out, &context.subject(role), tally, context.is_interleaved)?;
     }
     if !tally.worst.is_empty() {
         writeln!(out)?;

@@ -22,9 +22,6 @@ fn bot(body: &str) -> String {
 
 const GREEDY: &str = "if [ $1 -ge $last ]; then echo left; else echo R; fi";
 
-/// It takes the left end at every third question, whatever the row.
-const WITH_STATE: &str = "n=$((n + 1)); if [ $((n % 3)) = 0 ]; then echo l; else echo r; fi";
-
 fn arena(bot: &str, flags: &str) -> Command {
     let mut command = coinrow();
     command

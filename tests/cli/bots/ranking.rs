@@ -3,7 +3,7 @@
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{GREEDY, WITH_STATE, arena, bot, json_lines, report, sentences};
+use super::{GREEDY, arena, bot, json_lines, report, sentences};
 
 #[test]
 fn bots_are_ranked_by_their_own_reports_and_those_that_fail_come_last() {
@@ -61,18 +61,5 @@ fn a_ranking_in_which_every_bot_finishes_succeeds_and_takes_no_baseline() {
             .status
             .code(),
         Some(2)
-    );
-}
-
-#[test]
-fn an_opponent_with_state_is_said_once_to_have_spoiled_a_ranking() {
-    let opponent = bot(WITH_STATE);
-    let mut command = arena(&bot(GREEDY), "-n 40 -c 8");
-    command.args(["--bot", &bot("echo l"), "--opponent-bot", &opponent]);
-    let text = sentences(&mut command);
-    assert_eq!(
-        text.matches("has spoiled these figures").count(),
-        1,
-        "{text}"
     );
 }

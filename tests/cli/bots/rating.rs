@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{GREEDY, WITH_STATE, arena, bot, report, sentences};
+use super::{GREEDY, arena, bot, report, sentences};
 use crate::run;
 use crate::support::process::{Server, coinrow};
 use crate::support::rows;
@@ -155,26 +155,6 @@ fn a_row_is_evidence_once_however_often_a_file_has_it() {
             assert!((once - often).abs() < 1e-9, "{figure} {key}");
         }
     }
-}
-
-#[test]
-fn a_bot_whose_moves_do_not_follow_from_the_row_is_named_and_has_no_smallest_mistake() {
-    let alternating = bot(WITH_STATE);
-    let (found, status) = report(&mut arena(&alternating, "-n 40"));
-    assert!(status == 0 && found["repeatedQuestions"]["differed"].as_u64() > Some(0));
-    assert!(found["mistakes"].as_u64() > Some(0) && found.get("smallestMistake").is_none());
-    for (flags, words) in [
-        ("-n 40", "figures stand"),
-        ("-n 40 -c 8", "--protocol json"),
-    ] {
-        let text = sentences(&mut arena(&alternating, flags));
-        assert!(text.contains("The bot is random or has state") && text.contains(words));
-    }
-
-    let (found, _) = report(&mut arena(&alternating, "-n 40 --protocol json"));
-    assert!(found.get("repeatedQuestions").is_none() && found.get("smallestMistake").is_none());
-    let (found, _) = report(&mut arena(&bot(GREEDY), "-n 40"));
-    assert_eq!(found["repeatedQuestions"]["differed"], 0);
 }
 
 #[test]
