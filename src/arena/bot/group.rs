@@ -29,6 +29,7 @@ impl Group {
 
         let mut guard = Command::new("/bin/sh")
             .args(["-c", SCRIPT])
+            .env_clear()
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -65,7 +65,8 @@ impl Program {
 
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.name);
-        command.args(&self.arguments);
+        // The token is for the arena's server, and the program may be someone else's.
+        command.args(&self.arguments).env_remove("COINROW_TOKEN");
         command
     }
 

@@ -130,3 +130,13 @@ fn only_the_process_that_was_rated_saves_its_state_even_behind_a_launcher() {
     }
     assert_eq!(fs::read(folder.path().join("saves")).unwrap().len(), 10);
 }
+
+#[test]
+fn no_program_inherits_the_token() {
+    let curious = bot("echo token=$COINROW_TOKEN other=$OTHER >&2; echo l");
+    let mut command = arena(&curious, "-n 2");
+    command.args(["--baseline", &curious, "--opponent-bot", &curious]);
+    command.env("COINROW_TOKEN", "s3cret").env("OTHER", "kept");
+    let said = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(said.contains("token= other=kept") && !said.contains("s3cret"));
+}
