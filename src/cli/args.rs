@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{env, iter};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::stdout::FlushingInput;
 use super::text;
+use super::usage::{Usage, require};
 use crate::game::Side;
 use crate::game::letters::{self, BadLetter};
 use crate::net::Token;
@@ -168,10 +169,15 @@ pub(super) enum StrategyName {
 impl StrategyName {
     /// The strategy with the mistake rate that `flag` gave.
     pub(super) fn with_rate(self, rate: f64, flag: &'static str) -> Result<Strategy> {
-        let mistake_rate = MistakeRate::new(rate).context(flag)?;
+        let mistake_rate =
+            MistakeRate::new(rate).map_err(|error| Usage(format!("{flag}: {error}")))?;
+        require!(
+            rate == 0.0 || matches!(self, Self::Optimal),
+            "{flag} needs the optimal strategy, not {}",
+            name_of(&self)
+        );
         Ok(match self {
             Self::Optimal => Strategy::Fallible(mistake_rate),
-            _ if rate > 0.0 => bail!("{flag} needs the optimal strategy, not {}", name_of(&self)),
             Self::Parity => Strategy::Parity,
             Self::Greedy => Strategy::Greedy,
             Self::Random => Strategy::Random,

@@ -6,8 +6,9 @@ use std::time::SystemTime;
 use anyhow::{Result, bail};
 use tonic::transport::{Certificate, Identity};
 
+use super::usage::Usage;
 use super::{args, text};
-use crate::client::{Client, Error, Health, Settings};
+use crate::client::{Client, Error, Health, Settings, uri};
 use crate::net::diagnosis::diagnose_key;
 use crate::server::expiry_of;
 
@@ -75,6 +76,8 @@ impl ServerFlags {
         settings.tls_ca = text::read_pem(self.tls_ca.as_deref())?.map(Certificate::from_pem);
         settings.tls_server_name = self.tls_server_name.clone();
         settings.token = args::token(self.token_file.as_deref())?;
+        uri(server, &settings)
+            .map_err(|why| Usage(format!("cannot connect to {server}: {why}")))?;
         match (Client::connect_and_check(server, settings).await, expiry) {
             // The server's TLS alert says why, but the connection may close before it is read.
             (Err(error), Some(expiry))

@@ -13,6 +13,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 
 use super::args;
 use super::connect::ServerFlags;
+use super::usage::require;
 use crate::{client, server};
 
 #[derive(clap::Args)]
@@ -41,6 +42,7 @@ pub(super) fn needs_no_server(flag: Arg) -> Arg {
 }
 
 pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {
+    require!(!args.timeout.is_zero(), "--timeout must be more than 0");
     let server = args
         .connection
         .server
@@ -75,7 +77,7 @@ fn own_address() -> Result<String> {
         return Ok(server::Settings::default().listen.to_string());
     };
     let listen = listen.to_string_lossy();
-    ensure!(
+    require!(
         !listen.is_empty(),
         "COINROW_LISTEN is empty; give it a value, or unset it"
     );

@@ -18,6 +18,7 @@ mod serve;
 mod signals;
 mod stdout;
 mod text;
+mod usage;
 mod variables;
 
 use std::ffi::OsString;
@@ -50,7 +51,7 @@ enum Command {
     Play(play::PlayArgs),
     /// Grade the moves of a game
     Review(review::ReviewArgs),
-    /// Rate a bot over many matches, or compare two
+    /// Rate a bot over many matches, compare two, or rank several
     Arena(arena::ArenaArgs),
     /// Print the rows that a run of seeds deals
     Deal(deal::DealArgs),
@@ -79,7 +80,10 @@ pub fn run() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         text::report_error(causes(error.as_ref())).ok();
-        ExitCode::FAILURE
+        match usage::is_to_blame(&error) {
+            true => usage::BAD_USAGE.into(),
+            false => ExitCode::FAILURE,
+        }
     })
 }
 

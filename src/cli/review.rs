@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::{iter, mem};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::args::{DealRange, Input, Moves};
 use super::connect::ServerFlags;
+use super::usage::require;
 use super::{render, stdout, text};
 use crate::analysis::{Move, Review, review};
 use crate::client::{self, Client};
@@ -138,7 +139,7 @@ impl ReviewPrinter<'_> {
 impl ReviewArgs {
     fn games(&self) -> Result<Entries> {
         let Some(seed) = self.seed else {
-            ensure!(
+            require!(
                 !self.range.is_given(),
                 "--min and --max are for a row that is dealt from --seed"
             );

@@ -11,7 +11,7 @@ use tonic::client::GrpcService;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity, Uri};
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
 use tower::ServiceExt;
@@ -193,21 +193,28 @@ async fn probe(
 }
 
 fn endpoint(address: &str, settings: &Settings) -> Result<Endpoint, BoxError> {
-    let has_tls_settings = settings.tls_ca.is_some()
-        || settings.tls_identity.is_some()
-        || settings.tls_server_name.is_some();
-    let implied = if has_tls_settings { "https" } else { "http" };
-    let (scheme, host) = address.split_once("://").unwrap_or((implied, address));
-    let endpoint = Endpoint::from_shared(format!("{scheme}://{host}"))?
+    let endpoint = Endpoint::from(uri(address, settings)?)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .initial_stream_window_size(STREAM_WINDOW)
         .connect_timeout(TIMEOUT)
         .http2_keep_alive_interval(TIMEOUT)
         .keep_alive_timeout(TIMEOUT);
+    match endpoint.uri().scheme_str() {
+        Some("https") => Ok(endpoint.tls_config(tls(settings))?),
+        _ => Ok(endpoint),
+    }
+}
+
+/// The URI of an address, which may leave its scheme out.
+pub(crate) fn uri(address: &str, settings: &Settings) -> Result<Uri, BoxError> {
+    let has_tls_settings = settings.tls_ca.is_some()
+        || settings.tls_identity.is_some()
+        || settings.tls_server_name.is_some();
+    let implied = if has_tls_settings { "https" } else { "http" };
+    let (scheme, host) = address.split_once("://").unwrap_or((implied, address));
     match scheme {
         "http" if has_tls_settings => Err("TLS settings need an https:// address".into()),
-        "http" => Ok(endpoint),
-        "https" => Ok(endpoint.tls_config(tls(settings))?),
+        "http" | "https" => Ok(format!("{scheme}://{host}").parse()?),
         _ => Err("the address must start with http:// or https://".into()),
     }
 }

@@ -31,8 +31,8 @@ mod retry;
 pub use crate::net::{BadToken, Token};
 #[cfg(feature = "cli")]
 pub(crate) use batch::Batch;
-#[cfg(feature = "cli")]
-pub(crate) use connect::Health;
 pub use connect::{Authorization, Client, Settings};
+#[cfg(feature = "cli")]
+pub(crate) use connect::{Health, uri};
 pub use error::Error;
 pub use remote_match::Match;

@@ -73,3 +73,37 @@ fn version_help_and_completions() {
         );
     }
 }
+
+#[test]
+fn an_impossible_value_exits_2_in_every_subcommand() {
+    let mut commands = Vec::new();
+    for command in ["arena", "deal", "play", "review --seed 1"] {
+        for flags in ["--min 9 --max 2", "--length 0", "--max 4000000000000000000"] {
+            commands.push(format!("{command} {flags}"));
+        }
+    }
+    for command in ["arena", "play", "review 1 2", "predict 1 2", "health"] {
+        for flags in ["--server ftp://x", "--server http://"] {
+            commands.push(format!("{command} {flags}"));
+        }
+    }
+    let others = [
+        "arena --strategy optimal --mistake-rate 2",
+        "arena --opponent greedy --opponent-mistake-rate 0.5",
+        "arena --bot cat --move-timeout 0s",
+        "arena --bot cat --length 10001",
+        "play --mistake-rate NaN",
+        "play 1 2 --min 1",
+        "review 1 2 --max 1",
+        "health --timeout 0s",
+        "serve --max-row-length 0",
+        "serve --memory-budget 1",
+        "serve --idle-timeout 0s",
+    ];
+    for command in commands.iter().map(String::as_str).chain(others) {
+        let output = support::process::coinrow()
+            .args(command.split(' '))
+            .output();
+        assert_eq!(output.unwrap().status.code(), Some(2), "{command}");
+    }
+}

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use clap::error::ErrorKind;
+use anyhow::{Context, Result};
 use clap::value_parser;
 use parking_lot::Mutex;
 
@@ -17,6 +16,7 @@ use crate::arena::{
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
 use crate::cli::text;
+use crate::cli::usage::require;
 use crate::client;
 use crate::play::Deal;
 use crate::rows::Format;
@@ -167,12 +167,11 @@ pub(in crate::cli) struct ArenaArgs {
 impl ArenaArgs {
     /// Refuses the flags that clap cannot check by itself.
     pub(super) fn check(&self) -> Result<()> {
-        if self.bot.len() > 1 && self.baseline.is_some() {
-            let message =
-                "--baseline cannot be used with several --bot; give it as another --bot\n";
-            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
-        }
-        ensure!(
+        require!(
+            self.bot.len() < 2 || self.baseline.is_none(),
+            "--baseline cannot be used with several --bot; give it as another --bot"
+        );
+        require!(
             !self.move_timeout.is_zero(),
             "--move-timeout must be more than 0"
         );
@@ -240,7 +239,7 @@ impl ArenaArgs {
             None => {
                 let deal = self.range.mixed_deal(self.length)?;
                 let longest = deal.longest().length();
-                ensure!(
+                require!(
                     longest <= max_length,
                     "--length {longest} is too long for a program; the limit is {max_length}"
                 );

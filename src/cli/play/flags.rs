@@ -1,11 +1,12 @@
 //! The arguments that set up a match, and the command that would resume one.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 
 use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
 use crate::cli::text;
+use crate::cli::usage::require;
 use crate::game::{Player, Row, Side, letters};
 use crate::play::Setup;
 
@@ -92,11 +93,11 @@ impl PlayArgs {
 
     /// The row on the command line or in the file, and any moves that came with it.
     fn given_game(&self) -> Result<(Row, Vec<Side>)> {
-        ensure!(
+        require!(
             !self.range.is_given(),
             "--min and --max are for a dealt row, not a given one"
         );
-        ensure!(
+        require!(
             self.input.format.is_none() || self.input.file.is_some(),
             "--format needs --file"
         );
