@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::bot::MatchTag;
 use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
 use super::mistake::Mistake;
+use super::program::MatchTag;
 use super::schedule::Fixture;
 use super::stats::{self, MAX_SOLVED_LENGTH};
 use crate::analysis::{GradedGame, Move, Summary};
@@ -185,8 +185,8 @@ impl RunningMatch<'_> {
             Mover::BuiltIn(strategy) => strategy
                 .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
-            Mover::Program(bot) => {
-                let answer = bot.ask(tag, &self.history).await?;
+            Mover::Program(program) => {
+                let answer = program.ask(tag, &self.history).await?;
                 choices.thinking.extend(answer.thinking);
                 answer.side
             }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use futures_util::future::join_all;
 
-use super::bot::Bot;
+use super::program::Program;
 use crate::client::Client;
 use crate::play::{MistakeRate, Strategy};
 
@@ -18,7 +18,7 @@ pub(crate) struct Contestant {
 /// What chooses a contestant's moves.
 pub(crate) enum Mover {
     BuiltIn(Strategy),
-    Program(Bot),
+    Program(Program),
 }
 
 /// What a contestant is in the run for.
@@ -41,7 +41,7 @@ pub(crate) struct Lineup {
 }
 
 impl Contestant {
-    pub(super) fn program(&self) -> Option<&Bot> {
+    pub(super) fn program(&self) -> Option<&Program> {
         match &self.mover {
             Mover::Program(bot) => Some(bot),
             Mover::BuiltIn(_) => None,
@@ -79,7 +79,7 @@ impl Lineup {
     }
 
     /// The contestants that are users' programs.
-    pub(crate) fn programs(&self) -> impl Iterator<Item = (Role, &Bot)> {
+    pub(crate) fn programs(&self) -> impl Iterator<Item = (Role, &Program)> {
         [Role::Bot, Role::Baseline, Role::Opponent]
             .into_iter()
             .filter_map(|role| Some((role, self.get(role)?.program()?)))

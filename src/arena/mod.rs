@@ -1,11 +1,11 @@
 //! Rating and comparing bots over many seeded matches.
 
-mod bot;
 mod clock;
 mod fault;
 mod game;
 mod lineup;
 mod mistake;
+mod program;
 mod ranking;
 mod recorder;
 mod round;
@@ -17,10 +17,10 @@ mod shrink;
 mod stats;
 mod tally;
 
-pub(crate) use bot::{Bot, MAX_ROW_LENGTH, Program, Protocol};
 pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role};
 pub(crate) use mistake::Mistake;
+pub(crate) use program::{CommandLine, MAX_ROW_LENGTH, Program, Protocol};
 pub(crate) use ranking::gaps;
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Arena, Ending, Report, RunOutcome};

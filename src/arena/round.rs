@@ -2,9 +2,9 @@
 
 use futures_util::future::join;
 
-use super::bot::MatchTag;
 use super::game::{self, MatchResult, MatchTags};
 use super::lineup::Lineup;
+use super::program::MatchTag;
 use super::schedule::Fixture;
 
 pub(super) struct Round {

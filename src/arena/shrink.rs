@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::bot::{Bot, MatchTag, Protocol};
 use super::mistake::Mistake;
+use super::program::{MatchTag, Program, Protocol};
 use crate::analysis::{Advice, PredictOptions, predict};
 use crate::game::{Position, Row, Side};
 
@@ -36,14 +36,14 @@ pub(crate) enum SmallestMistake {
 /// Searches from `start` in one new process of `bot`, and confirms the result in another. Each
 /// question is the opening of a new match, and their numbers count up from `first_number`.
 pub(super) async fn smallest_mistake(
-    bot: &Bot,
+    bot: &Program,
     start: &Mistake,
     first_number: u64,
     interrupt: &CancellationToken,
 ) -> Option<SmallestMistake> {
     let (position, advice) = solved(start.position.remaining())?;
     let opening = Mistake::of(&position, &advice, start.side)?;
-    let search = async |bot: &Bot| {
+    let search = async |bot: &Program| {
         let search = Search {
             bot,
             match_number: first_number,
@@ -55,7 +55,7 @@ pub(super) async fn smallest_mistake(
     };
     let smallest = bot.with_new_process(search).await?;
     let unused_number = first_number + MAX_QUESTIONS as u64;
-    let confirm = async |bot: &Bot| {
+    let confirm = async |bot: &Program| {
         let asking = recurs(bot, &smallest, unused_number);
         interrupt.run_until_cancelled(asking).await?
     };
@@ -69,7 +69,7 @@ pub(super) async fn smallest_mistake(
 }
 
 /// Whether the bot makes the mistake every time that it is asked, or `None` after a fault.
-async fn recurs(bot: &Bot, mistake: &Mistake, first_number: u64) -> Option<bool> {
+async fn recurs(bot: &Program, mistake: &Mistake, first_number: u64) -> Option<bool> {
     let start = Instant::now();
     for (count, number) in (1..=RECURRENCES).zip(first_number..) {
         if first_move(bot, &mistake.position, number).await? != mistake.side {
@@ -83,14 +83,14 @@ async fn recurs(bot: &Bot, mistake: &Mistake, first_number: u64) -> Option<bool>
 }
 
 /// The bot's first move in a new match, or `None` after a fault.
-async fn first_move(bot: &Bot, opening: &Position, number: u64) -> Option<Side> {
+async fn first_move(bot: &Program, opening: &Position, number: u64) -> Option<Side> {
     let game = opening.row().clone().into();
     let answer = bot.ask(MatchTag { number, slot: 0 }, &game).await;
     Some(answer.ok()?.side)
 }
 
 struct Search<'a> {
-    bot: &'a Bot,
+    bot: &'a Program,
     /// The number of the next match.
     match_number: u64,
     asked: HashSet<Vec<i64>>,

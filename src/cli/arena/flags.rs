@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 
 use super::file;
 use crate::arena::{
-    Arena, Bot, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder, Role, Rows,
-    Schedule,
+    Arena, CommandLine, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder,
+    Role, Rows, Schedule,
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
@@ -309,9 +309,9 @@ impl ArenaArgs {
             Role::Bot if self.bot.len() > 1 => Some(command.into()),
             _ => Some(role.to_string()),
         };
-        let program = Program::new(command, label, text::relay)?;
+        let program = CommandLine::new(command, label, text::relay)?;
         let protocol = protocol.unwrap_or(self.protocol);
-        let bot = Bot::start(
+        let bot = Program::start(
             program,
             protocol,
             self.jobs.into(),

@@ -12,7 +12,7 @@ const MAX_SHEBANG_BYTES: u64 = 512;
 
 /// How to start a user's program.
 #[derive(Clone, Debug)]
-pub(crate) struct Program {
+pub(crate) struct CommandLine {
     name: String,
     arguments: Vec<String>,
     /// What each line of its standard error is marked with, if other programs run beside it.
@@ -21,7 +21,7 @@ pub(crate) struct Program {
     show_stderr: fn(&str),
 }
 
-impl Program {
+impl CommandLine {
     /// Splits `command` as a Unix shell does, or as Windows programs do, where `\` divides a path.
     pub(crate) fn new(command: &str, label: Option<String>, show_stderr: fn(&str)) -> Result<Self> {
         let mut words = if cfg!(windows) {

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::command::CommandLine;
 use super::process::{Exit, Process};
-use super::program::Program;
 use super::{answers, diagnosis};
 use crate::arena::clock::timeout;
 use crate::arena::fault::{Fault, FaultKind};
@@ -29,7 +29,7 @@ pub(super) struct Timeouts {
     pub(super) start_up: Duration,
 }
 
-pub(super) struct BotSession {
+pub(super) struct ProgramSession {
     process: Process,
     timeouts: Timeouts,
     started: Instant,
@@ -39,10 +39,10 @@ pub(super) struct BotSession {
     has_open_question: bool,
 }
 
-impl BotSession {
-    pub(super) async fn start(program: &Program, timeouts: Timeouts) -> Result<Self> {
+impl ProgramSession {
+    pub(super) async fn start(command: &CommandLine, timeouts: Timeouts) -> Result<Self> {
         Ok(Self {
-            process: Process::start(program).await?,
+            process: Process::start(command).await?,
             timeouts,
             started: Instant::now(),
             unread: Vec::new(),

@@ -2,10 +2,10 @@
 //! with the move, before it writes the next.
 
 mod answers;
+mod command;
 mod diagnosis;
 mod group;
 mod process;
-mod program;
 mod question;
 mod restarts;
 mod session;
@@ -23,10 +23,10 @@ use tokio::sync::Mutex as AsyncMutex;
 
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
-pub(crate) use program::Program;
+pub(crate) use command::CommandLine;
 pub(crate) use question::Protocol;
 use restarts::Restarts;
-use session::{Answer, BotSession};
+use session::{Answer, ProgramSession};
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
 pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
@@ -41,33 +41,33 @@ pub(super) struct MatchTag {
 }
 
 /// One or more copies of a user's program, each of which is restarted after a fault.
-pub(crate) struct Bot {
+pub(crate) struct Program {
     pub(super) protocol: Protocol,
-    program: Program,
+    command: CommandLine,
     /// Each copy's session. It is `None` after a fault, until the next question restarts it.
-    copies: Vec<AsyncMutex<Option<BotSession>>>,
+    copies: Vec<AsyncMutex<Option<ProgramSession>>>,
     restarts: Mutex<Restarts>,
     was_killed: AtomicBool,
 }
 
-impl Bot {
+impl Program {
     pub(crate) async fn start(
-        program: Program,
+        command: CommandLine,
         protocol: Protocol,
         jobs: usize,
         move_timeout: Duration,
     ) -> Result<Self> {
-        let bot = Self {
+        let program = Self {
             protocol,
-            program,
+            command,
             copies: (0..jobs).map(|_| AsyncMutex::default()).collect(),
             restarts: Mutex::new(Restarts::new(move_timeout)),
             was_killed: AtomicBool::new(false),
         };
-        for (copy, session) in bot.copies.iter().enumerate() {
-            *session.lock().await = Some(bot.start_copy(copy).await?);
+        for (copy, session) in program.copies.iter().enumerate() {
+            *session.lock().await = Some(program.start_copy(copy).await?);
         }
-        Ok(bot)
+        Ok(program)
     }
 
     /// Runs `work` with a new process of the same program, whose standard error is not shown. That
@@ -77,11 +77,11 @@ impl Bot {
         work: impl AsyncFnOnce(&Self) -> Option<T>,
     ) -> Option<T> {
         let move_timeout = self.restarts.lock().timeouts.answer;
-        let bot = Self::start(self.program.silenced(), self.protocol, 1, move_timeout)
+        let program = Self::start(self.command.silenced(), self.protocol, 1, move_timeout)
             .await
             .ok()?;
-        let output = work(&bot).await;
-        for copy in bot.copies {
+        let output = work(&program).await;
+        for copy in program.copies {
             if let Some(session) = copy.into_inner() {
                 session.kill().await;
             }
@@ -89,11 +89,11 @@ impl Bot {
         output
     }
 
-    async fn start_copy(&self, copy: usize) -> Result<BotSession> {
+    async fn start_copy(&self, copy: usize) -> Result<ProgramSession> {
         let timeouts = self.restarts.lock().timeouts;
         match self.copies.len() {
-            1 => BotSession::start(&self.program, timeouts).await,
-            _ => BotSession::start(&self.program.numbered(copy + 1), timeouts).await,
+            1 => ProgramSession::start(&self.command, timeouts).await,
+            _ => ProgramSession::start(&self.command.numbered(copy + 1), timeouts).await,
         }
     }
 
@@ -126,7 +126,7 @@ impl Bot {
     }
 
     /// Stops a copy that has had a fault, and returns the fault with its likely cause.
-    async fn stop_after(&self, held: &mut Option<BotSession>, fault: Fault) -> Fault {
+    async fn stop_after(&self, held: &mut Option<ProgramSession>, fault: Fault) -> Fault {
         let Some(session) = held.take() else {
             return fault;
         };
@@ -139,7 +139,7 @@ impl Bot {
         let mut fault = Box::pin(session.shutdown_after(fault, has_ever_answered)).await;
         if !has_ever_answered
             && fault.kind == FaultKind::Crash
-            && let Some(mistake) = self.program.likely_mistake()
+            && let Some(mistake) = self.command.likely_mistake()
         {
             fault.message += &format!("; {mistake}");
         }
@@ -148,7 +148,7 @@ impl Bot {
 
     /// Closes every copy's input, waits for it to exit, and checks its output for extra moves.
     pub(super) async fn shutdown(&self) {
-        let shutdown = async |copy: &AsyncMutex<Option<BotSession>>| {
+        let shutdown = async |copy: &AsyncMutex<Option<ProgramSession>>| {
             let session = copy.lock().await.take()?;
             let (was_killed, extra_answer) = session.shutdown().await;
             self.was_killed.fetch_or(was_killed, Relaxed);

@@ -10,8 +10,8 @@ use futures_util::future::maybe_done;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout};
 
+use super::command::CommandLine;
 use super::group::Group;
-use super::program::Program;
 use super::spin::SpinReader;
 use super::stderr::StderrTail;
 use crate::arena::clock::timeout;
@@ -53,21 +53,21 @@ pub(super) struct Exit {
 }
 
 impl Process {
-    pub(super) async fn start(program: &Program) -> Result<Self> {
-        let (stderr, stderr_pipe) = StderrTail::open(program.stderr_relay())?;
-        let mut command = program.command();
+    pub(super) async fn start(line: &CommandLine) -> Result<Self> {
+        let (stderr, stderr_pipe) = StderrTail::open(line.stderr_relay())?;
+        let mut command = line.command();
         let group = Group::for_command(&mut command).await;
-        let group = group.context("cannot start sh, which stops the bot at the end")?;
+        let group = group.context("cannot start sh, which stops the program at the end")?;
         let mut child = command
             .kill_on_drop(true)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(stderr_pipe)
             .spawn()
-            .map_err(|error| program.cannot_start(&error))?;
-        let output = child.stdout.take().context("the bot has no output")?;
+            .map_err(|error| line.cannot_start(&error))?;
+        let output = child.stdout.take().context("the program has no output")?;
         Ok(Self {
-            input: child.stdin.take().context("the bot has no input")?,
+            input: child.stdin.take().context("the program has no input")?,
             unsent: VecDeque::new(),
             spin: SpinReader::new(&output)?,
             output,
