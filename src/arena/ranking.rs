@@ -3,7 +3,7 @@
 use super::lineup::Contestant;
 use super::schedule::Schedule;
 use super::scoreboard::Scoreboard;
-use super::stats::{ConfidenceSequence, DifferenceBounds};
+use super::stats::{ConfidenceSequence, score_bound};
 
 /// Each bot's score minus the next one's. They must all have finished the whole schedule.
 pub(crate) fn gaps(
@@ -11,7 +11,7 @@ pub(crate) fn gaps(
     schedule: &Schedule,
     opponent: &Contestant,
 ) -> Vec<ConfidenceSequence> {
-    let bound = DifferenceBounds::of(schedule, opponent).score;
+    let bound = score_bound(schedule, opponent);
     // The order comes from these same scores, so any two of the bots could have been neighbours.
     let pairs = ranked.len() * ranked.len().saturating_sub(1) / 2;
     let gap = |[ahead, behind]: &[&Scoreboard; 2]| {

@@ -19,7 +19,6 @@ pub(super) struct RowSums {
     pub(super) opponents_points_lost: Sum,
     /// The bot's figures minus the baseline's, in the matches that both finished.
     pub(super) score_difference: Sum,
-    pub(super) points_lost_difference: Sum,
     /// The bot's score minus its opponent's. One seat has an advantage, so a row counts only if it
     /// was finished from both seats.
     pub(super) lead: Sum,
@@ -84,8 +83,6 @@ impl RowSums {
         if let Some(theirs) = baseline {
             self.score_difference
                 .add(seat, ours.scores[seat] - theirs.scores[seat]);
-            self.points_lost_difference
-                .add(seat, points_lost - theirs.accuracy[seat].points_lost);
         }
         let lead = ours.scores[seat] - ours.scores[seat.other()];
         match (seat, first_lead) {

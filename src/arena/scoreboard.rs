@@ -11,7 +11,7 @@ use super::lineup::{Lineup, Role};
 use super::round::Round;
 use super::row_sums::{RowSums, Sum};
 use super::schedule::{Fixture, Schedule};
-use super::stats::{ConfidenceSequence, DifferenceBounds, Verdict};
+use super::stats::{ConfidenceSequence, Verdict, score_bound};
 use super::tally::Tally;
 
 pub(crate) struct Scoreboard {
@@ -30,8 +30,6 @@ pub(crate) struct Baseline {
     pub(crate) tally: Tally,
     /// The bot's score minus the baseline's.
     pub(crate) score: ConfidenceSequence,
-    /// The points that the bot lost, minus those that the baseline lost.
-    pub(crate) points_lost: ConfidenceSequence,
 }
 
 pub(crate) struct Opponent {
@@ -50,12 +48,11 @@ impl Scoreboard {
             row_scores: None,
             open_rows: BTreeMap::new(),
         };
-        let bounds = LazyCell::new(|| DifferenceBounds::of(schedule, &lineup.opponent));
+        let bound = LazyCell::new(|| score_bound(schedule, &lineup.opponent));
         if let Some(baseline) = &lineup.baseline {
             scoreboard.baseline = Some(Baseline {
                 tally: Tally::new(baseline.name.clone())?,
-                score: ConfidenceSequence::new(bounds.score),
-                points_lost: ConfidenceSequence::new(bounds.points_lost),
+                score: ConfidenceSequence::new(*bound),
             });
         }
         if lineup.opponent.program().is_some() {
@@ -63,7 +60,7 @@ impl Scoreboard {
             // bots' scores holds for the lead too.
             scoreboard.opponent = Some(Opponent {
                 tally: Tally::new(lineup.opponent.name.clone())?,
-                lead: ConfidenceSequence::new(bounds.score),
+                lead: ConfidenceSequence::new(*bound),
             });
         }
         Ok(scoreboard)
@@ -117,8 +114,6 @@ impl Scoreboard {
             sums.baselines_points_lost
                 .add_to_points_lost(&mut baseline.tally.points_lost);
             sums.score_difference.add_to_test(&mut baseline.score);
-            sums.points_lost_difference
-                .add_to_test(&mut baseline.points_lost);
         }
     }
 

@@ -13,41 +13,23 @@ const DP_BUDGET: usize = 1 << 24;
 const MOST_SAMPLES: usize = 2000;
 const FEWEST_SAMPLES: usize = 16;
 
-/// Bounds on the difference between two bots, over a row's two matches.
-#[derive(Default)]
-pub(in crate::arena) struct DifferenceBounds {
-    pub(in crate::arena) score: f64,
-    pub(in crate::arena) points_lost: f64,
-}
-
-impl DifferenceBounds {
-    /// The largest bounds over the schedule's sample of rows. A dealt row may rarely exceed them a
-    /// little, which the confidence sequence leaves room for.
-    pub(in crate::arena) fn of(schedule: &Schedule, opponent: &Contestant) -> Self {
-        let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
-        let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
-        let can_solve = sample.len() <= affordable;
-        let mut bounds = Self::default();
-        for (row, seed) in &sample {
-            let range = match opponent.strategy().filter(|_| can_solve) {
-                Some(strategy) => [Player::First, Player::Second]
-                    .map(|seat| score_range(row, seat, strategy, *seed))
-                    .iter()
-                    .sum(),
-                // Against perfect play, a bot's two scores add up to at most the row's sum. No play
-                // brings their total further below that sum than this gap.
-                None if opponent.is_perfect() => gap_between_halves(row),
-                None => 2.0 * gap_between_halves(row),
-            };
-            bounds.score = bounds.score.max(range);
-            bounds.points_lost = bounds.points_lost.max(most_points_lost(row));
-        }
-        // Against perfect play, each point lost lowers the final score by exactly one.
-        if opponent.is_perfect() {
-            bounds.points_lost = bounds.score;
-        }
-        bounds
-    }
+/// The most that two bots' scores can differ by over a row's two matches, on the schedule's sample
+/// of rows. A dealt row may rarely exceed it a little, which the betting test leaves room for.
+pub(in crate::arena) fn score_bound(schedule: &Schedule, opponent: &Contestant) -> f64 {
+    let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
+    let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
+    let can_solve = sample.len() <= affordable;
+    let bound = |(row, seed): &(Row, u64)| match opponent.strategy().filter(|_| can_solve) {
+        Some(strategy) => [Player::First, Player::Second]
+            .map(|seat| score_range(row, seat, strategy, *seed))
+            .iter()
+            .sum(),
+        // Against perfect play, a bot's two scores add up to at most the row's sum. No play brings
+        // their total further below that sum than this gap.
+        None if opponent.is_perfect() => gap_between_halves(row),
+        None => 2.0 * gap_between_halves(row),
+    };
+    sample.iter().map(bound).fold(0.0, f64::max)
 }
 
 /// The sum of the larger half of the numbers minus that of the smaller half.
@@ -61,19 +43,9 @@ fn gap_between_halves(row: &Row) -> f64 {
     (larger - smaller) as f64
 }
 
-/// A player makes one move for each number over the row's two matches. No move loses more than the
-/// largest number minus the smallest.
-fn most_points_lost(row: &Row) -> f64 {
-    let numbers = row.numbers();
-    let ends = numbers.iter().max().zip(numbers.iter().min());
-    let spread = ends.map_or(0, |(largest, smallest)| largest - smallest);
-    spread as f64 * numbers.len() as f64
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::GradedGame;
     use crate::play::{Deal, Strategy};
 
     #[test]
@@ -93,12 +65,6 @@ mod tests {
                 against_perfect(Player::First) + against_perfect(Player::Second)
                     <= gap_between_halves(&row)
             );
-            let mut game = GradedGame::new(row.clone());
-            while let Some(advice) = game.advice() {
-                let worse = advice.values[advice.best_move.other()];
-                assert!((worse.points_lost * length as i64) as f64 <= most_points_lost(&row));
-                game.play(Strategy::Random.choose(&game, seed).unwrap());
-            }
         }
     }
 }

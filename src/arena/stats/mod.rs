@@ -8,6 +8,6 @@ mod points_lost;
 mod tests;
 
 pub(super) use best_response::{MAX_SOLVED_LENGTH, best_score};
-pub(super) use bounds::DifferenceBounds;
+pub(super) use bounds::score_bound;
 pub(crate) use confidence_sequence::{ConfidenceSequence, RowCounts, Verdict};
 pub(crate) use points_lost::{Estimate, PointsLost};

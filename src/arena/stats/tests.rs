@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::bounds::DifferenceBounds;
+use super::bounds::score_bound;
 use super::confidence_sequence::{ConfidenceSequence, Verdict};
 use super::points_lost::PointsLost;
 use crate::analysis::GradedGame;
@@ -59,7 +59,7 @@ fn bound(deal: &Deal) -> f64 {
         name: String::new(),
         mover: Mover::BuiltIn(Strategy::Optimal),
     };
-    DifferenceBounds::of(&schedule, &opponent).score
+    score_bound(&schedule, &opponent)
 }
 
 /// How each of many runs of up to `seeds` seeds ends, and after how many.

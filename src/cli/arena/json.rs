@@ -54,7 +54,6 @@ struct HeadToHead {
 #[serde(rename_all = "camelCase")]
 struct Comparison<'a> {
     baseline: Figures<'a>,
-    difference: Estimate,
     score_difference: Estimate,
     rows: RowCounts,
     verdict: Verdict,
@@ -258,7 +257,6 @@ fn rated(report: &Report) -> Rated<'_> {
         }),
         comparison: scoreboard.baseline.as_ref().map(|baseline| Comparison {
             baseline: figures(&baseline.tally),
-            difference: baseline.points_lost.per_match(),
             score_difference: baseline.score.per_match(),
             rows: baseline.score.rows,
             verdict: scoreboard.verdict_on(&baseline.score, &baseline.tally),

@@ -90,15 +90,15 @@ fn a_comparison_stops_when_it_is_clear_and_sets_the_exit_status() {
             .map(|flag| report(arena(new, flag).args(["-n", "200", "--baseline", old])));
         assert_eq!((&found["verdict"], status), (&json!(verdict), exit));
         assert_eq!(found["finished"] == 200, verdict == "undecided");
-        assert_eq!(found["difference"], again["difference"]);
+        assert_eq!(found["scoreDifference"], again["scoreDifference"]);
         // Against perfect play, a point that is lost is a point less of score.
-        for (lost, scored) in [("mean", "mean"), ("low", "high"), ("high", "low")] {
-            let [lost, scored] = [
-                &found["difference"][lost],
-                &found["scoreDifference"][scored],
-            ];
-            assert_eq!(lost.as_f64().unwrap(), -scored.as_f64().unwrap());
-        }
+        let [gain, ours, theirs] = [
+            &found["scoreDifference"],
+            &found["pointsLost"],
+            &found["baseline"]["pointsLost"],
+        ]
+        .map(|figure| figure["mean"].as_f64().unwrap());
+        assert!((gain - (theirs - ours)).abs() < 1e-9);
     }
 }
 
@@ -129,7 +129,9 @@ fn the_verdict_goes_by_the_score_and_not_by_the_points_lost() {
             .args(["--baseline", &bot("echo r")]),
     );
     assert_eq!((&found["verdict"], status), (&json!("worse"), 3));
-    assert!(found["difference"]["mean"].as_f64() < Some(0.0));
+    assert!(
+        found["pointsLost"]["mean"].as_f64() < found["baseline"]["pointsLost"]["mean"].as_f64()
+    );
     assert!(found["scoreDifference"]["high"].as_f64() < Some(0.0));
     assert_eq!(found["finished"], 200);
 }
@@ -149,7 +151,7 @@ fn a_row_is_evidence_once_however_often_a_file_has_it() {
         (&json!(60), &json!(480))
     );
     assert_eq!(once["verdict"], often["verdict"]);
-    for figure in ["pointsLost", "scoreDifference", "difference"] {
+    for figure in ["pointsLost", "scoreDifference"] {
         for key in ["mean", "low", "high"] {
             let [once, often] = [&once, &often].map(|it| it[figure][key].as_f64().unwrap());
             assert!((once - often).abs() < 1e-9, "{figure} {key}");
