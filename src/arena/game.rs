@@ -19,12 +19,12 @@ use crate::play::{Setup, Strategy};
 const SERVER_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// A finished match.
-pub(super) struct Played {
+pub(super) struct FinishedMatch {
     pub(super) history: History,
     pub(super) summary: Summary,
     pub(super) choices: ByPlayer<Choices>,
     pub(super) round_trips: Vec<Duration>,
-    /// The most that the rated player could have expected to score, where that is known.
+    /// The most that the bot could have expected to score, where that is known.
     pub(super) best_score: Option<f64>,
 }
 
@@ -45,29 +45,34 @@ pub(crate) struct Failure {
     pub(super) is_opponents: bool,
 }
 
-pub(super) type MatchResult = Result<Played, Box<Failure>>;
+pub(super) type MatchResult = Result<FinishedMatch, Box<Failure>>;
 
-/// The match's number and slot, for each of its two players.
-#[derive(Clone, Copy)]
-pub(super) struct MatchTags {
-    pub(super) rated: MatchTag,
-    pub(super) opponent: MatchTag,
-}
-
-/// Plays one match between `rated`, which is the bot or its baseline, and the lineup's opponent.
+/// Plays the match of the bot at `place` in the lineup. `slot` tells apart the rounds that run at
+/// once.
 pub(super) async fn play(
     lineup: &Lineup,
-    rated: &Contestant,
+    place: usize,
     fixture: &Fixture,
-    tags: MatchTags,
+    slot: usize,
 ) -> MatchResult {
+    // The opponent plays every bot, so it needs a match number for each.
+    let opponents_number = (fixture.number - 1) * lineup.bots.len() as u64 + place as u64 + 1;
+    let tag = MatchTag {
+        number: opponents_number,
+        slot,
+    };
+    let mut tags = ByPlayer {
+        first: tag,
+        second: tag,
+    };
+    tags[fixture.seat].number = fixture.number;
     let mut game = RunningMatch {
         graded: GradedGame::new(fixture.row.clone()),
         history: fixture.row.clone().into(),
         choices: ByPlayer::default(),
         round_trips: Vec::new(),
         fixture,
-        rated,
+        bot: &lineup.bots[place],
         tags,
     };
     let result = match (&lineup.server, lineup.opponent.strategy()) {
@@ -84,7 +89,7 @@ pub(super) async fn play(
         }));
     }
     let summary = game.graded.summary();
-    Ok(Played {
+    Ok(FinishedMatch {
         best_score: best_score(&lineup.opponent, fixture, &summary),
         history: game.history,
         summary,
@@ -111,18 +116,16 @@ struct RunningMatch<'a> {
     choices: ByPlayer<Choices>,
     round_trips: Vec<Duration>,
     fixture: &'a Fixture,
-    rated: &'a Contestant,
-    tags: MatchTags,
+    bot: &'a Contestant,
+    tags: ByPlayer<MatchTag>,
 }
 
 impl RunningMatch<'_> {
     async fn play_here(&mut self, opponent: &Contestant) -> Result<(), Fault> {
         while let Some(player) = self.graded.position().to_move() {
-            let side = if player == self.fixture.seat {
-                self.choose(self.rated, player, self.tags.rated).await?
-            } else {
-                self.choose(opponent, player, self.tags.opponent).await?
-            };
+            let is_bots_turn = player == self.fixture.seat;
+            let contestant = if is_bots_turn { self.bot } else { opponent };
+            let side = self.choose(contestant, player).await?;
             self.graded.play(side);
             self.history.take(side);
         }
@@ -141,7 +144,7 @@ impl RunningMatch<'_> {
         let (mut remote, opening) = in_time(server.start(setup)).await?;
         self.follow(opening.as_slice())?;
         while self.graded.position().to_move() == Some(seat) {
-            let side = self.choose(self.rated, seat, self.tags.rated).await?;
+            let side = self.choose(self.bot, seat).await?;
             let sent = Instant::now();
             let moves = in_time(remote.take(side)).await?;
             self.round_trips.push(sent.elapsed());
@@ -169,12 +172,7 @@ impl RunningMatch<'_> {
     }
 
     /// The move of the contestant in `seat`. It is not asked when only one number is left.
-    async fn choose(
-        &mut self,
-        contestant: &Contestant,
-        seat: Player,
-        tag: MatchTag,
-    ) -> Result<Side, Fault> {
+    async fn choose(&mut self, contestant: &Contestant, seat: Player) -> Result<Side, Fault> {
         let position = self.graded.position();
         let has_choice = position.remaining().len() > 1;
         let Some(advice) = self.graded.advice().filter(|_| has_choice) else {
@@ -186,10 +184,11 @@ impl RunningMatch<'_> {
                 .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
             Mover::Program(program) => {
-                let answer = program.ask(tag, &self.history).await?;
+                let answer = program.ask(self.tags[seat], &self.history).await?;
                 choices.thinking.extend(answer.thinking);
                 answer.side
             }
+            Mover::Unstarted(fault) => return Err(fault.clone()),
         };
         choices.decisions += 1;
         choices

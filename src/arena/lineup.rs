@@ -1,9 +1,10 @@
 //! Who plays in a run, and where.
 
 use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use futures_util::future::join_all;
-
+use super::fault::Fault;
 use super::program::Program;
 use crate::client::Client;
 use crate::play::{MistakeRate, Strategy};
@@ -12,13 +13,18 @@ use crate::play::{MistakeRate, Strategy};
 pub(crate) struct Contestant {
     /// The program's command, or the strategy's name.
     pub(crate) name: String,
+    pub(crate) role: Role,
     pub(crate) mover: Mover,
+    /// Whether it starts no more matches.
+    is_retired: AtomicBool,
 }
 
 /// What chooses a contestant's moves.
 pub(crate) enum Mover {
     BuiltIn(Strategy),
     Program(Program),
+    /// A program that could not be started.
+    Unstarted(Fault),
 }
 
 /// What a contestant is in the run for.
@@ -28,23 +34,39 @@ pub(crate) enum Role {
     Bot,
     /// It plays the same matches as the bot, for comparison.
     Baseline,
-    /// The bot and the baseline both play against it.
+    /// Every bot plays against it.
     Opponent,
 }
 
 pub(crate) struct Lineup {
-    pub(crate) bot: Contestant,
-    pub(crate) baseline: Option<Contestant>,
+    /// One bot, or a bot and then its baseline, or several bots to be ranked.
+    pub(crate) bots: Vec<Contestant>,
     pub(crate) opponent: Contestant,
     /// The server that plays the opponent's strategy, if it is not played here.
     pub(crate) server: Option<Client>,
 }
 
 impl Contestant {
-    pub(super) fn program(&self) -> Option<&Program> {
+    pub(crate) fn new(name: String, role: Role, mover: Mover) -> Self {
+        Self {
+            name,
+            role,
+            is_retired: matches!(mover, Mover::Unstarted(_)).into(),
+            mover,
+        }
+    }
+
+    pub(crate) fn program(&self) -> Option<&Program> {
         match &self.mover {
-            Mover::Program(bot) => Some(bot),
-            Mover::BuiltIn(_) => None,
+            Mover::Program(program) => Some(program),
+            _ => None,
+        }
+    }
+
+    pub(super) fn strategy(&self) -> Option<Strategy> {
+        match self.mover {
+            Mover::BuiltIn(strategy) => Some(strategy),
+            _ => None,
         }
     }
 
@@ -56,44 +78,40 @@ impl Contestant {
         )
     }
 
-    pub(super) fn strategy(&self) -> Option<Strategy> {
-        match self.mover {
-            Mover::BuiltIn(strategy) => Some(strategy),
-            Mover::Program(_) => None,
+    /// Why none of its matches can count: it could not start, or it gave an extra answer.
+    pub(crate) fn disqualification(&self) -> Option<Fault> {
+        match &self.mover {
+            Mover::BuiltIn(_) => None,
+            Mover::Program(program) => program.extra_answer(),
+            Mover::Unstarted(fault) => Some(fault.clone()),
         }
+    }
+
+    pub(super) fn retire(&self) {
+        self.is_retired.store(true, Relaxed);
+    }
+
+    pub(super) fn is_retired(&self) -> bool {
+        self.is_retired.load(Relaxed)
     }
 }
 
 impl Lineup {
-    pub(crate) fn get(&self, role: Role) -> Option<&Contestant> {
-        match role {
-            Role::Bot => Some(&self.bot),
-            Role::Baseline => self.baseline.as_ref(),
-            Role::Opponent => Some(&self.opponent),
-        }
+    pub(crate) fn is_ranking(&self) -> bool {
+        self.bots.get(1).is_some_and(|it| it.role == Role::Bot)
     }
 
-    /// How many matches are played for each fixture: the bot's, and any baseline's.
-    pub(super) fn matches_per_round(&self) -> u64 {
-        1 + u64::from(self.baseline.is_some())
+    pub(crate) fn baseline(&self) -> Option<&Contestant> {
+        self.bots.get(1).filter(|it| it.role == Role::Baseline)
     }
 
-    /// The contestants that are users' programs.
-    pub(crate) fn programs(&self) -> impl Iterator<Item = (Role, &Program)> {
-        [Role::Bot, Role::Baseline, Role::Opponent]
-            .into_iter()
-            .filter_map(|role| Some((role, self.get(role)?.program()?)))
+    pub(crate) fn contestants(&self) -> impl Iterator<Item = &Contestant> {
+        self.bots.iter().chain([&self.opponent])
     }
 
-    /// Closes every program's input and waits for it to exit.
-    pub(super) async fn shutdown(&self) {
-        join_all(self.programs().map(|(_, bot)| bot.shutdown())).await;
-    }
-
-    /// The programs that had to be killed at the shutdown.
-    pub(crate) fn killed(&self) -> impl Iterator<Item = Role> {
-        let killed = self.programs().filter(|(_, bot)| bot.was_killed());
-        killed.map(|(role, _)| role)
+    pub(crate) fn programs(&self) -> impl Iterator<Item = (&Contestant, &Program)> {
+        self.contestants()
+            .filter_map(|contestant| Some((contestant, contestant.program()?)))
     }
 }
 

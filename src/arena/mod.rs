@@ -1,4 +1,12 @@
-//! Rating and comparing bots over many seeded matches.
+//! Rating, comparing and ranking bots, all of which is one kind of run: some bots play the same
+//! matches against one opponent.
+//!
+//! These words have one meaning each, here and in `cli::arena`.
+//!
+//! - A *contestant* is a user's *program* or a built-in *strategy*. Those that are rated are *bots*.
+//! - A *fixture* is a row and a seat. A *round* is the matches that the bots play on one fixture.
+//! - A *fault* is something that went wrong, and a *failure* is a match that it ended.
+//! - A *tally* counts one contestant's matches, and a *comparison* tests two contestants' scores.
 
 mod clock;
 mod fault;
@@ -6,14 +14,13 @@ mod game;
 mod lineup;
 mod mistake;
 mod program;
-mod ranking;
 mod recorder;
-mod round;
 mod row_sums;
 mod run;
 mod schedule;
 mod scoreboard;
 mod shrink;
+mod standings;
 mod stats;
 mod tally;
 
@@ -21,11 +28,10 @@ pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role};
 pub(crate) use mistake::Mistake;
 pub(crate) use program::{CommandLine, MAX_ROW_LENGTH, Program, Protocol};
-pub(crate) use ranking::gaps;
 pub(crate) use recorder::Recorder;
-pub(crate) use run::{Arena, Ending, Report, RunOutcome};
+pub(crate) use run::{Arena, Ending, Event};
 pub(crate) use schedule::{Rows, Schedule};
-pub(crate) use scoreboard::Scoreboard;
-pub(crate) use shrink::SmallestMistake;
-pub(crate) use stats::{ConfidenceSequence, Estimate, RowCounts, Verdict};
+pub(crate) use shrink::{SmallestMistake, smallest_mistake};
+pub(crate) use standings::{Report, Standing};
+pub(crate) use stats::{Comparison, Estimate, RowCounts, Verdict};
 pub(crate) use tally::{Failures, InMatch, Results, Tally, WorstDecision};

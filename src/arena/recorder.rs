@@ -1,13 +1,13 @@
 //! The file that a run writes its game records to.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Seek, SeekFrom, Write};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use tokio::task::block_in_place;
 
-use super::game::Played;
+use super::game::FinishedMatch;
 use super::schedule::Fixture;
 use crate::record::GameRecord;
 
@@ -51,7 +51,7 @@ impl Recorder {
         player: &str,
         opponent: &str,
         fixture: &Fixture,
-        played: &Played,
+        played: &FinishedMatch,
     ) -> Result<()> {
         let record = GameRecord {
             name: fixture.name.as_ref(),
@@ -80,15 +80,9 @@ impl Recorder {
         Ok(())
     }
 
-    pub(super) fn length(&self) -> u64 {
-        self.length
-    }
-
-    /// Removes the records after the first `length` bytes. This has no effect on a pipe.
-    pub(super) fn truncate(&mut self, length: u64) {
-        self.length = length;
-        self.file.set_len(length).ok();
-        self.file.seek(SeekFrom::Start(length)).ok();
+    /// Removes the file. Records that have gone to a pipe cannot be taken back.
+    pub(crate) fn discard(mut self) {
+        self.length = 0;
     }
 }
 

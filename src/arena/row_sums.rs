@@ -1,7 +1,7 @@
 //! The sums over all the matches on one row. The statistics treat each row as one observation.
 
-use super::round::Round;
-use super::stats::{ConfidenceSequence, PointsLost};
+use super::stats::{Differences, PointsLost};
+use crate::analysis::Summary;
 use crate::game::{ByPlayer, Player};
 
 /// A figure that is added up over some matches.
@@ -11,13 +11,13 @@ pub(super) struct Sum {
     matches: ByPlayer<u64>,
 }
 
+/// One bot's sums on a row.
 #[derive(Default)]
 pub(super) struct RowSums {
     pub(super) score: Sum,
     pub(super) points_lost: Sum,
-    pub(super) baselines_points_lost: Sum,
     pub(super) opponents_points_lost: Sum,
-    /// The bot's figures minus the baseline's, in the matches that both finished.
+    /// The bot's score minus the baseline's, in the matches that both finished.
     pub(super) score_difference: Sum,
     /// The bot's score minus its opponent's. One seat has an advantage, so a row counts only if it
     /// was finished from both seats.
@@ -49,38 +49,31 @@ impl Sum {
 
     /// The total and the count of matches, each divided by how many times the row was repeated. It
     /// is `None` if no match was counted.
-    pub(super) fn per_copy(self) -> Option<(f64, f64)> {
+    fn per_copy(self) -> Option<(f64, f64)> {
         let ByPlayer { first, second } = self.matches;
         let copies = first.max(second) as f64;
         (copies > 0.0).then(|| (self.total as f64 / copies, (first + second) as f64 / copies))
     }
 
-    pub(super) fn add_to_test(self, test: &mut ConfidenceSequence) {
+    pub(super) fn add_to_differences(self, differences: &mut Differences) {
         if let Some((total, matches)) = self.per_copy() {
-            test.add_row(total, matches);
+            differences.add_row(total, matches);
         }
     }
 }
 
 impl RowSums {
-    pub(super) fn add(&mut self, round: &Round) {
-        let seat = round.fixture.seat;
+    /// Adds the bot's match from `seat`. A match that failed has no summary.
+    pub(super) fn add(&mut self, seat: Player, ours: Option<Summary>, baselines: Option<Summary>) {
         let first_lead = self.first_lead.take();
-        let baseline = round.baseline.as_ref().and_then(|it| it.as_ref().ok());
-        let baseline = baseline.map(|played| played.summary);
-        if let Some(theirs) = baseline {
-            self.baselines_points_lost
-                .add(seat, theirs.accuracy[seat].points_lost);
-        }
-        let Ok(ours) = round.bot.as_ref().map(|played| played.summary) else {
+        let Some(ours) = ours else {
             return;
         };
-        let points_lost = ours.accuracy[seat].points_lost;
         self.score.add(seat, ours.scores[seat]);
-        self.points_lost.add(seat, points_lost);
+        self.points_lost.add(seat, ours.accuracy[seat].points_lost);
         self.opponents_points_lost
             .add(seat, ours.accuracy[seat.other()].points_lost);
-        if let Some(theirs) = baseline {
+        if let Some(theirs) = baselines {
             self.score_difference
                 .add(seat, ours.scores[seat] - theirs.scores[seat]);
         }
@@ -94,4 +87,11 @@ impl RowSums {
             (Player::Second, None) => {}
         }
     }
+}
+
+/// The mean for one match over `rows`, among which a repeated row counts once.
+pub(super) fn mean(rows: impl Iterator<Item = Sum>) -> f64 {
+    let add = |sums: (f64, f64), row: (f64, f64)| (sums.0 + row.0, sums.1 + row.1);
+    let (total, matches) = rows.filter_map(Sum::per_copy).fold((0.0, 0.0), add);
+    total / matches
 }

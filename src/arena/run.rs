@@ -3,26 +3,25 @@
 //! Many matches may be played at once, but they are counted in order. So the figures, and the point
 //! at which a comparison stops, depend only on the seeds.
 
+use std::future::ready;
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use futures_util::{StreamExt, stream};
-use parking_lot::Mutex;
+use futures_util::future::join_all;
+use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::mpsc;
+use tokio::task::JoinError;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::fault::Fault;
-use super::lineup::{Lineup, Role};
+use super::game::{self, MatchResult};
+use super::lineup::{Contestant, Lineup};
 use super::recorder::Recorder;
-use super::round::Round;
-use super::schedule::Schedule;
+use super::schedule::{Fixture, Schedule};
 use super::scoreboard::Scoreboard;
-use super::shrink::{SmallestMistake, smallest_mistake};
-use super::stats::Verdict;
-use super::tally::Tally;
 use crate::solver::Oracle;
 
 /// About how much memory the matches that are under way may take.
@@ -37,29 +36,31 @@ const MAX_WAITING: usize = 1024;
 
 /// A run that is ready to start.
 pub(crate) struct Arena {
-    pub(crate) lineup: Arc<Lineup>,
-    pub(crate) schedule: Arc<Schedule>,
+    pub(crate) lineup: Lineup,
+    pub(crate) schedule: Schedule,
+    /// How many rounds are played at once.
     pub(crate) concurrency: usize,
-    /// Writes the game records. The runs of a ranking share one recorder.
-    pub(crate) recorder: Option<Arc<Mutex<Recorder>>>,
-    /// Whether the bot is to be ranked among others.
-    pub(crate) is_ranked: bool,
-    pub(crate) seeks_smallest_mistake: bool,
 }
 
-/// How a run turned out.
-pub(crate) enum RunOutcome {
-    Report(Box<Report>),
-    /// A program wrote more moves than it was asked for, so none of its moves can be trusted.
-    ExtraAnswer(Role, Fault),
+/// A run whose matches are over.
+pub(crate) struct EndedRun {
+    pub(super) scoreboard: Scoreboard,
+    pub(super) ending: Ending,
+    pub(super) elapsed: Duration,
 }
 
-/// What a run found.
-pub(crate) struct Report {
-    pub(crate) scoreboard: Scoreboard,
-    pub(crate) smallest_mistake: Option<SmallestMistake>,
-    pub(crate) ending: Ending,
-    pub(crate) elapsed: Duration,
+/// What a user is shown while the matches are played.
+pub(crate) enum Event<'a> {
+    /// One more round has been counted, and `failed` matches have failed in all.
+    Round { failed: u64 },
+    /// A ranking goes on without this bot, because all its matches are failing.
+    Retired(&'a Contestant),
+}
+
+struct Round {
+    fixture: Fixture,
+    /// Each bot's match, unless the bot had retired.
+    results: Vec<Option<MatchResult>>,
 }
 
 /// Why a run ended.
@@ -76,128 +77,134 @@ pub(crate) enum Ending {
 }
 
 impl Arena {
-    /// The most matches that the bot can play at once.
+    /// The most rounds that can be played at once.
     pub(crate) fn max_concurrency(&self) -> usize {
         let length = self.schedule.longest();
         let bytes = MATCH_BYTES + Oracle::bytes(length) + BYTES_PER_NUMBER * length;
-        (MEMORY / (bytes * self.lineup.matches_per_round() as usize)).max(1)
+        (MEMORY / (bytes * self.lineup.bots.len())).max(1)
     }
 
-    /// Plays until the end or `interrupt`, calling `on_match` after each match, and then shuts the
-    /// programs down.
-    pub(crate) async fn run(
-        self,
-        interrupt: CancellationToken,
-        on_match: impl Fn(&Scoreboard),
-    ) -> Result<RunOutcome> {
+    /// Plays until the end or `interrupt`. It leaves the programs running.
+    pub(crate) async fn play(
+        self: &Arc<Self>,
+        mut recorder: Option<&mut Recorder>,
+        interrupt: &CancellationToken,
+        show: fn(Event),
+    ) -> Result<EndedRun> {
         let start = Instant::now();
         let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
-        scoreboard.row_scores = self.is_ranked.then(Vec::new);
-        let recorded_before = self.recorder.as_ref().map_or(0, |it| it.lock().length());
-        let playing = self.play(&mut scoreboard, on_match);
-        let ending = interrupt.run_until_cancelled(playing).await;
-        let elapsed = start.elapsed();
-        scoreboard.end_open_rows();
-        let is_whole = matches!(ending, Some(Ok(Ending::Complete | Ending::Decided)));
-        self.lineup.shutdown().await;
-        if let Some((role, fault)) = self.extra_answer() {
-            if let Some(recorder) = &self.recorder {
-                recorder.lock().truncate(recorded_before);
+        let mut early_ending = None;
+        let playing = async {
+            // A ranking counts a row's two rounds together, so that it never ends on half a row.
+            let together = if self.lineup.is_ranking() { 2 } else { 1 };
+            // Without the box, the compiler cannot see that this future may be spawned.
+            let mut groups = self.rounds().chunks(together).boxed();
+            while let Some(rounds) = groups.next().await {
+                for round in rounds {
+                    // After an early ending, the matches under way are finished but not counted.
+                    if early_ending.is_none() {
+                        self.count(round?, &mut scoreboard, recorder.as_deref_mut(), show)?;
+                        early_ending = self.retire_bots(&scoreboard, show);
+                    }
+                }
             }
-            return Ok(RunOutcome::ExtraAnswer(role, fault));
-        }
-        let mut report = Report {
-            scoreboard,
-            smallest_mistake: None,
-            ending: ending.transpose()?.unwrap_or(Ending::Interrupted),
-            elapsed,
+            anyhow::Ok(Ending::Complete)
         };
-        // This search has processes of its own, so no fault in it casts doubt on the run.
-        if is_whole && self.seeks_smallest_mistake && !interrupt.is_cancelled() {
-            let tally = &report.scoreboard.bot;
-            report.smallest_mistake = self.find_smallest_mistake(tally, &interrupt).await;
-        }
-        Ok(RunOutcome::Report(Box::new(report)))
+        let ending = interrupt.run_until_cancelled(playing).await.transpose()?;
+        scoreboard.end_open_rows();
+        Ok(EndedRun {
+            scoreboard,
+            ending: early_ending.or(ending).unwrap_or(Ending::Interrupted),
+            elapsed: start.elapsed(),
+        })
     }
 
-    async fn play(
-        &self,
-        scoreboard: &mut Scoreboard,
-        on_match: impl Fn(&Scoreboard),
-    ) -> Result<Ending> {
-        let (lineup, schedule) = (Arc::clone(&self.lineup), Arc::clone(&self.schedule));
+    /// The rounds, in order, until every bot has retired.
+    fn rounds(self: &Arc<Self>) -> impl Stream<Item = Result<Round, JoinError>> {
+        let concurrency = self.concurrency.min(self.max_concurrency());
+        // Users' programs must not time out for want of a core, and an opponent program must not
+        // have its matches interleaved.
+        let bots_at_once = match self.lineup.opponent.program() {
+            Some(_) => 1,
+            None => (thread::available_parallelism().map_or(1, usize::from) / concurrency).max(1),
+        };
         // Each round takes a slot, and gives it back when it has been played.
         let (give_back, freed) = mpsc::unbounded_channel();
-        let slots = stream::iter(0..self.concurrency.min(self.max_concurrency()))
-            .chain(UnboundedReceiverStream::new(freed));
-        let start = |(index, slot): (u64, usize)| {
-            let (lineup, give_back) = (Arc::clone(&lineup), give_back.clone());
-            let schedule = Arc::clone(&schedule);
+        let slots = stream::iter(0..concurrency).chain(UnboundedReceiverStream::new(freed));
+        let start = move |(index, slot): (u64, usize)| {
+            let (arena, give_back) = (Arc::clone(self), give_back.clone());
             AbortOnDropHandle::new(tokio::spawn(async move {
-                let round = Round::play(&lineup, schedule.fixture(index), slot).await;
+                let round = arena.play_round(index, slot, bots_at_once).await;
                 give_back.send(slot).ok();
                 round
             }))
         };
-        let uncounted = (self.concurrency + MAX_WAITING).min(self.max_concurrency());
-        // Without the box, the compiler cannot see that this future may be spawned.
-        let mut rounds = stream::iter(0..schedule.matches())
+        stream::iter(0..self.schedule.matches())
             .zip(slots)
+            .take_while(|_| ready(!self.lineup.bots.iter().all(Contestant::is_retired)))
             .map(start)
-            .buffered(uncounted)
-            .boxed();
-        while let Some(round) = rounds.next().await.transpose()? {
-            self.record(&round)?;
-            scoreboard.add(round);
-            on_match(scoreboard);
-            if scoreboard.should_abort() {
-                return Ok(Ending::Failing);
-            }
-            let is_clear = matches!(scoreboard.verdict(), Some(Verdict::Better | Verdict::Worse));
-            if is_clear && schedule.may_stop_early() {
-                return Ok(Ending::Decided);
-            }
-        }
-        Ok(Ending::Complete)
+            .buffered((concurrency + MAX_WAITING).min(self.max_concurrency()))
     }
 
-    fn record(&self, round: &Round) -> Result<()> {
-        let Some(recorder) = &self.recorder else {
-            return Ok(());
+    async fn play_round(&self, index: u64, slot: usize, bots_at_once: usize) -> Round {
+        let fixture = self.schedule.fixture(index);
+        let bots = &self.lineup.bots;
+        let play = async |place: usize| match bots[place].is_retired() {
+            true => None,
+            false => Some(game::play(&self.lineup, place, &fixture, slot).await),
         };
-        let lineup = &self.lineup;
-        let baseline = lineup.baseline.as_ref().zip(round.baseline.as_ref());
-        for (rated, result) in [(&lineup.bot, &round.bot)].into_iter().chain(baseline) {
-            if let Ok(played) = result {
-                recorder.lock().write(
-                    &rated.name,
-                    &lineup.opponent.name,
-                    &round.fixture,
-                    played,
-                )?;
+        let mut results = Vec::with_capacity(bots.len());
+        while results.len() < bots.len() {
+            let places = (results.len()..bots.len()).take(bots_at_once);
+            results.extend(join_all(places.map(&play)).await);
+        }
+        Round { fixture, results }
+    }
+
+    fn count(
+        &self,
+        Round {
+            fixture,
+            mut results,
+        }: Round,
+        scoreboard: &mut Scoreboard,
+        mut recorder: Option<&mut Recorder>,
+        show: fn(Event),
+    ) -> Result<()> {
+        for (bot, result) in self.lineup.bots.iter().zip(&mut results) {
+            // The round may have started before the bot retired.
+            result.take_if(|_| bot.is_retired());
+            if let (Some(recorder), Some(Ok(finished))) = (&mut recorder, result) {
+                recorder.write(&bot.name, &self.lineup.opponent.name, &fixture, finished)?;
             }
         }
+        scoreboard.add(&fixture, results);
+        let failed = scoreboard.entries.iter().map(|it| it.tally.failed).sum();
+        show(Event::Round { failed });
         Ok(())
     }
 
-    async fn find_smallest_mistake(
-        &self,
-        tally: &Tally,
-        interrupt: &CancellationToken,
-    ) -> Option<SmallestMistake> {
-        let shortest = tally.shortest.as_ref()?;
-        let unused_number = self.schedule.matches() + 1;
-        smallest_mistake(
-            self.lineup.bot.program()?,
-            shortest,
-            unused_number,
-            interrupt,
-        )
-        .await
-    }
-
-    fn extra_answer(&self) -> Option<(Role, Fault)> {
-        let mut programs = self.lineup.programs();
-        programs.find_map(|(role, bot)| Some((role, bot.extra_answer()?)))
+    /// Retires the bots that should play no more, and returns the ending if that is all of them.
+    fn retire_bots(&self, scoreboard: &Scoreboard, show: fn(Event)) -> Option<Ending> {
+        let bots = &self.lineup.bots;
+        let entries = bots.iter().zip(&scoreboard.entries);
+        let mut failing = entries.filter(|(bot, entry)| entry.is_failing() && !bot.is_retired());
+        if self.lineup.is_ranking() {
+            for (bot, _) in failing {
+                bot.retire();
+                show(Event::Retired(bot));
+            }
+            return bots
+                .iter()
+                .all(Contestant::is_retired)
+                .then_some(Ending::Failing);
+        }
+        let ending = match failing.next() {
+            Some(_) => Ending::Failing,
+            None if self.schedule.may_stop_early() && scoreboard.is_decided() => Ending::Decided,
+            None => return None,
+        };
+        bots.iter().for_each(Contestant::retire);
+        Some(ending)
     }
 }

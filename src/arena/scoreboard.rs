@@ -1,178 +1,147 @@
-//! The statistics of every contestant in a run so far.
+//! The statistics of every bot in a run so far.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::mem;
 
 use anyhow::Result;
 
 use super::game::MatchResult;
-use super::lineup::{Lineup, Role};
-use super::round::Round;
+use super::lineup::Lineup;
 use super::row_sums::{RowSums, Sum};
 use super::schedule::{Fixture, Schedule};
-use super::stats::{ConfidenceSequence, Verdict, score_bound};
+use super::stats::{Differences, Test, score_bound};
 use super::tally::Tally;
 
-pub(crate) struct Scoreboard {
-    pub(crate) bot: Tally,
-    pub(crate) baseline: Option<Baseline>,
-    /// The opponent's figures, if it is a program.
-    pub(crate) opponent: Option<Opponent>,
-    /// The bot's score on each row. It is kept only for a ranking, since it grows with the run.
-    pub(super) row_scores: Option<Vec<Sum>>,
+pub(super) struct Scoreboard {
+    /// One for each bot, in the lineup's order.
+    pub(super) entries: Vec<Entry>,
+    /// The test for the gaps between the bots, if they are to be ranked.
+    pub(super) ranking_test: Option<Test>,
+}
+
+/// One bot's statistics.
+pub(super) struct Entry {
+    pub(super) tally: Tally,
+    /// Its matches as the opponent played them, if that is a program.
+    pub(super) opponent: Option<Tally>,
+    /// Its score minus that program's.
+    pub(super) over_opponent: Option<Differences>,
+    /// Its score minus its baseline's.
+    pub(super) over_baseline: Option<Differences>,
+    /// Its score on each row. It is kept only for a ranking, since it grows with the run.
+    pub(super) row_scores: Vec<Sum>,
     /// The sums for rows that still have matches to be counted, by row key.
     open_rows: BTreeMap<u64, RowSums>,
 }
 
-/// The baseline's own figures, and how the bot's compare with them.
-pub(crate) struct Baseline {
-    pub(crate) tally: Tally,
-    /// The bot's score minus the baseline's.
-    pub(crate) score: ConfidenceSequence,
-}
-
-pub(crate) struct Opponent {
-    /// Its matches against the bot, and all its faults.
-    pub(crate) tally: Tally,
-    /// The bot's score minus the opponent's.
-    pub(crate) lead: ConfidenceSequence,
-}
-
 impl Scoreboard {
     pub(super) fn new(lineup: &Lineup, schedule: &Schedule) -> Result<Self> {
-        let mut scoreboard = Self {
-            bot: Tally::new(lineup.bot.name.clone())?,
-            baseline: None,
-            opponent: None,
-            row_scores: None,
-            open_rows: BTreeMap::new(),
+        let has_program_opponent = lineup.opponent.program().is_some();
+        // The bot could have had the opponent's scores from the same seats, so the test for two
+        // bots' scores suits its lead over the opponent too.
+        let test = (lineup.bots.len() > 1 || has_program_opponent).then(|| Test::Betting {
+            bound: score_bound(schedule, &lineup.opponent),
+        });
+        let differences = |is_needed: bool| Some(Differences::new(test.filter(|_| is_needed)?, 1));
+        let entry = |place: usize| {
+            let is_baseline = place > 0 && !lineup.is_ranking();
+            let over_opponent = differences(has_program_opponent && !is_baseline);
+            Ok(Entry {
+                tally: Tally::new()?,
+                opponent: over_opponent.is_some().then(Tally::new).transpose()?,
+                over_opponent,
+                over_baseline: differences(place == 0 && lineup.baseline().is_some()),
+                row_scores: Vec::new(),
+                open_rows: BTreeMap::new(),
+            })
         };
-        let bound = LazyCell::new(|| score_bound(schedule, &lineup.opponent));
-        if let Some(baseline) = &lineup.baseline {
-            scoreboard.baseline = Some(Baseline {
-                tally: Tally::new(baseline.name.clone())?,
-                score: ConfidenceSequence::new(*bound),
-            });
-        }
-        if lineup.opponent.program().is_some() {
-            // The bot could have had the opponent's scores from the same seats, so the bound on two
-            // bots' scores holds for the lead too.
-            scoreboard.opponent = Some(Opponent {
-                tally: Tally::new(lineup.opponent.name.clone())?,
-                lead: ConfidenceSequence::new(*bound),
-            });
-        }
-        Ok(scoreboard)
+        Ok(Self {
+            entries: (0..lineup.bots.len()).map(entry).collect::<Result<_>>()?,
+            ranking_test: test.filter(|_| lineup.is_ranking()),
+        })
     }
 
-    pub(super) fn add(&mut self, round: Round) {
-        let fixture = &round.fixture;
-        self.open_rows
-            .entry(fixture.row_key)
-            .or_default()
-            .add(&round);
-        let mut opponent = self.opponent.as_mut().map(|it| &mut it.tally);
-        if let Some((baseline, result)) = self.baseline.as_mut().zip(round.baseline) {
-            count(
-                &mut baseline.tally,
-                opponent.as_deref_mut(),
-                fixture,
-                result,
-            );
-        }
-        if let (Some(opponent), Ok(played)) = (&mut opponent, &round.bot) {
-            opponent.add(fixture, fixture.seat.other(), played);
-        }
-        count(&mut self.bot, opponent, fixture, round.bot);
-        if fixture.ends_row
-            && let Some(sums) = self.open_rows.remove(&fixture.row_key)
-        {
-            self.end_row(&sums);
+    /// Counts a round, which has a result for each bot that played in it.
+    pub(super) fn add(&mut self, fixture: &Fixture, results: Vec<Option<MatchResult>>) {
+        let is_ranking = self.ranking_test.is_some();
+        let baselines = match results.get(1) {
+            Some(Some(Ok(finished))) if !is_ranking => Some(finished.summary),
+            _ => None,
+        };
+        for (place, result) in results.into_iter().enumerate() {
+            let Some(result) = result else { continue };
+            let entry = &mut self.entries[place];
+            let summary = result.as_ref().ok().map(|finished| finished.summary);
+            let sums = entry.open_rows.entry(fixture.row_key).or_default();
+            sums.add(fixture.seat, summary, baselines);
+            if fixture.ends_row
+                && let Some(sums) = entry.open_rows.remove(&fixture.row_key)
+            {
+                entry.end_row(&sums, is_ranking);
+            }
+            match result {
+                Ok(finished) => {
+                    entry.tally.add(fixture, fixture.seat, &finished);
+                    if let Some(opponent) = &mut entry.opponent {
+                        opponent.add(fixture, fixture.seat.other(), &finished);
+                    }
+                }
+                Err(failure) if failure.is_opponents => {
+                    entry.tally.failed += 1;
+                    // The opponent's faults against a baseline are listed with those against the bot.
+                    let entry = &mut self.entries[if is_ranking { place } else { 0 }];
+                    if let Some(opponent) = &mut entry.opponent {
+                        opponent.add_failure(fixture, fixture.seat.other(), *failure);
+                    }
+                }
+                Err(failure) => entry.tally.add_failure(fixture, fixture.seat, *failure),
+            }
         }
     }
 
     /// Counts the rows that were only partly played when the run stopped.
     pub(super) fn end_open_rows(&mut self) {
-        for sums in mem::take(&mut self.open_rows).values() {
-            self.end_row(sums);
+        for entry in &mut self.entries {
+            for sums in mem::take(&mut entry.open_rows).values() {
+                entry.end_row(sums, self.ranking_test.is_some());
+            }
         }
     }
 
-    fn end_row(&mut self, sums: &RowSums) {
-        if let Some(scores) = &mut self.row_scores {
-            scores.push(sums.score);
-        }
-        sums.points_lost
-            .add_to_points_lost(&mut self.bot.points_lost);
-        if let Some(Opponent { tally, lead }) = &mut self.opponent {
-            sums.opponents_points_lost
-                .add_to_points_lost(&mut tally.points_lost);
-            sums.lead.add_to_test(lead);
-        }
-        if let Some(baseline) = &mut self.baseline {
-            sums.baselines_points_lost
-                .add_to_points_lost(&mut baseline.tally.points_lost);
-            sums.score_difference.add_to_test(&mut baseline.score);
-        }
-    }
-
-    /// The bot's mean score in a ranking, where a repeated row counts once.
-    pub(crate) fn ranked_score(&self) -> f64 {
-        let rows = || {
-            self.row_scores
-                .iter()
-                .flatten()
-                .filter_map(|sum| sum.per_copy())
+    /// Whether the bot has been shown to be better or worse than its baseline, by a test that allows
+    /// the run to stop there.
+    pub(super) fn is_decided(&self) -> bool {
+        let [bot, baseline] = &self.entries[..] else {
+            return false;
         };
-        rows().map(|(total, _)| total).sum::<f64>()
-            / rows().map(|(_, matches)| matches).sum::<f64>()
-    }
-
-    /// How the bot compares with its baseline, if it has one.
-    pub(crate) fn verdict(&self) -> Option<Verdict> {
-        let baseline = self.baseline.as_ref()?;
-        Some(self.verdict_on(&baseline.score, &baseline.tally))
-    }
-
-    /// How the bot compares with `other`. A program is not ahead if it has failed matches, since
-    /// those may be just the ones that it would have lost.
-    pub(crate) fn verdict_on(&self, difference: &ConfidenceSequence, other: &Tally) -> Verdict {
-        match difference.verdict() {
-            Verdict::Better if !self.bot.failures.is_empty() => Verdict::Undecided,
-            Verdict::Worse if !other.failures.is_empty() => Verdict::Undecided,
-            verdict => verdict,
-        }
-    }
-
-    /// How many of the bot's and the baseline's matches have failed.
-    pub(crate) fn failed(&self) -> u64 {
-        self.bot.failed + self.baseline.as_ref().map_or(0, |it| it.tally.failed)
-    }
-
-    /// Whether so many matches in a row have failed that the rest would too.
-    pub(super) fn should_abort(&self) -> bool {
-        self.tallies().any(|(_, tally)| tally.should_abort())
-    }
-
-    pub(crate) fn tallies(&self) -> impl Iterator<Item = (Role, &Tally)> {
-        let baseline = self.baseline.as_ref().map(|it| (Role::Baseline, &it.tally));
-        let opponent = self.opponent.as_ref().map(|it| (Role::Opponent, &it.tally));
-        [(Role::Bot, &self.bot)]
-            .into_iter()
-            .chain(baseline)
-            .chain(opponent)
+        let differences = bot.over_baseline.as_ref();
+        differences.is_some_and(|it| {
+            it.allows_early_stop([&bot.tally, &baseline.tally].map(Tally::has_faults))
+        })
     }
 }
 
-/// Counts a match of the bot's or the baseline's. A fault is blamed on the program that made it.
-fn count(rated: &mut Tally, opponent: Option<&mut Tally>, fixture: &Fixture, result: MatchResult) {
-    match (result, opponent) {
-        (Ok(played), _) => rated.add(fixture, fixture.seat, &played),
-        (Err(failure), Some(opponent)) if failure.is_opponents => {
-            rated.failed += 1;
-            opponent.add_failure(fixture, fixture.seat.other(), *failure);
+impl Entry {
+    fn end_row(&mut self, sums: &RowSums, is_ranking: bool) {
+        if is_ranking {
+            self.row_scores.push(sums.score);
         }
-        (Err(failure), _) => rated.add_failure(fixture, fixture.seat, *failure),
+        sums.points_lost
+            .add_to_points_lost(&mut self.tally.points_lost);
+        if let Some(opponent) = &mut self.opponent {
+            sums.opponents_points_lost
+                .add_to_points_lost(&mut opponent.points_lost);
+        }
+        if let Some(differences) = &mut self.over_opponent {
+            sums.lead.add_to_differences(differences);
+        }
+        if let Some(differences) = &mut self.over_baseline {
+            sums.score_difference.add_to_differences(differences);
+        }
+    }
+
+    /// Whether so many of its matches in a row have failed that the rest would too.
+    pub(super) fn is_failing(&self) -> bool {
+        self.tally.is_failing || self.opponent.as_ref().is_some_and(|it| it.is_failing)
     }
 }

@@ -35,7 +35,7 @@ pub(crate) enum SmallestMistake {
 
 /// Searches from `start` in one new process of `bot`, and confirms the result in another. Each
 /// question is the opening of a new match, and their numbers count up from `first_number`.
-pub(super) async fn smallest_mistake(
+pub(crate) async fn smallest_mistake(
     bot: &Program,
     start: &Mistake,
     first_number: u64,

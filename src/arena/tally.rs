@@ -7,7 +7,7 @@ use anyhow::Result;
 use hdrhistogram::Histogram;
 
 use super::fault::FaultKind;
-use super::game::{Failure, Played};
+use super::game::{Failure, FinishedMatch};
 use super::mistake::Mistake;
 use super::schedule::Fixture;
 use super::stats::PointsLost;
@@ -51,8 +51,6 @@ pub(crate) struct Failures {
 }
 
 pub(crate) struct Tally {
-    /// The program's command, or the strategy's name.
-    pub(crate) name: String,
     pub(crate) finished: u64,
     pub(crate) failed: u64,
     pub(crate) results: ByPlayer<Results>,
@@ -65,14 +63,15 @@ pub(crate) struct Tally {
     pub(crate) mistakes: u64,
     /// The costliest mistakes, with the worst first.
     pub(crate) worst: Vec<InMatch<WorstDecision>>,
-    /// The mistake on the shortest row.
-    pub(super) shortest: Option<Mistake>,
+    /// The first of the mistakes that were made on the fewest numbers.
+    pub(crate) shortest: Option<Mistake>,
     pub(crate) failures: BTreeMap<FaultKind, Failures>,
     pub(crate) thinking_nanos: Histogram<u64>,
     pub(crate) round_trip_nanos: Histogram<u64>,
     /// How many matches have failed since one finished.
     failure_streak: u64,
-    should_abort: bool,
+    /// Whether so many matches in a row have failed that the rest would too.
+    pub(super) is_failing: bool,
 }
 
 impl Results {
@@ -103,7 +102,7 @@ impl Results {
         }
     }
 
-    fn add(&mut self, seat: Player, played: &Played) {
+    fn add(&mut self, seat: Player, played: &FinishedMatch) {
         match played.summary.outcome.and_then(Outcome::winner) {
             Some(winner) if winner == seat => self.wins += 1,
             Some(_) => self.losses += 1,
@@ -116,9 +115,8 @@ impl Results {
 }
 
 impl Tally {
-    pub(super) fn new(name: String) -> Result<Self> {
+    pub(super) fn new() -> Result<Self> {
         Ok(Self {
-            name,
             finished: 0,
             failed: 0,
             results: ByPlayer::default(),
@@ -133,7 +131,7 @@ impl Tally {
             thinking_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
             round_trip_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
             failure_streak: 0,
-            should_abort: false,
+            is_failing: false,
         })
     }
 
@@ -143,7 +141,7 @@ impl Tally {
     }
 
     /// Counts a finished match, which the contestant played from `seat`.
-    pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, played: &Played) {
+    pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, played: &FinishedMatch) {
         self.finished += 1;
         self.failure_streak = 0;
         self.results[seat].add(seat, played);
@@ -199,7 +197,7 @@ impl Tally {
             _ if self.finished == 0 => 12,
             _ => 30,
         };
-        self.should_abort |= self.failure_streak >= longest_streak;
+        self.is_failing |= self.failure_streak >= longest_streak;
         let first = InMatch {
             fixture: fixture.clone(),
             seat,
@@ -211,9 +209,9 @@ impl Tally {
             .count += 1;
     }
 
-    /// Whether so many matches in a row have failed that the rest would too.
-    pub(super) fn should_abort(&self) -> bool {
-        self.should_abort
+    /// Whether a match has failed because of this contestant or the server.
+    pub(crate) fn has_faults(&self) -> bool {
+        !self.failures.is_empty()
     }
 }
 

@@ -14,6 +14,8 @@ const TERMINATED: u8 = 143;
 /// The signals that have come since it was made.
 pub(super) struct Signals {
     statuses: mpsc::UnboundedReceiver<u8>,
+    /// The exit status that the last signal calls for, if one has been received.
+    pub(super) exit_status: Option<u8>,
 }
 
 impl Signals {
@@ -38,11 +40,14 @@ impl Signals {
                 }
             });
         }
-        Ok(Self { statuses })
+        Ok(Self {
+            statuses,
+            exit_status: None,
+        })
     }
 
-    /// Waits for the next signal, and returns the exit status that it calls for.
-    pub(super) async fn next(&mut self) -> u8 {
-        self.statuses.recv().await.unwrap_or(INTERRUPTED)
+    /// Waits for the next signal.
+    pub(super) async fn next(&mut self) {
+        self.exit_status = self.statuses.recv().await;
     }
 }

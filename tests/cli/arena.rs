@@ -133,6 +133,11 @@ fn failures_are_counted_apart() {
             .contains("6 failed: refused by the server\n  nums: 20 numbers are too many")
             && !ran.out.contains("losses")
     );
+    let json = run(&format!("arena -n 6 --json --server {}", server.url()), "").out;
+    assert!(
+        json.contains(r#""failed":6"#) && !json.contains("mean"),
+        "{json}"
+    );
 }
 
 #[test]

@@ -156,6 +156,7 @@ async fn the_keys_of_every_json_output() {
         &["--opponent-bot", bot, "--seed=35", "-n40"],
         &["--bot", bot, "--file=rows", "--record=named"],
         &["--bot", bot, "--file=broken"],
+        &["--bot", bot, "--bot", bot, "--bot=./typo", "-n2"],
         &["--bot", listener, "--protocol=json", "-n2"],
     ] {
         let output = coinrow()

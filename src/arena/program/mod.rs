@@ -147,7 +147,7 @@ impl Program {
     }
 
     /// Closes every copy's input, waits for it to exit, and checks its output for extra moves.
-    pub(super) async fn shutdown(&self) {
+    pub(crate) async fn shutdown(&self) {
         let shutdown = async |copy: &AsyncMutex<Option<ProgramSession>>| {
             let session = copy.lock().await.take()?;
             let (was_killed, extra_answer) = session.shutdown().await;
@@ -164,7 +164,7 @@ impl Program {
     }
 
     /// Whether a copy had to be killed at the shutdown.
-    pub(super) fn was_killed(&self) -> bool {
+    pub(crate) fn was_killed(&self) -> bool {
         self.was_killed.load(Relaxed)
     }
 }

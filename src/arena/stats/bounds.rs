@@ -1,5 +1,4 @@
-//! The most that two bots can differ by on one row. A [confidence
-//! sequence](super::ConfidenceSequence) needs this bound.
+//! The most that two bots can differ by on one row, which the betting test needs to know.
 
 use super::best_response::score_range;
 use crate::arena::lineup::Contestant;

@@ -6,7 +6,7 @@
 const MIN_ROWS_WITH_MISTAKES: f64 = 10.0;
 
 /// A mean, and its 95% interval if there is one.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+#[derive(Clone, Copy, Debug, serde::Serialize)]
 pub(crate) struct Estimate {
     pub(crate) mean: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,13 +41,13 @@ impl PointsLost {
         self.matches_squared += matches * matches;
     }
 
-    /// The points lost per match.
+    /// The points lost per match, if a match has been finished.
     ///
     /// A strong bot's total comes from a few mistakes, so it is skewed, and a normal interval falls
     /// short of it. This is a gamma interval after Fay and Feuer (1997), whose upper end allows for
     /// one more row as bad as the worst one seen.
-    pub(crate) fn per_match(&self) -> Estimate {
-        let mean = self.points / self.matches.max(1.0);
+    pub(crate) fn per_match(&self) -> Option<Estimate> {
+        let mean = self.points / self.matches;
         let squares = self.points_squared - 2.0 * mean * self.points_by_matches
             + mean * mean * self.matches_squared;
         let variance = squares.max(0.0) * self.rows / (self.rows - 1.0);
@@ -58,11 +58,11 @@ impl PointsLost {
             let total = gamma_quantile(self.points + extra, variance + extra * extra, t);
             (self.rows_with_mistakes >= MIN_ROWS_WITH_MISTAKES).then_some(total / self.matches)
         };
-        Estimate {
+        (self.matches > 0.0).then(|| Estimate {
             mean,
             low: end(0.0, -t),
             high: end(self.largest, t),
-        }
+        })
     }
 }
 

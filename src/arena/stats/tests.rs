@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 
+use super::betting::BettingTest;
 use super::bounds::score_bound;
-use super::confidence_sequence::{ConfidenceSequence, Verdict};
+use super::comparison::Verdict;
 use super::points_lost::PointsLost;
 use crate::analysis::GradedGame;
-use crate::arena::lineup::{Contestant, Mover};
+use crate::arena::lineup::{Contestant, Mover, Role};
 use crate::arena::schedule::{Rows, Schedule};
 use crate::play::MixedDeal;
 use crate::{Deal, MistakeRate, Player, Strategy};
@@ -55,10 +56,11 @@ fn bound(deal: &Deal) -> f64 {
         },
         first_seed: 1,
     };
-    let opponent = Contestant {
-        name: String::new(),
-        mover: Mover::BuiltIn(Strategy::Optimal),
-    };
+    let opponent = Contestant::new(
+        String::new(),
+        Role::Opponent,
+        Mover::BuiltIn(Strategy::Optimal),
+    );
     score_bound(&schedule, &opponent)
 }
 
@@ -66,9 +68,9 @@ fn bound(deal: &Deal) -> f64 {
 fn runs(bound: f64, seeds: usize, mut gain: impl FnMut(&mut Rng) -> f64) -> Vec<(Verdict, usize)> {
     let mut rng = Rng::with_seed(1);
     let run = |_| {
-        let mut comparison = ConfidenceSequence::new(bound);
+        let mut comparison = BettingTest::new(bound, 1);
         for played in 1..=seeds {
-            comparison.add_row(gain(&mut rng), 2.0);
+            comparison.add_row(gain(&mut rng));
             if comparison.verdict() != Verdict::Undecided {
                 return (comparison.verdict(), played);
             }
@@ -108,7 +110,7 @@ fn intervals_cover_the_true_mean_for_weak_and_strong_bots() {
                     let seed = seeds[rng.usize(..seeds.len())];
                     losses.add_row(seed.iter().sum(), 2.0);
                 }
-                let estimate = losses.per_match();
+                let estimate = losses.per_match().unwrap();
                 if let Some((low, high)) = estimate.low.zip(estimate.high) {
                     given += 1;
                     missed += i32::from(!(low..=high).contains(&truth));
@@ -203,8 +205,8 @@ fn the_rows_that_an_undecided_run_asks_for_are_about_those_that_decide_it() {
     let mut rng = Rng::with_seed(2);
     let mut asked: Vec<usize> = (0..RUNS)
         .map(|_| {
-            let mut test = ConfidenceSequence::new(bound);
-            (0..50).for_each(|_| test.add_row(gain(&mut rng, &new, &old), 2.0));
+            let mut test = BettingTest::new(bound, 1);
+            (0..50).for_each(|_| test.add_row(gain(&mut rng, &new, &old)));
             test.rows_needed().map_or(usize::MAX, |rows| rows as usize)
         })
         .collect();

@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 
 use super::words::match_name;
-use crate::arena::{Failures, FaultKind, Role, Tally};
+use crate::arena::{Failures, FaultKind, Tally};
 use crate::cli::render::{BAD, FAINT, WIDTH, row, wrap};
 use crate::cli::text::printable;
 
-/// Writes each kind of failure that a contestant had, with an empty line after it.
-pub(super) fn write(out: &mut impl Write, role: Role, tally: &Tally) -> io::Result<()> {
+/// Writes each kind of failure that a contestant had, with an empty line after it. `whose` is
+/// such as " for the baseline", or is empty.
+pub(super) fn write(out: &mut impl Write, whose: &str, tally: &Tally) -> io::Result<()> {
     for (&kind, failures) in &tally.failures {
-        write_kind(out, role, kind, failures)?;
+        write_kind(out, whose, kind, failures)?;
         writeln!(out)?;
     }
     Ok(())
@@ -18,7 +19,7 @@ pub(super) fn write(out: &mut impl Write, role: Role, tally: &Tally) -> io::Resu
 
 fn write_kind(
     out: &mut impl Write,
-    role: Role,
+    whose: &str,
     kind: FaultKind,
     failures: &Failures,
 ) -> io::Result<()> {
@@ -31,10 +32,6 @@ fn write_kind(
         FaultKind::Refused => "refused by the server",
         FaultKind::ServerLost => "server lost",
         FaultKind::ServerWrong => "wrong answer from the server",
-    };
-    let whose = match role {
-        Role::Bot => String::new(),
-        _ => format!(" for the {role}"),
     };
     let fault = &failures.first.what.fault;
     let position = &failures.first.what.position;

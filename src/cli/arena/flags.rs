@@ -1,17 +1,15 @@
 //! The arena's flags, and the run that they describe.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::value_parser;
-use parking_lot::Mutex;
 
 use super::file;
 use crate::arena::{
-    Arena, CommandLine, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder,
-    Role, Rows, Schedule,
+    Arena, CommandLine, Contestant, Fault, FaultKind, Lineup, MAX_ROW_LENGTH, Mover, Program,
+    Protocol, Recorder, Role, Rows, Schedule,
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
@@ -26,6 +24,10 @@ const RESUME_FOR: Duration = Duration::from_secs(10);
 
 /// How many matches are played at once on a server, or when no program plays.
 const USUAL_CONCURRENCY: u32 = 32;
+
+/// The open files that a copy of a program takes, and those that are left for all else.
+const FILES_PER_COPY: u64 = 10;
+const OTHER_FILES: u64 = 1024;
 
 /// The flags for playing against the engine. clap drops a `requires` whose target is in conflict
 /// with another flag, so the flags that need `--server` are listed too.
@@ -178,37 +180,19 @@ impl ArenaArgs {
         Ok(())
     }
 
-    pub(super) fn recorder(&self) -> Result<Option<Arc<Mutex<Recorder>>>> {
-        let recorder = self.record.as_deref().map(Recorder::create).transpose()?;
-        Ok(recorder.map(|recorder| Arc::new(Mutex::new(recorder))))
+    pub(super) fn recorder(&self) -> Result<Option<Recorder>> {
+        self.record.as_deref().map(Recorder::create).transpose()
     }
 
-    /// Starts the program to be rated. With no `command`, it returns the built-in strategy.
-    pub(super) async fn rated(&self, command: Option<&str>) -> Result<Contestant> {
-        match command {
-            Some(command) => self
-                .program(Role::Bot, command, None)
-                .await
-                .context("--bot"),
-            None => built_in(self.strategy, self.mistake_rate, "--mistake-rate"),
-        }
-    }
-
-    /// Starts the other programs, for a run in which `bot` plays `schedule`.
-    pub(super) async fn arena(
-        &self,
-        bot: Contestant,
-        schedule: &Arc<Schedule>,
-        recorder: Option<Arc<Mutex<Recorder>>>,
-    ) -> Result<Arena> {
+    /// Connects to any server, and starts the programs.
+    pub(super) async fn arena(&self, schedule: Schedule) -> Result<Arena> {
+        // If this fails and it matters, starting a program says so.
+        let copies = self.programs() as u64 * u64::from(self.jobs);
+        rlimit::increase_nofile_limit(OTHER_FILES + FILES_PER_COPY * copies).ok();
         Ok(Arena {
-            lineup: Arc::new(self.lineup(bot).await?),
-            concurrency: self.concurrency_on(schedule),
-            schedule: Arc::clone(schedule),
-            recorder,
-            is_ranked: self.bot.len() > 1,
-            // A ranking shows the smallest mistake only in JSON.
-            seeks_smallest_mistake: self.bot.len() < 2 || self.json,
+            lineup: self.lineup().await?,
+            concurrency: schedule.matches().min(self.concurrency().into()) as usize,
+            schedule,
         })
     }
 
@@ -221,11 +205,6 @@ impl ArenaArgs {
             USUAL_CONCURRENCY
         };
         self.concurrency.unwrap_or(default).max(self.jobs.into())
-    }
-
-    /// The same, but no more than the schedule has.
-    fn concurrency_on(&self, schedule: &Schedule) -> usize {
-        schedule.matches().min(self.concurrency().into()) as usize
     }
 
     pub(super) fn schedule(&self) -> Result<Schedule> {
@@ -264,74 +243,94 @@ impl ArenaArgs {
         self.bot.len() + others.into_iter().flatten().count()
     }
 
-    async fn lineup(&self, bot: Contestant) -> Result<Lineup> {
+    async fn lineup(&self) -> Result<Lineup> {
+        let strategy = built_in(
+            Role::Bot,
+            self.strategy,
+            self.mistake_rate,
+            "--mistake-rate",
+        )?;
+        let mut opponent = built_in(
+            Role::Opponent,
+            self.opponent,
+            self.opponent_mistake_rate,
+            "--opponent-mistake-rate",
+        )?;
         let settings = client::Settings {
             resume_for: RESUME_FOR,
             ..Default::default()
         };
         let server = self.connection.open(settings).await?;
-        let baseline = match &self.baseline {
-            Some(command) => Some(
-                self.program(Role::Baseline, command, self.baseline_protocol)
-                    .await
-                    .context("--baseline")?,
-            ),
-            None => None,
-        };
-        let opponent = match &self.opponent_bot {
-            Some(command) => self
-                .program(Role::Opponent, command, self.opponent_protocol)
-                .await
-                .context("--opponent-bot")?,
-            None => built_in(
-                self.opponent,
-                self.opponent_mistake_rate,
-                "--opponent-mistake-rate",
-            )?,
-        };
+        let mut bots = Vec::from_iter(self.bot.is_empty().then_some(strategy));
+        for command in &self.bot {
+            bots.push(self.program(Role::Bot, command).await);
+        }
+        if let Some(command) = &self.baseline {
+            bots.push(self.program(Role::Baseline, command).await);
+        }
+        if let Some(command) = &self.opponent_bot {
+            opponent = self.program(Role::Opponent, command).await;
+        }
         Ok(Lineup {
-            bot,
-            baseline,
+            bots,
             opponent,
             server,
         })
     }
 
-    /// Starts a program, which may have a protocol of its own.
-    async fn program(
-        &self,
-        role: Role,
-        command: &str,
-        protocol: Option<Protocol>,
-    ) -> Result<Contestant> {
+    fn protocol(&self, role: Role) -> Protocol {
+        let own = match role {
+            Role::Bot => None,
+            Role::Baseline => self.baseline_protocol,
+            Role::Opponent => self.opponent_protocol,
+        };
+        own.unwrap_or(self.protocol)
+    }
+
+    async fn program(&self, role: Role, command: &str) -> Contestant {
         let label = match role {
             _ if self.programs() == 1 && self.jobs == 1 => None,
             Role::Bot if self.bot.len() > 1 => Some(command.into()),
             _ => Some(role.to_string()),
         };
-        let program = CommandLine::new(command, label, text::relay)?;
-        let protocol = protocol.unwrap_or(self.protocol);
-        let bot = Program::start(
-            program,
-            protocol,
-            self.jobs.into(),
-            self.move_timeout.into(),
-        )
-        .await?;
-        Ok(Contestant {
-            name: command.into(),
-            mover: Mover::Program(bot),
-        })
+        let start = async {
+            let command = CommandLine::new(command, label, text::relay)?;
+            let move_timeout = self.move_timeout.into();
+            Program::start(command, self.protocol(role), self.jobs.into(), move_timeout).await
+        };
+        let mover = start.await.map_or_else(
+            |error| {
+                Mover::Unstarted(Fault::new(
+                    FaultKind::Crash,
+                    format!("{}: {error:#}", flag_of(role)),
+                ))
+            },
+            Mover::Program,
+        );
+        Contestant::new(command.into(), role, mover)
+    }
+}
+
+/// The flag that gives the command of a program in `role`.
+fn flag_of(role: Role) -> &'static str {
+    match role {
+        Role::Bot => "--bot",
+        Role::Baseline => "--baseline",
+        Role::Opponent => "--opponent-bot",
     }
 }
 
 /// A strategy, with the mistake rate that `flag` gave.
-fn built_in(strategy: StrategyName, mistake_rate: f64, flag: &'static str) -> Result<Contestant> {
-    Ok(Contestant {
-        name: match mistake_rate {
-            0.0 => name_of(&strategy),
-            rate => format!("{} with mistake rate {rate}", name_of(&strategy)),
-        },
-        mover: Mover::BuiltIn(strategy.with_rate(mistake_rate, flag)?),
-    })
+fn built_in(
+    role: Role,
+    strategy: StrategyName,
+    mistake_rate: f64,
+    flag: &'static str,
+) -> Result<Contestant> {
+    let name = match mistake_rate {
+        0.0 => name_of(&strategy),
+        rate => format!("{} with mistake rate {rate}", name_of(&strategy)),
+    };
+    let mover = Mover::BuiltIn(strategy.with_rate(mistake_rate, flag)?);
+    Ok(Contestant::new(name, role, mover))
 }

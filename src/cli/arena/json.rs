@@ -4,22 +4,35 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 
 use crate::arena::{
-    ConfidenceSequence, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Lineup, Mistake,
-    Report, Results, Role, RowCounts, RunOutcome, SmallestMistake, Tally, Verdict, WorstDecision,
+    Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake, Report,
+    Results, Role, RowCounts, SmallestMistake, Standing, Tally, Verdict, WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum Outcome<'a> {
+pub(super) enum JsonReport<'a> {
+    Single(Entry<'a>),
+    Ranking {
+        ranking: Vec<Entry<'a>>,
+        /// How each ranked bot compares with the next.
+        gaps: Vec<OverNext>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Entry<'a> {
     Rated(Box<Rated<'a>>),
-    Unrated(Unrated<'a>),
+    Voided(Box<Voided<'a>>),
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Rated<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<usize>,
     #[serde(flatten)]
     bot: Figures<'a>,
     ending: Ending,
@@ -29,14 +42,14 @@ pub(super) struct Rated<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     mistakes_depend_on_earlier_questions: bool,
     #[serde(flatten)]
-    opposition: Option<Opposition<'a>>,
+    over_opponent: Option<OverOpponent<'a>>,
     #[serde(flatten)]
-    comparison: Option<Comparison<'a>>,
+    over_baseline: Option<OverBaseline<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Opposition<'a> {
+struct OverOpponent<'a> {
     opponent: Figures<'a>,
     head_to_head: HeadToHead,
 }
@@ -46,16 +59,24 @@ struct HeadToHead {
     wins: u64,
     draws: u64,
     losses: u64,
-    lead: Estimate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lead: Option<Estimate>,
     verdict: Verdict,
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Comparison<'a> {
+struct OverBaseline<'a> {
     baseline: Figures<'a>,
-    score_difference: Estimate,
     rows: RowCounts,
+    #[serde(flatten)]
+    over_next: OverNext,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct OverNext {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score_difference: Option<Estimate>,
     verdict: Verdict,
 }
 
@@ -68,7 +89,8 @@ struct Figures<'a> {
     failed: u64,
     first: Seat,
     second: Seat,
-    points_lost: Estimate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    points_lost: Option<Estimate>,
     decisions: u64,
     mistakes: u64,
     worst_decisions: Vec<Worst<'a>>,
@@ -139,9 +161,9 @@ struct Times {
     max: f64,
 }
 
-/// The report of a run that has no figures.
+/// The entry of a bot that has no figures.
 #[derive(Serialize)]
-pub(super) struct Unrated<'a> {
+pub(super) struct Voided<'a> {
     #[serde(flatten)]
     bot: Blamed<'a>,
     finished: u64,
@@ -159,118 +181,106 @@ struct Blamed<'a> {
     failures: Vec<Failure<'a>>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Ranking<'a> {
-    ranking: Vec<Outcome<'a>>,
-    /// How each ranked bot compares with the next.
-    gaps: Vec<Gap>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Gap {
-    score_difference: Estimate,
-    verdict: Verdict,
-}
-
-pub(super) fn ranking<'a>(ranking: Vec<Outcome<'a>>, gaps: &[ConfidenceSequence]) -> Ranking<'a> {
-    let gap = |gap: &ConfidenceSequence| Gap {
-        score_difference: gap.per_match(),
-        verdict: gap.verdict(),
+pub(super) fn of<'a>(report: &'a Report) -> JsonReport<'a> {
+    let standings = &report.standings;
+    let entry = |standing: &'a Standing| match &standing.voided_by {
+        Some((culprit, fault)) => Entry::Voided(voided(standing.bot, culprit, fault).into()),
+        None => Entry::Rated(rated(report, standing).into()),
     };
-    let gaps = gaps.iter().map(gap).collect();
-    Ranking { ranking, gaps }
-}
-
-pub(super) fn of<'a>(outcome: &'a RunOutcome, lineup: &'a Lineup) -> Outcome<'a> {
-    match outcome {
-        RunOutcome::Report(report) => Outcome::Rated(Box::new(rated(report))),
-        RunOutcome::ExtraAnswer(Role::Bot, fault) => unrated(&lineup.bot.name, fault),
-        RunOutcome::ExtraAnswer(role, fault) => {
-            let other = |wanted: Role| {
-                let contestant = lineup.get(wanted).filter(|_| wanted == *role)?;
-                Some(blamed(&contestant.name, Some(fault)))
-            };
-            Outcome::Unrated(Unrated {
-                baseline: other(Role::Baseline),
-                opponent: other(Role::Opponent),
-                ..no_figures(&lineup.bot.name, None)
-            })
-        }
+    if !report.lineup.is_ranking() {
+        return JsonReport::Single(entry(&standings[0]));
+    }
+    JsonReport::Ranking {
+        ranking: standings.iter().map(entry).collect(),
+        gaps: standings
+            .iter()
+            .filter_map(|it| it.over_next.as_ref())
+            .map(over_next)
+            .collect(),
     }
 }
 
-/// The report of a bot that has no figures because of its own `fault`.
-pub(super) fn unrated<'a>(player: &'a str, fault: &'a Fault) -> Outcome<'a> {
-    Outcome::Unrated(no_figures(player, Some(fault)))
-}
-
-/// The report of a bot that was not rated, because the ranking was interrupted.
-pub(super) fn skipped(player: &str) -> Outcome<'_> {
-    Outcome::Unrated(Unrated {
-        failed: 0,
-        ending: Ending::Interrupted,
-        ..no_figures(player, None)
-    })
-}
-
-fn no_figures<'a>(player: &'a str, fault: Option<&'a Fault>) -> Unrated<'a> {
-    Unrated {
-        bot: blamed(player, fault),
+fn voided<'a>(bot: &'a Contestant, culprit: &'a Contestant, fault: &'a Fault) -> Voided<'a> {
+    let blamed = |role: Role| {
+        (culprit.role == role).then(|| Blamed {
+            player: &culprit.name,
+            failures: vec![failure(fault, 1, None)],
+        })
+    };
+    Voided {
+        bot: blamed(Role::Bot).unwrap_or(Blamed {
+            player: &bot.name,
+            failures: Vec::new(),
+        }),
         finished: 0,
         failed: 1,
         ending: Ending::Failing,
-        baseline: None,
-        opponent: None,
+        baseline: blamed(Role::Baseline),
+        opponent: blamed(Role::Opponent),
     }
 }
 
-fn blamed<'a>(player: &'a str, fault: Option<&'a Fault>) -> Blamed<'a> {
-    let failures = Vec::from_iter(fault.map(|fault| failure(fault, 1, None)));
-    Blamed { player, failures }
-}
-
-fn rated(report: &Report) -> Rated<'_> {
-    let scoreboard = &report.scoreboard;
-    let total = scoreboard.bot.total();
+fn rated<'a>(report: &'a Report, standing: &'a Standing) -> Rated<'a> {
+    let total = standing.tally.total();
+    let opponent = standing
+        .opponent
+        .as_ref()
+        .zip(standing.over_opponent.as_ref());
+    let baseline = report
+        .standings
+        .get(1)
+        .filter(|it| it.bot.role == Role::Baseline);
     Rated {
-        bot: figures(&scoreboard.bot),
-        ending: report.ending,
+        rank: standing.rank,
+        bot: figures(standing.bot, &standing.tally),
+        ending: if standing.was_failing {
+            Ending::Failing
+        } else {
+            report.ending
+        },
         seconds: report.elapsed.as_secs_f64(),
-        smallest_mistake: match &report.smallest_mistake {
+        smallest_mistake: match &standing.smallest_mistake {
             Some(SmallestMistake::Confirmed(mistake)) => Some(smallest(mistake)),
             _ => None,
         },
         mistakes_depend_on_earlier_questions: matches!(
-            report.smallest_mistake,
+            standing.smallest_mistake,
             Some(SmallestMistake::DependsOnEarlierQuestions)
         ),
-        opposition: scoreboard.opponent.as_ref().map(|opponent| Opposition {
-            opponent: figures(&opponent.tally),
+        over_opponent: opponent.map(|(tally, comparison)| OverOpponent {
+            opponent: figures(&report.lineup.opponent, tally),
             head_to_head: HeadToHead {
                 wins: total.wins,
                 draws: total.draws,
                 losses: total.losses,
-                lead: opponent.lead.per_match(),
-                verdict: scoreboard.verdict_on(&opponent.lead, &opponent.tally),
+                lead: comparison.difference,
+                verdict: comparison.verdict,
             },
         }),
-        comparison: scoreboard.baseline.as_ref().map(|baseline| Comparison {
-            baseline: figures(&baseline.tally),
-            score_difference: baseline.score.per_match(),
-            rows: baseline.score.rows,
-            verdict: scoreboard.verdict_on(&baseline.score, &baseline.tally),
-        }),
+        over_baseline: baseline
+            .zip(standing.over_next.as_ref())
+            .map(|(baseline, comparison)| OverBaseline {
+                baseline: figures(baseline.bot, &baseline.tally),
+                rows: comparison.rows,
+                over_next: over_next(comparison),
+            }),
     }
 }
 
-fn figures(tally: &Tally) -> Figures<'_> {
+fn over_next(comparison: &Comparison) -> OverNext {
+    OverNext {
+        score_difference: comparison.difference,
+        verdict: comparison.verdict,
+    }
+}
+
+fn figures<'a>(contestant: &'a Contestant, tally: &'a Tally) -> Figures<'a> {
     let failures = tally.failures.values().map(|Failures { count, first }| {
         let place = place(first, first.what.position.remaining());
         failure(&first.what.fault, *count, Some(place))
     });
     Figures {
-        player: &tally.name,
+        player: &contestant.name,
         finished: tally.finished,
         failed: tally.failed,
         first: seat(&tally.results.first),

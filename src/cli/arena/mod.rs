@@ -1,13 +1,14 @@
 //! `coinrow arena`.
 
+mod comparison;
 mod failures;
 mod file;
 mod flags;
 mod json;
 mod mistakes;
 mod ranking;
+mod rating;
 mod report;
-mod result;
 mod words;
 
 use std::io::{self, Write};
@@ -15,120 +16,195 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
-use tokio::time::timeout;
+use anyhow::{Context, Result, bail};
+use futures_util::future::join_all;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
-use crate::arena::{Arena, Ending, Report, RunOutcome, Scoreboard, Verdict};
+use crate::arena::{
+    Event, Lineup, Mover, Recorder, Report, Role, Schedule, Verdict, smallest_mistake,
+};
 pub(super) use flags::ArenaArgs;
 
 /// The exit status when the bot is shown to be worse than its baseline.
 const WORSE: u8 = 3;
 
-/// Enough for the most copies of three programs, each of which takes about eight files.
-const OPEN_FILES: u64 = 4096;
+/// How long a step that a signal has told to stop may go on after a second signal.
+const LAST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     args.check()?;
-    // If this fails and it matters, starting a program says so.
-    rlimit::increase_nofile_limit(OPEN_FILES).ok();
-    let schedule = Arc::new(args.schedule()?);
+    let schedule = args.schedule()?;
     let recorder = args.recorder()?;
     let mut signals = Signals::watch()?;
-    if args.bot.len() > 1 {
-        return ranking::run(&args, &schedule, recorder, &mut signals).await;
-    }
-    let start = async {
-        let bot = args.rated(args.bot.first().map(String::as_str)).await?;
-        args.arena(bot, &schedule, recorder).await
-    };
-    let arena = tokio::select! {
-        arena = start => arena?,
-        status = signals.next() => return Ok(status.into()),
-    };
-    let lineup = Arc::clone(&arena.lineup);
-    let context = report::Context {
-        lineup: &lineup,
-        range: &args.range,
-        has_file: args.file.is_some(),
-    };
-    let progress = Progress::of_matches(schedule.matches());
-    let (outcome, signal_status) = play(arena, &mut signals).await?;
-    progress.stop();
-    let Some(outcome) = outcome else {
-        return Ok(signal_status.unwrap_or(1).into());
-    };
-    print(|out| match &outcome {
-        _ if args.json => render::json(out, &json::of(&outcome, &lineup)),
-        RunOutcome::Report(report) => report::write(out, report, &context),
-        RunOutcome::ExtraAnswer(..) => Ok(()),
-    })?;
-    match outcome {
-        RunOutcome::Report(report) => Ok(exit_status(&report, signal_status).into()),
-        RunOutcome::ExtraAnswer(role, fault) => {
-            bail!(
-                "the {role} gave an extra answer, so the run has no result: {}",
-                fault.message
-            )
+    let status = play_and_report(&args, schedule, recorder, &mut signals).await;
+    match signals.exit_status {
+        Some(signal_status) => {
+            if let Err(error) = status {
+                text::report_error(format!("{error:#}")).ok();
+            }
+            Ok(signal_status.into())
         }
+        None => status,
     }
 }
 
-/// Plays a run, and returns its outcome with the exit status for any signal that came. A program
-/// may be slow to exit, so a second signal ends the wait for it, with no outcome.
-async fn play(arena: Arena, signals: &mut Signals) -> Result<(Option<RunOutcome>, Option<u8>)> {
+async fn play_and_report(
+    args: &ArenaArgs,
+    schedule: Schedule,
+    mut recorder: Option<Recorder>,
+    signals: &mut Signals,
+) -> Result<ExitCode> {
+    let arena = tokio::select! {
+        arena = args.arena(schedule) => Arc::new(arena?),
+        () = signals.next() => bail!("the run was stopped before its first match"),
+    };
+    let lineup = &arena.lineup;
+    if let Err(error) = check_starts(lineup) {
+        end_programs(lineup, signals).await?;
+        return Err(error);
+    }
     let most = arena.max_concurrency();
     if arena.concurrency > most {
         text::report_note(format!(
             "playing {most} matches at once, which is as many as memory allows"
         ));
     }
-    let lineup = Arc::clone(&arena.lineup);
+
+    let progress = Progress::of_matches(arena.schedule.matches());
     let interrupt = CancellationToken::new();
-    let on_match = |scoreboard: &Scoreboard| count_match(scoreboard.failed());
     // As a task, it runs beside the matches, and need not wake another thread for each of them.
-    let mut playing = tokio::spawn(arena.run(interrupt.clone(), on_match));
-    let (outcome, signal_status) = tokio::select! {
-        outcome = &mut playing => (outcome??, None),
-        status = signals.next() => {
-            interrupt.cancel();
-            let second_signal = async {
-                if timeout(Duration::from_secs(1), signals.next()).await.is_err() {
-                    text::report_note("waiting for the run to end; press Ctrl-C again to stop with no report");
-                    signals.next().await;
-                }
-            };
-            tokio::select! {
-                outcome = playing => (outcome??, Some(status)),
-                () = second_signal => return Ok((None, Some(status))),
+    let playing = tokio::spawn({
+        let (arena, interrupt) = (Arc::clone(&arena), interrupt.clone());
+        async move {
+            (
+                arena.play(recorder.as_mut(), &interrupt, show).await,
+                recorder,
+            )
+        }
+    });
+    let (run, recorder) = until_signal(signals, &interrupt, playing).await??;
+    progress.stop();
+    end_programs(lineup, signals).await?;
+
+    let has_extra_answer = lineup
+        .programs()
+        .any(|(it, _)| it.disqualification().is_some());
+    if let Some(recorder) = recorder.filter(|_| has_extra_answer) {
+        recorder.discard();
+    }
+    let mut report = Report::new(lineup, run?);
+    let searches = async {
+        for standing in report
+            .standings
+            .iter_mut()
+            .filter(|it| it.bot.role == Role::Bot && !it.was_failing)
+        {
+            if let (Some(program), Some(start), None) = (
+                standing.bot.program(),
+                &standing.tally.shortest,
+                &standing.voided_by,
+            ) {
+                let number = arena.schedule.matches() + 1;
+                standing.smallest_mistake =
+                    smallest_mistake(program, start, number, &interrupt).await;
             }
         }
     };
-    for role in lineup.killed() {
+    until_signal(signals, &interrupt, searches).await?;
+    print(&report, args)?;
+    exit_status(&report)
+}
+
+/// Runs `work`, and cancels `stop` at a signal. Work can be stuck, as on a pipe that nobody reads,
+/// so a second signal ends the wait for it.
+async fn until_signal<T>(
+    signals: &mut Signals,
+    stop: &CancellationToken,
+    work: impl Future<Output = T>,
+) -> Result<T> {
+    let signalled_twice = async {
+        signals.next().await;
+        stop.cancel();
+        signals.next().await;
+        sleep(LAST_WAIT).await;
+    };
+    tokio::select! {
+        output = work => Ok(output),
+        () = signalled_twice => bail!("the run was stopped with no report"),
+    }
+}
+
+/// Names each program that could not start. Only a ranking can go on without one of its bots.
+fn check_starts(lineup: &Lineup) -> Result<()> {
+    for contestant in lineup.contestants() {
+        match (&contestant.mover, contestant.role) {
+            (Mover::Unstarted(fault), Role::Bot) if lineup.is_ranking() => {
+                let name = &contestant.name;
+                text::report_error(format!("{name} is left out: {}", fault.message)).ok();
+            }
+            (Mover::Unstarted(fault), _) => bail!("{}", fault.message),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn show(event: Event) {
+    match event {
+        Event::Round { failed } => count_match(failed),
+        Event::Retired(bot) => text::report_note(format!(
+            "{} is out of the ranking, because its matches are failing",
+            bot.name
+        )),
+    }
+}
+
+async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
+    let ending = join_all(lineup.programs().map(|(_, program)| program.shutdown()));
+    until_signal(signals, &CancellationToken::new(), ending).await?;
+    for (contestant, _) in lineup.programs().filter(|(_, it)| it.was_killed()) {
         text::report_note(format!(
-            "the {role} was killed, because it had not exited within --move-timeout of the end of its input"
+            "{} was killed, because it had not exited within --move-timeout of the end of its input",
+            words::name(lineup, contestant)
         ));
     }
-    Ok((Some(outcome), signal_status))
+    Ok(())
 }
 
-/// Writes a report. A broken pipe is ignored, because a build may depend on the exit status.
-fn print(write: impl FnOnce(&mut anstream::Stdout) -> io::Result<()>) -> Result<()> {
+/// Writes the report. A broken pipe is ignored, because a build may depend on the exit status.
+fn print(report: &Report, args: &ArenaArgs) -> Result<()> {
     let mut out = anstream::stdout();
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!(error),
-        _ => Ok(()),
+    let written = match args.json {
+        true => render::json(&mut out, &json::of(report)),
+        false => report::write(&mut out, report, args),
+    };
+    match written.and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the report"),
     }
 }
 
-fn exit_status(report: &Report, signal_status: Option<u8>) -> u8 {
-    match signal_status {
-        Some(status) if report.ending == Ending::Interrupted => status,
-        _ if report.scoreboard.failed() > 0 => 1,
-        _ if report.scoreboard.verdict() == Some(Verdict::Worse) => WORSE,
-        _ => 0,
+fn exit_status(report: &Report) -> Result<ExitCode> {
+    let first = &report.standings[0];
+    if let Some((culprit, fault)) = &first.voided_by
+        && !report.lineup.is_ranking()
+    {
+        bail!(
+            "the {} gave an extra answer, so the run has no result: {}",
+            culprit.role,
+            fault.message
+        );
     }
+    let verdict = first.over_next.as_ref().map(|it| it.verdict);
+    Ok(if !report.standings.iter().all(|it| it.is_faultless()) {
+        ExitCode::FAILURE
+    } else if verdict == Some(Verdict::Worse) {
+        WORSE.into()
+    } else {
+        ExitCode::SUCCESS
+    })
 }

@@ -5,98 +5,86 @@ use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use super::words::say;
-use super::{failures, mistakes, result};
-use crate::arena::{Ending, Lineup, Report, Role};
-use crate::cli::args::DealRange;
+use super::words::{name, say};
+use super::{ArenaArgs, comparison, failures, mistakes, ranking, rating};
+use crate::arena::{Ending, Report, Role};
 use crate::cli::render::{BAD, FAINT, count};
-use crate::cli::text::printable;
 
-/// A program with a longer command than this is called by its role.
-const MAX_NAME_CHARACTERS: usize = 30;
-
-/// What the report needs to know of how the run was set up.
-pub(super) struct Context<'a> {
-    pub(super) lineup: &'a Lineup,
-    pub(super) range: &'a DealRange,
-    pub(super) has_file: bool,
+pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> io::Result<()> {
+    let (lineup, first) = (report.lineup, &report.standings[0]);
+    if lineup.is_ranking() {
+        write_ending(out, report)?;
+        ranking::write(out, report)?;
+        return write_failures(out, report);
+    }
+    if first.voided_by.is_some() {
+        return Ok(());
+    }
+    write_ending(out, report)?;
+    if first.tally.finished > 0 {
+        comparison::write(out, report, args.file.is_some())?;
+        rating::write(out, report)?;
+    }
+    writeln!(out)?;
+    write_failures(out, report)?;
+    if let Some(worst) = first.tally.worst.first() {
+        mistakes::write_worst(out, worst, &args.range)?;
+        if let Some(smallest) = &first.smallest_mistake {
+            mistakes::write_smallest(out, smallest)?;
+        }
+        writeln!(out)?;
+    }
+    write_run(out, report)
 }
 
-impl Context<'_> {
-    /// What a contestant is called in the middle of a sentence.
-    pub(super) fn name(&self, role: Role) -> String {
-        self.command(role).unwrap_or_else(|| format!("the {role}"))
-    }
-
-    /// What a contestant is called at the start of a sentence.
-    pub(super) fn subject(&self, role: Role) -> String {
-        self.command(role).unwrap_or_else(|| format!("The {role}"))
-    }
-
-    /// A contestant's command or strategy, if that is short and no other program has the same.
-    fn command(&self, role: Role) -> Option<String> {
-        let name = &self.lineup.get(role)?.name;
-        let others = self.lineup.programs().filter(|&(other, _)| other != role);
-        let mut others = others.filter_map(|(other, _)| self.lineup.get(other));
-        let is_clear =
-            name.chars().count() <= MAX_NAME_CHARACTERS && others.all(|it| it.name != *name);
-        is_clear.then(|| printable(name))
-    }
-}
-
-pub(super) fn write(out: &mut impl Write, report: &Report, context: &Context) -> io::Result<()> {
-    let scoreboard = &report.scoreboard;
-    let tally = &scoreboard.bot;
+/// Says what the figures leave out, if anything.
+fn write_ending(out: &mut impl Write, report: &Report) -> io::Result<()> {
     match report.ending {
         Ending::Failing => say(
             out,
             BAD,
             "The run stopped early, because every match was failing.",
-        )?,
+        ),
         Ending::Interrupted => say(
             out,
             BAD,
             "The run was interrupted, and this is the report so far.",
-        )?,
+        ),
+        _ if report.lineup.is_ranking() => Ok(()),
         Ending::Complete | Ending::Decided => {
-            for (role, tally) in scoreboard
-                .tallies()
-                .filter(|(_, it)| !it.failures.is_empty())
-            {
+            for (contestant, tally) in report.tallies().filter(|(_, it)| it.has_faults()) {
                 let failed = count(
                     tally.failures.values().map(|it| it.count).sum::<u64>(),
                     "match",
                 );
-                let whose = context.name(role);
+                let whose = name(report.lineup, contestant);
                 say(
                     out,
                     BAD,
                     &format!("{failed} failed for {whose}, which the figures leave out."),
                 )?;
             }
+            Ok(())
         }
     }
-    if tally.finished > 0 {
-        result::write(out, scoreboard, context)?;
+}
+
+fn write_failures(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    for (contestant, tally) in report.tallies() {
+        let whose = match contestant.role {
+            Role::Bot if report.lineup.is_ranking() => {
+                format!(" for {}", name(report.lineup, contestant))
+            }
+            Role::Bot => String::new(),
+            role => format!(" for the {role}"),
+        };
+        failures::write(out, &whose, tally)?;
     }
-    writeln!(out)?;
-    for (role, tally) in scoreboard.tallies() {
-        failures::write(out, role, tally)?;
-    }
-    if let Some(worst) = tally.worst.first() {
-        mistakes::write_worst(out, worst, context.range)?;
-    }
-    if let Some(smallest) = &report.smallest_mistake {
-        mistakes::write_smallest(out, smallest)?;
-    }
-    if !tally.worst.is_empty() {
-        writeln!(out)?;
-    }
-    write_run(out, report)
+    Ok(())
 }
 
 fn write_run(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let tally = &report.scoreboard.bot;
+    let tally = &report.standings[0].tally;
     let (finished, failed, elapsed) = (tally.finished, tally.failed, report.elapsed);
     let reason = match report.ending {
         Ending::Decided => ", when the answer was clear",

@@ -4,10 +4,34 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
-use crate::arena::{Estimate, InMatch};
+use crate::arena::{Contestant, Estimate, InMatch, Lineup, Role};
 use crate::cli::render::wrap;
 use crate::cli::text::printable;
 use crate::record::RowName;
+
+pub(super) const PLAIN: Style = Style::new();
+
+/// Outside a ranking, a program with a longer command than this is called by its role.
+const MAX_NAME_CHARACTERS: usize = 30;
+
+/// What a contestant is called in the middle of a sentence.
+pub(super) fn name(lineup: &Lineup, contestant: &Contestant) -> String {
+    own_name(lineup, contestant).unwrap_or_else(|| format!("the {}", contestant.role))
+}
+
+/// What a contestant is called at the start of a sentence.
+pub(super) fn subject(lineup: &Lineup, contestant: &Contestant) -> String {
+    own_name(lineup, contestant).unwrap_or_else(|| format!("The {}", contestant.role))
+}
+
+/// A contestant's command or strategy, unless its role is a clearer name.
+fn own_name(lineup: &Lineup, Contestant { name, role, .. }: &Contestant) -> Option<String> {
+    let is_shared = lineup
+        .programs()
+        .any(|(other, _)| other.role != *role && other.name == *name);
+    let is_clear = name.chars().count() <= MAX_NAME_CHARACTERS && !is_shared;
+    (is_clear || *role == Role::Bot && lineup.is_ranking()).then(|| printable(name))
+}
 
 /// Writes text as a paragraph that fits the terminal.
 pub(super) fn say(out: &mut impl Write, style: Style, text: &str) -> io::Result<()> {
@@ -26,14 +50,6 @@ pub(super) fn range(Estimate { mean, low, high }: Estimate) -> Option<String> {
         decimals(low?, mean),
         decimals(high?, mean)
     ))
-}
-
-/// Such as "95% interval 27.70 to 32.74".
-pub(super) fn interval(estimate: Estimate) -> String {
-    match range(estimate) {
-        Some(range) => format!("95% interval {range}"),
-        None => "too few mistakes for an interval".into(),
-    }
 }
 
 fn decimals(value: f64, mean: f64) -> String {

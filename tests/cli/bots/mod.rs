@@ -9,7 +9,7 @@ mod rating;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use serde_json::Value;
 
@@ -28,6 +28,11 @@ fn arena(bot: &str, flags: &str) -> Command {
         .args(["arena", "--bot", bot])
         .args(flags.split_whitespace());
     command
+}
+
+fn send(signal: &str, child: &Child) {
+    let kill = format!("kill -s {signal} {}", child.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
 }
 
 /// The JSON report without its times, and the exit status.

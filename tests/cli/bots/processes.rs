@@ -1,18 +1,13 @@
 //! Signals, the terminal, and the end of a program's life.
 
 use std::fs;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::{arena, bot, report};
+use super::{arena, bot, report, send};
 use crate::support::process::eventually;
-
-fn send(signal: &str, child: &Child) {
-    let kill = format!("kill -s {signal} {}", child.id());
-    Command::new("sh").args(["-c", &kill]).status().unwrap();
-}
 
 #[cfg(target_os = "linux")]
 #[tokio::test]

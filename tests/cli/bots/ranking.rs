@@ -1,9 +1,13 @@
 //! Several bots in one run.
 
-use serde_json::json;
+use std::fs::{self, File};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{GREEDY, arena, bot, json_lines, report, sentences};
+use super::{GREEDY, arena, bot, json_lines, report, send, sentences};
+use crate::support::process::eventually;
 
 #[test]
 fn bots_are_ranked_by_their_own_reports_and_those_that_fail_come_last() {
@@ -38,11 +42,15 @@ fn bots_are_ranked_by_their_own_reports_and_those_that_fail_come_last() {
         .map(|it| &it["verdict"]);
     assert_eq!(Vec::from_iter(verdicts), ["undecided", "better"]);
 
-    let records = json_lines(&folder.path().join("games"));
-    assert!(records.len() == 900 && records.iter().all(|it| it["player"] != json!(doubler)));
+    let ranks = Value::from_iter(ranking.iter().map(|it| it["rank"].clone()));
+    assert_eq!(ranks, json!([1, 1, 3, null, null, null]));
+    assert!(ranking[3..].iter().all(|it| it.get("pointsLost").is_none()));
+
+    assert!(!folder.path().join("games").exists());
     let text = sentences(&mut command());
     assert!(
-        text.contains("share first place") && text.contains("false failed 6 matches"),
+        text.contains("share first place")
+            && text.contains("false is not ranked: 6 matches failed"),
         "{text}"
     );
 }
@@ -62,4 +70,72 @@ fn a_ranking_in_which_every_bot_finishes_succeeds_and_takes_no_baseline() {
             .code(),
         Some(2)
     );
+}
+
+#[test]
+fn bots_with_equal_scores_share_a_rank_however_large_the_numbers() {
+    let folder = TempDir::new().unwrap();
+    // On this row, taking the left end wins one point more than the right, and the size hides that from a float.
+    fs::write(
+        folder.path().join("rows"),
+        "500000000000000001 500000000000000000",
+    )
+    .unwrap();
+    let mut command = arena(&bot("echo r"), "--file rows");
+    for body in ["echo l", "echo right", "echo left", "echo L"] {
+        command.args(["--bot", &bot(body)]);
+    }
+    let text = sentences(command.current_dir(&folder));
+    assert!(text.starts_with("3 bots share first place."), "{text}");
+    let (found, _) = report(&mut command);
+    let ranks = found["ranking"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["rank"]);
+    assert_eq!(Vec::from_iter(ranks), [1, 1, 1, 4, 4]);
+}
+
+#[tokio::test]
+async fn an_interrupted_ranking_has_the_standings_on_the_rows_that_all_have_finished() {
+    let folder = TempDir::new().unwrap();
+    let path = |name| folder.path().join(name);
+    let command = |flags: &str| {
+        let mut command = arena(&bot("echo l"), flags);
+        command.args(["--bot", "./typo", "--bot", &bot(GREEDY)]);
+        command.current_dir(&folder);
+        command
+    };
+    let mut endless = command("-n 4000000000 --record games --json");
+    endless
+        .stdout(Stdio::piped())
+        .stderr(File::create(path("errors")).unwrap());
+    let child = endless.spawn().unwrap();
+    eventually(|| fs::metadata(path("games")).is_ok_and(|it| it.len() > 10_000)).await;
+    assert!(
+        fs::read_to_string(path("errors"))
+            .unwrap()
+            .contains("cannot start ./typo")
+    );
+    send("INT", &child);
+
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let finished = found["ranking"][0]["finished"].as_u64().unwrap();
+    assert!(finished.is_multiple_of(2) && json_lines(&path("games")).len() as u64 == 2 * finished);
+    let (whole, _) = report(&mut command(&format!("-n {finished}")));
+    assert_eq!(found["gaps"], whole["gaps"]);
+    for key in [
+        "rank",
+        "player",
+        "finished",
+        "first",
+        "second",
+        "pointsLost",
+    ] {
+        for place in 0..3 {
+            assert_eq!(found["ranking"][place][key], whole["ranking"][place][key]);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! How a figure differs between two bots that play the same matches, by a betting test.
+//! The test for dealt rows, which may be looked at after every row.
 //!
 //! The method is from Waudby-Smith and Ramdas, "Estimating means of bounded random variables by
 //! betting". A gambler stakes a fixed share of its wealth on each row's difference. If the true
@@ -6,7 +6,7 @@
 //! inequality). That holds however often the result is checked, and for any differences within the
 //! bound, because the stake is small enough to survive the worst one.
 
-use super::points_lost::Estimate;
+use super::comparison::Verdict;
 
 /// The growth in wealth that decides a test. Each side of it then errs in at most 2.5% of runs.
 const GOAL: f64 = 40.0;
@@ -22,31 +22,10 @@ const BOLDEST_RISK: f64 = 0.95;
 /// the largest stake usually does best.
 const BOLDEST_SHARE: f64 = 0.75;
 
-/// What a comparison of scores shows of the bot.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Verdict {
-    Better,
-    Worse,
-    Undecided,
-}
-
-/// The difference between two bots' figures. The matches on one row are not independent, so each
-/// row is one observation.
-pub(crate) struct ConfidenceSequence {
+/// Whether the mean of some differences is above 0 or below it.
+pub(super) struct BettingTest {
     above: Bets,
     below: Bets,
-    matches: f64,
-    total: f64,
-    pub(crate) rows: RowCounts,
-}
-
-/// On how many rows the difference was above 0, below it, and 0.
-#[derive(Clone, Copy, Default, serde::Serialize)]
-pub(crate) struct RowCounts {
-    pub(crate) better: u64,
-    pub(crate) worse: u64,
-    pub(crate) same: u64,
 }
 
 /// Bets that the mean of some values is high.
@@ -60,57 +39,39 @@ struct Bets {
     growth: [f64; GAMBLERS],
 }
 
-impl ConfidenceSequence {
-    /// `bound` is the most that the two bots can differ by on a row. It is the same for all rows,
-    /// because a stake that varied with the row would count some rows for more than others.
-    pub(in crate::arena) fn new(bound: f64) -> Self {
-        Self::one_of(1, bound)
-    }
-
-    /// One of `count` tests that share a single error rate, by the Bonferroni correction.
-    pub(in crate::arena) fn one_of(count: usize, bound: f64) -> Self {
-        let goal = GOAL * count as f64;
+impl BettingTest {
+    /// One of `tests` that share an error rate. `bound` is the most that two bots can differ by on a
+    /// row. It is the same for all rows, because a stake that varied with the row would count some
+    /// rows for more than others.
+    pub(super) fn new(bound: f64, tests: usize) -> Self {
+        let goal = GOAL * tests as f64;
         Self {
             above: Bets::new(bound, goal),
             below: Bets::new(bound, goal),
-            matches: 0.0,
-            total: 0.0,
-            rows: RowCounts::default(),
         }
     }
 
-    /// Adds the difference over a row's matches, of which there are usually two.
-    pub(in crate::arena) fn add_row(&mut self, difference: f64, matches: f64) {
-        self.matches += matches;
-        self.total += difference;
+    pub(super) fn add_row(&mut self, difference: f64) {
         self.above.settle(difference);
         self.below.settle(-difference);
-        self.rows.better += u64::from(difference > 0.0);
-        self.rows.worse += u64::from(difference < 0.0);
-        self.rows.same += u64::from(difference == 0.0);
     }
 
     /// About how many rows in all would give a verdict, if the rest were like those so far.
-    pub(crate) fn rows_needed(&self) -> Option<f64> {
+    pub(super) fn rows_needed(&self) -> Option<f64> {
         let needed = [&self.above, &self.below].map(Bets::count_needed);
         needed.into_iter().flatten().reduce(f64::min)
     }
 
-    /// The difference per match, with an interval that holds however often it is looked at.
-    pub(crate) fn per_match(&self) -> Estimate {
-        if self.matches == 0.0 {
-            return Estimate::default();
-        }
-        let rows_per_match = self.above.count / self.matches;
-        Estimate {
-            mean: self.total / self.matches,
-            low: Some(self.above.least_mean() * rows_per_match),
-            high: Some(-self.below.least_mean() * rows_per_match),
-        }
+    /// The 95% interval of the total difference that is to be expected on this many rows.
+    pub(super) fn total_interval(&self) -> (f64, f64) {
+        let rows = self.above.count;
+        (
+            self.above.least_mean() * rows,
+            -self.below.least_mean() * rows,
+        )
     }
 
-    /// The verdict, if more of the figure is better.
-    pub(crate) fn verdict(&self) -> Verdict {
+    pub(super) fn verdict(&self) -> Verdict {
         if self.above.rejects_mean_at_most(0.0) {
             Verdict::Better
         } else if self.below.rejects_mean_at_most(0.0) {

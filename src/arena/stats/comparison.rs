@@ -1,0 +1,117 @@
+//! How the scores of two contestants differ. The matches on one row are not independent, so each
+//! row is one observation.
+
+use super::betting::BettingTest;
+use super::points_lost::Estimate;
+
+/// What a comparison shows of the first of its two contestants.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Verdict {
+    Better,
+    Worse,
+    Undecided,
+}
+
+/// On how many rows the difference was above 0, below it, and 0.
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub(crate) struct RowCounts {
+    pub(crate) better: u64,
+    pub(crate) worse: u64,
+    pub(crate) same: u64,
+}
+
+pub(crate) struct Comparison {
+    /// The first contestant's score minus the second's, for one match, if any row compared them.
+    pub(crate) difference: Option<Estimate>,
+    pub(crate) rows: RowCounts,
+    pub(crate) verdict: Verdict,
+    /// Whether the test gave a verdict, but for a contestant that has had faults.
+    pub(crate) is_withheld: bool,
+    /// About how many rows in all would give a verdict, if the rest were like these.
+    pub(crate) rows_needed: Option<f64>,
+}
+
+/// Which test gives the verdict.
+#[derive(Clone, Copy)]
+pub(in crate::arena) enum Test {
+    /// For dealt rows. Two scores on one row differ by at most `bound`.
+    Betting { bound: f64 },
+}
+
+/// The difference in score on each row so far.
+pub(in crate::arena) struct Differences {
+    evidence: Evidence,
+    matches: f64,
+    total: f64,
+    rows: RowCounts,
+}
+
+enum Evidence {
+    Betting(Box<BettingTest>),
+}
+
+impl Differences {
+    /// One of `tests` comparisons that share a single error rate, by the Bonferroni correction.
+    pub(in crate::arena) fn new(test: Test, tests: usize) -> Self {
+        Self {
+            evidence: match test {
+                Test::Betting { bound } => Evidence::Betting(BettingTest::new(bound, tests).into()),
+            },
+            matches: 0.0,
+            total: 0.0,
+            rows: RowCounts::default(),
+        }
+    }
+
+    /// Adds the difference over a row's matches, of which there are usually two.
+    pub(in crate::arena) fn add_row(&mut self, difference: f64, matches: f64) {
+        self.matches += matches;
+        self.total += difference;
+        self.rows.better += u64::from(difference > 0.0);
+        self.rows.worse += u64::from(difference < 0.0);
+        self.rows.same += u64::from(difference == 0.0);
+        match &mut self.evidence {
+            Evidence::Betting(test) => test.add_row(difference),
+        }
+    }
+
+    /// Whether there is a verdict already, from a test that may be looked at after every row.
+    /// `has_faults` is about each of the two contestants.
+    pub(in crate::arena) fn allows_early_stop(&self, has_faults: [bool; 2]) -> bool {
+        match &self.evidence {
+            Evidence::Betting(test) => allowed(test.verdict(), has_faults) != Verdict::Undecided,
+        }
+    }
+
+    pub(in crate::arena) fn compare(&self, has_faults: [bool; 2]) -> Comparison {
+        let (tested, interval, rows_needed) = match &self.evidence {
+            Evidence::Betting(test) => (
+                test.verdict(),
+                Some(test.total_interval()),
+                test.rows_needed(),
+            ),
+        };
+        let verdict = allowed(tested, has_faults);
+        Comparison {
+            difference: (self.matches > 0.0).then(|| Estimate {
+                mean: self.total / self.matches,
+                low: interval.map(|(low, _)| low / self.matches),
+                high: interval.map(|(_, high)| high / self.matches),
+            }),
+            rows: self.rows,
+            verdict,
+            is_withheld: verdict != tested,
+            rows_needed,
+        }
+    }
+}
+
+/// A contestant with faults is never called the better one, since it may have failed just the
+/// matches that it would have lost.
+fn allowed(verdict: Verdict, has_faults: [bool; 2]) -> Verdict {
+    match (verdict, has_faults) {
+        (Verdict::Better, [true, _]) | (Verdict::Worse, [_, true]) => Verdict::Undecided,
+        _ => verdict,
+    }
+}

@@ -1,0 +1,131 @@
+//! The part of the text report that compares the bot with its baseline, or with an opponent program.
+
+use std::io::{self, Write};
+
+use super::words::{PLAIN, name, points, say, subject};
+use crate::arena::{Comparison, Contestant, Estimate, Report, Role, RowCounts, Verdict};
+use crate::cli::render::{BAD, GOOD, STRONG, count};
+
+/// The estimate of the rows needed is multiplied by this, so that a verdict becomes likely.
+const SAFETY_FACTOR: f64 = 1.5;
+
+/// Writes each comparison that the run has, with an empty line after it.
+pub(super) fn write(out: &mut impl Write, report: &Report, has_file: bool) -> io::Result<()> {
+    let (lineup, standing) = (report.lineup, &report.standings[0]);
+    if let Some((comparison, baseline)) = standing.over_next.as_ref().zip(lineup.baseline()) {
+        let RowCounts {
+            better,
+            worse,
+            same,
+        } = comparison.rows;
+        let better = count(better, "row");
+        let mut details =
+            format!("It did better on {better}, worse on {worse} and the same on {same}.");
+        if !lineup.opponent.is_perfect() {
+            details += &format!(" Both played against {}.", name(lineup, &lineup.opponent));
+        }
+        write_one(out, report, baseline, comparison, details, has_file)?;
+    }
+    if let (Some(comparison), Some(opponent)) = (&standing.over_opponent, &standing.opponent) {
+        let (ours, theirs) = (standing.tally.total(), opponent.total());
+        let [score, other_score] = [ours, theirs].map(|it| it.score().unwrap_or_default());
+        let details = format!(
+            "It won {}, drew {} and lost {}, with a mean score of {score:.2} to {other_score:.2}.",
+            count(ours.wins, "match"),
+            ours.draws,
+            ours.losses
+        );
+        write_one(out, report, &lineup.opponent, comparison, details, has_file)?;
+    }
+    Ok(())
+}
+
+fn write_one(
+    out: &mut impl Write,
+    report: &Report,
+    other: &Contestant,
+    comparison: &Comparison,
+    details: String,
+    has_file: bool,
+) -> io::Result<()> {
+    let (lineup, bot) = (report.lineup, report.standings[0].bot);
+    let (role, other) = (other.role, name(lineup, other));
+    let subject = subject(lineup, bot);
+    let (style, answer) = match (comparison.verdict, role) {
+        (Verdict::Better, Role::Baseline) => (GOOD, format!("{subject} is better than {other}.")),
+        (Verdict::Worse, Role::Baseline) => (BAD, format!("{subject} is worse than {other}.")),
+        (Verdict::Better, _) => (GOOD, format!("{subject} beats {other}.")),
+        (Verdict::Worse, _) => (BAD, format!("{subject} loses to {other}.")),
+        (Verdict::Undecided, _) if comparison.is_withheld => (
+            STRONG,
+            "There is no verdict, because the program that is ahead has failed matches.".into(),
+        ),
+        (Verdict::Undecided, _) => (
+            STRONG,
+            format!(
+                "It is undecided whether {} or {other} is better.",
+                name(lineup, bot)
+            ),
+        ),
+    };
+    say(out, style, &answer)?;
+    let text = match (comparison.difference.map(difference), comparison.verdict) {
+        (None, _) => "No row was finished that could compare them.".into(),
+        (Some(difference), Verdict::Undecided) => {
+            let advice = what_would_decide(comparison, has_file);
+            format!("{subject} {difference}. {details} {advice}")
+        }
+        (Some(difference), _) => format!("It {difference}. {details}"),
+    };
+    say(out, PLAIN, &text)?;
+    writeln!(out)
+}
+
+/// Such as "scores 11.20 more points a match (95% interval 2.10 to 20.30)".
+fn difference(Estimate { mean, low, high }: Estimate) -> String {
+    let word = |value: f64| if value < 0.0 { "fewer" } else { "more" };
+    let text = format!(
+        "scores {} {} points a match",
+        points(mean.abs()),
+        word(mean)
+    );
+    let Some((low, high)) = low.zip(high) else {
+        return text;
+    };
+    let [least, most] = [low, high].map(|value| points(value.abs()));
+    match (word(low), word(high)) {
+        ("fewer", "more") => format!("{text} (95% interval {least} fewer to {most} more)"),
+        ("fewer", _) => format!("{text} (95% interval {most} to {least})"),
+        _ => format!("{text} (95% interval {least} to {most})"),
+    }
+}
+
+fn what_would_decide(comparison: &Comparison, has_file: bool) -> String {
+    let RowCounts {
+        better,
+        worse,
+        same,
+    } = comparison.rows;
+    if better + worse == 0 {
+        return "The two scored alike on every row.".into();
+    }
+    if comparison.is_withheld {
+        return "The matches that failed may be just the ones that would have been lost.".into();
+    }
+    let Some(rows) = comparison.rows_needed.filter(|_| !has_file) else {
+        return "That could be chance, and more rows may decide it.".into();
+    };
+    let rows = SAFETY_FACTOR * rows.max((better + worse + same) as f64);
+    match rounded_up(2.0 * rows).next_multiple_of(2) {
+        matches if matches > u32::MAX.into() => {
+            "That difference is too small for any run to show.".into()
+        }
+        matches => format!("If that difference is real, about -n {matches} would show it."),
+    }
+}
+
+/// The next number up that has two significant digits.
+fn rounded_up(number: f64) -> u64 {
+    let unit = 10_f64.powf(number.log10().floor() - 1.0).max(1.0);
+    ((number / unit).ceil() * unit).min(1e18) as u64
+}
