@@ -31,7 +31,7 @@ pub(crate) use program::{CommandLine, MAX_ROW_LENGTH, Program, Protocol};
 pub(crate) use recorder::Recorder;
 pub(crate) use run::{Arena, Ending, Event};
 pub(crate) use schedule::{Rows, Schedule};
-pub(crate) use shrink::{SmallestMistake, smallest_mistake};
+pub(crate) use shrink::{NotShrunk, shrink};
 pub(crate) use standings::{Report, Standing};
 pub(crate) use stats::{Comparison, Estimate, RowCounts, Verdict};
 pub(crate) use tally::{Failures, InMatch, Results, Tally, WorstDecision};

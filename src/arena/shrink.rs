@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::fault::Fault;
 use super::mistake::Mistake;
-use super::program::{MatchTag, Program, Protocol};
+use super::program::{MatchTag, Program};
 use crate::analysis::{Advice, PredictOptions, predict};
 use crate::game::{Position, Row, Side};
 
@@ -25,72 +26,83 @@ const RECURRENCE_TIME: Duration = Duration::from_secs(2);
 /// Rows up to this long are tried without each pair of their numbers.
 const SHORT: usize = 12;
 
-/// What the search has found.
-pub(crate) enum SmallestMistake {
-    /// A newly started process makes this mistake every time that it is asked.
-    Confirmed(Mistake),
+/// Why the search has no mistake to show.
+pub(crate) enum NotShrunk {
     /// A newly started process does not make a mistake that an older one made.
-    DependsOnEarlierQuestions,
+    NotRepeated,
+    Fault(Fault),
+    Interrupted,
 }
 
-/// Searches from `start` in one new process of `bot`, and confirms the result in another. Each
-/// question is the opening of a new match, and their numbers count up from `first_number`.
-pub(crate) async fn smallest_mistake(
-    bot: &Program,
+/// A small mistake that a newly started process makes every time. The search goes from `start` in
+/// one new process, and is confirmed in another. Each question is the opening of a new match, and
+/// their numbers count up from `first_number`.
+pub(crate) async fn shrink(
+    program: &Program,
     start: &Mistake,
     first_number: u64,
     interrupt: &CancellationToken,
-) -> Option<SmallestMistake> {
-    let (position, advice) = solved(start.position.remaining())?;
-    let opening = Mistake::of(&position, &advice, start.side)?;
-    let search = async |bot: &Program| {
+) -> Result<Mistake, NotShrunk> {
+    if interrupt.is_cancelled() {
+        return Err(NotShrunk::Interrupted);
+    }
+    let search = async |program: &Program| {
         let search = Search {
-            bot,
+            program,
             match_number: first_number,
             asked: HashSet::new(),
             faults: 0,
             deadline: Instant::now() + MAX_SEARCH_TIME,
         };
-        interrupt.run_until_cancelled(search.shrink(opening)).await
+        interrupt
+            .run_until_cancelled(search.shrink(start.clone()))
+            .await
     };
-    let smallest = bot.with_new_process(search).await?;
+    let smallest = program
+        .with_new_process(search)
+        .await
+        .map_err(NotShrunk::Fault)?;
+    let smallest = smallest.ok_or(NotShrunk::Interrupted)?;
     let unused_number = first_number + MAX_QUESTIONS as u64;
-    let confirm = async |bot: &Program| {
-        let asking = recurs(bot, &smallest, unused_number);
-        interrupt.run_until_cancelled(asking).await?
+    let confirm = async |program: &Program| {
+        let asking = confirm(program, &smallest, unused_number);
+        interrupt.run_until_cancelled(asking).await
     };
-    if bot.with_new_process(confirm).await? {
-        return Some(SmallestMistake::Confirmed(smallest));
-    }
-    // With JSON, the first mistake came with a match's history, which an opening does not have.
-    let was_asked_alike =
-        bot.protocol == Protocol::Plain || smallest.position.remaining() != position.remaining();
-    was_asked_alike.then_some(SmallestMistake::DependsOnEarlierQuestions)
+    let confirmed = program
+        .with_new_process(confirm)
+        .await
+        .map_err(NotShrunk::Fault)?;
+    confirmed.ok_or(NotShrunk::Interrupted)??;
+    Ok(smallest)
 }
 
-/// Whether the bot makes the mistake every time that it is asked, or `None` after a fault.
-async fn recurs(bot: &Program, mistake: &Mistake, first_number: u64) -> Option<bool> {
+/// Checks that the program makes the mistake every time that it is asked.
+async fn confirm(program: &Program, mistake: &Mistake, first_number: u64) -> Result<(), NotShrunk> {
     let start = Instant::now();
     for (count, number) in (1..=RECURRENCES).zip(first_number..) {
-        if first_move(bot, &mistake.position, number).await? != mistake.side {
-            return Some(false);
+        let side = first_move(program, &mistake.position, number).await;
+        if side.map_err(NotShrunk::Fault)? != mistake.side {
+            return Err(NotShrunk::NotRepeated);
         }
         if count >= FEWEST_RECURRENCES && start.elapsed() > RECURRENCE_TIME {
             break;
         }
     }
-    Some(true)
+    Ok(())
 }
 
-/// The bot's first move in a new match, or `None` after a fault.
-async fn first_move(bot: &Program, opening: &Position, number: u64) -> Option<Side> {
-    let game = opening.row().clone().into();
-    let answer = bot.ask(MatchTag { number, slot: 0 }, &game).await;
-    Some(answer.ok()?.side)
+/// The program's first move in a new match, on the numbers that remain in `position`.
+async fn first_move(program: &Program, position: &Position, number: u64) -> Result<Side, Fault> {
+    let row =
+        Row::new(position.remaining().to_vec()).expect("numbers remain wherever a move is made");
+    Ok(program
+        .ask(MatchTag { number, slot: 0 }, &row.into())
+        .await?
+        .side)
 }
 
 struct Search<'a> {
-    bot: &'a Program,
+    program: &'a Program,
     /// The number of the next match.
     match_number: u64,
     asked: HashSet<Vec<i64>>,
@@ -120,7 +132,9 @@ impl Search<'_> {
             if is_tie || size(&candidate) >= size(numbers) || !self.asked.insert(candidate) {
                 continue;
             }
-            let side = first_move(self.bot, &position, self.match_number).await;
+            let side = first_move(self.program, &position, self.match_number)
+                .await
+                .ok();
             self.match_number += 1;
             self.faults += usize::from(side.is_none());
             if let Some(mistake) = side.and_then(|side| Mistake::of(&position, &advice, side)) {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::fault::Fault;
 use super::lineup::{Contestant, Lineup};
+use super::mistake::Mistake;
 use super::row_sums::{self, Sum};
 use super::run::{EndedRun, Ending};
 use super::scoreboard::Entry;
-use super::shrink::SmallestMistake;
+use super::shrink::NotShrunk;
 use super::stats::{Comparison, Differences, Test};
 use super::tally::Tally;
 
@@ -35,7 +36,8 @@ pub(crate) struct Standing<'a> {
     pub(crate) rank: Option<usize>,
     /// Whether it stopped playing because all its matches were failing.
     pub(crate) was_failing: bool,
-    pub(crate) smallest_mistake: Option<SmallestMistake>,
+    /// What the search for a smaller mistake found, if there was one.
+    pub(crate) shrunk: Option<Result<Mistake, NotShrunk>>,
     row_scores: Vec<Sum>,
 }
 
@@ -64,7 +66,7 @@ impl<'a> Report<'a> {
                 over_next: compare(&entry.over_baseline, has_faults.get(1) == Some(&true)),
                 rank: None,
                 was_failing: entry.is_failing(),
-                smallest_mistake: None,
+                shrunk: None,
                 tally: entry.tally,
                 opponent: entry.opponent,
                 row_scores: entry.row_scores,
@@ -95,6 +97,14 @@ impl Standing<'_> {
     /// Whether it has a result, and no match is missing from that.
     pub(crate) fn is_faultless(&self) -> bool {
         self.voided_by.is_none() && self.tally.failed == 0
+    }
+
+    /// The mistake that the search found, or else the real one that was made on the fewest numbers.
+    pub(crate) fn smallest_mistake(&self) -> Option<&Mistake> {
+        match &self.shrunk {
+            Some(Ok(mistake)) => Some(mistake),
+            _ => self.tally.shortest.as_ref(),
+        }
     }
 
     /// Its mean score in a ranking.

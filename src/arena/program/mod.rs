@@ -74,19 +74,19 @@ impl Program {
     /// process is then killed, so that it cannot overwrite what the rated one has saved.
     pub(super) async fn with_new_process<T>(
         &self,
-        work: impl AsyncFnOnce(&Self) -> Option<T>,
-    ) -> Option<T> {
+        work: impl AsyncFnOnce(&Self) -> T,
+    ) -> Result<T, Fault> {
         let move_timeout = self.restarts.lock().timeouts.answer;
         let program = Self::start(self.command.silenced(), self.protocol, 1, move_timeout)
             .await
-            .ok()?;
+            .map_err(cannot_start)?;
         let output = work(&program).await;
         for copy in program.copies {
             if let Some(session) = copy.into_inner() {
                 session.kill().await;
             }
         }
-        output
+        Ok(output)
     }
 
     async fn start_copy(&self, copy: usize) -> Result<ProgramSession> {
@@ -108,10 +108,7 @@ impl Program {
             Some(session) => session,
             None => match Box::pin(self.start_copy(copy)).await {
                 Ok(session) => held.insert(session),
-                Err(error) => {
-                    let fault = Fault::new(FaultKind::Crash, format!("{error:#}"));
-                    return Err(self.restarts.lock().give_up(fault));
-                }
+                Err(error) => return Err(self.restarts.lock().give_up(cannot_start(error))),
             },
         };
         match session.ask(&self.protocol.line(tag.number, game)).await {
@@ -167,4 +164,8 @@ impl Program {
     pub(crate) fn was_killed(&self) -> bool {
         self.was_killed.load(Relaxed)
     }
+}
+
+fn cannot_start(error: anyhow::Error) -> Fault {
+    Fault::new(FaultKind::Crash, format!("{error:#}"))
 }

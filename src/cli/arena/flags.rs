@@ -154,6 +154,11 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     #[arg(help_heading = "Programs")]
     concurrency: Option<u32>,
+    /// Search for a smaller mistake than any that was played; this starts the bot twice more, asks
+    /// it about made-up rows, and kills it
+    #[arg(long, requires = "bot", conflicts_with_all = ["strategy", "mistake_rate"])]
+    #[arg(help_heading = "Output")]
+    pub(super) shrink: bool,
     /// Print the report as one JSON object
     #[arg(long)]
     #[arg(help_heading = "Output")]

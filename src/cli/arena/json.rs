@@ -3,9 +3,10 @@
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
+use super::mistakes::why_not_shrunk;
 use crate::arena::{
-    Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake, Report,
-    Results, Role, RowCounts, SmallestMistake, Standing, Tally, Verdict, WorstDecision,
+    Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake,
+    NotShrunk, Report, Results, Role, RowCounts, Standing, Tally, Verdict, WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
@@ -39,6 +40,8 @@ pub(super) struct Rated<'a> {
     seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     smallest_mistake: Option<Smallest<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_shrunk: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     mistakes_depend_on_earlier_questions: bool,
     #[serde(flatten)]
@@ -239,13 +242,11 @@ fn rated<'a>(report: &'a Report, standing: &'a Standing) -> Rated<'a> {
             report.ending
         },
         seconds: report.elapsed.as_secs_f64(),
-        smallest_mistake: match &standing.smallest_mistake {
-            Some(SmallestMistake::Confirmed(mistake)) => Some(smallest(mistake)),
-            _ => None,
-        },
+        smallest_mistake: standing.smallest_mistake().map(smallest),
+        not_shrunk: why_not_shrunk(standing),
         mistakes_depend_on_earlier_questions: matches!(
-            standing.smallest_mistake,
-            Some(SmallestMistake::DependsOnEarlierQuestions)
+            standing.shrunk,
+            Some(Err(NotShrunk::NotRepeated))
         ),
         over_opponent: opponent.map(|(tally, comparison)| OverOpponent {
             opponent: figures(&report.lineup.opponent, tally),

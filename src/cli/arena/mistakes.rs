@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
-use anstyle::Style;
-
-use super::words::{match_name, say};
-use crate::arena::{InMatch, Mistake, SmallestMistake, WorstDecision};
+use super::words::{PLAIN, match_name, say};
+use crate::arena::{InMatch, Mistake, NotShrunk, Standing, WorstDecision};
 use crate::cli::args::DealRange;
-use crate::cli::render::{STRONG, count, row, wrap};
+use crate::cli::render::{FAINT, STRONG, count, row, wrap};
+use crate::cli::text::printable;
 use crate::game::{ByPlayer, Player, Side, letters};
+
+/// A mistake on more numbers than this is shown without its whole row and its best line.
+const MAX_SPELLED_OUT: usize = 20;
 
 pub(super) fn write_worst(
     out: &mut impl Write,
@@ -20,7 +22,7 @@ pub(super) fn write_worst(
     let place = format!("ply {} of {}", mistake.position.ply(), match_name(decision));
     say(
         out,
-        Style::new(),
+        PLAIN,
         &format!("Its worst decision lost {lost}, at {place}:"),
     )?;
 
@@ -40,37 +42,64 @@ pub(super) fn write_worst(
     writeln!(out, " --moves {} --mistakes", letters::write(moves))
 }
 
-pub(super) fn write_smallest(out: &mut impl Write, found: &SmallestMistake) -> io::Result<()> {
-    match found {
-        SmallestMistake::Confirmed(mistake) => write_confirmed(out, mistake),
-        SmallestMistake::DependsOnEarlierQuestions => say(
-            out,
-            Style::new(),
-            "Its mistakes depend on earlier questions, or on chance: when it was started anew, it did not repeat one. Look for state that it keeps, such as a cache.",
-        ),
-    }
-}
-
-fn write_confirmed(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
-    let position = &mistake.position;
-    let numbers = row::whole(position.remaining());
+/// Writes the bot's smallest mistake, if it made any. `whose` is such as "Its".
+pub(super) fn write_smallest(
+    out: &mut impl Write,
+    whose: &str,
+    standing: &Standing,
+) -> io::Result<()> {
+    let Some(mistake) = standing.smallest_mistake() else {
+        return Ok(());
+    };
+    let numbers = mistake.position.remaining();
+    let row = match numbers.len() {
+        ..=MAX_SPELLED_OUT => format!("the row {}", row::whole(numbers)),
+        length => format!("a row of {length} numbers"),
+    };
     say(
         out,
         STRONG,
-        &format!("Its smallest mistake is on the row {numbers}."),
+        &format!("{whose} smallest mistake is on {row}."),
     )?;
+    writeln!(out, "{}", wrap(&explain(mistake), "  "))?;
+    match why_not_shrunk(standing) {
+        Some(reason) => say(
+            out,
+            PLAIN,
+            &printable(format!("That is from a real match, since {reason}.")),
+        ),
+        None if standing.shrunk.is_none() && standing.bot.program().is_some() => say(
+            out,
+            FAINT,
+            "--shrink searches for a smaller one, on made-up rows.",
+        ),
+        None => Ok(()),
+    }
+}
 
+/// Why the search for a smaller mistake found nothing, if it was made and did not.
+pub(super) fn why_not_shrunk(standing: &Standing) -> Option<String> {
+    Some(match standing.shrunk.as_ref()?.as_ref().err()? {
+        NotShrunk::NotRepeated => "a new process did not repeat the search's mistake as the first move of a match, so the bot's mistakes depend on earlier questions or moves, or on chance".into(),
+        NotShrunk::Fault(fault) => format!("the search met a fault on a row that it made up: {}", fault.message),
+        NotShrunk::Interrupted => "the search was interrupted".into(),
+    })
+}
+
+fn explain(mistake: &Mistake) -> String {
+    let position = &mistake.position;
+    let [played, better] = [mistake.side, mistake.side.other()]
+        .map(|side: Side| format!("{side} ({})", position.ends().unwrap_or_default()[side]));
+    let lost = count(mistake.points_lost, "point");
+    let text = format!("It played {played}, which loses {lost}. Better is {better}.");
+    if position.remaining().len() > MAX_SPELLED_OUT {
+        return text;
+    }
     let mut names = ByPlayer {
         first: "the opponent",
         second: "the opponent",
     };
     names[position.to_move().unwrap_or(Player::First)] = "it";
     let takers = row::takers(position, &mistake.best_line(), names);
-    let [played, better] = [mistake.side, mistake.side.other()]
-        .map(|side: Side| format!("{side} ({})", position.ends().unwrap_or_default()[side]));
-    let lost = count(mistake.points_lost, "point");
-    let why = format!(
-        "It played {played}, which loses {lost}. Better is {better}. With best play, {takers}"
-    );
-    writeln!(out, "{}", wrap(&why, "  "))
+    format!("{text} With best play, {takers}")
 }

@@ -24,9 +24,7 @@ use tokio_util::sync::CancellationToken;
 use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
-use crate::arena::{
-    Event, Lineup, Mover, Recorder, Report, Role, Schedule, Verdict, smallest_mistake,
-};
+use crate::arena::{Event, Lineup, Mover, Recorder, Report, Role, Schedule, Verdict, shrink};
 pub(super) use flags::ArenaArgs;
 
 /// The exit status when the bot is shown to be worse than its baseline.
@@ -97,24 +95,10 @@ async fn play_and_report(
         recorder.discard();
     }
     let mut report = Report::new(lineup, run?);
-    let searches = async {
-        for standing in report
-            .standings
-            .iter_mut()
-            .filter(|it| it.bot.role == Role::Bot && !it.was_failing)
-        {
-            if let (Some(program), Some(start), None) = (
-                standing.bot.program(),
-                &standing.tally.shortest,
-                &standing.voided_by,
-            ) {
-                let number = arena.schedule.matches() + 1;
-                standing.smallest_mistake =
-                    smallest_mistake(program, start, number, &interrupt).await;
-            }
-        }
-    };
-    until_signal(signals, &interrupt, searches).await?;
+    if args.shrink {
+        let searches = shrink_mistakes(&mut report, arena.schedule.matches() + 1, &interrupt);
+        until_signal(signals, &interrupt, searches).await?;
+    }
     print(&report, args)?;
     exit_status(&report)
 }
@@ -173,6 +157,22 @@ async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Searches for each bot's smallest mistake, in matches whose numbers start at `first_number`.
+async fn shrink_mistakes(
+    report: &mut Report<'_>,
+    first_number: u64,
+    interrupt: &CancellationToken,
+) {
+    for standing in &mut report.standings {
+        if let (Some(program), Some(start)) = (standing.bot.program(), &standing.tally.shortest)
+            && standing.bot.role == Role::Bot
+            && standing.voided_by.is_none()
+        {
+            standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
+        }
+    }
 }
 
 /// Writes the report. A broken pipe is ignored, because a build may depend on the exit status.

@@ -15,7 +15,16 @@ pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> 
     if lineup.is_ranking() {
         write_ending(out, report)?;
         ranking::write(out, report)?;
-        return write_failures(out, report);
+        write_failures(out, report)?;
+        for standing in report.standings.iter().filter(|it| it.shrunk.is_some()) {
+            writeln!(out)?;
+            mistakes::write_smallest(
+                out,
+                &format!("For {}, the", name(lineup, standing.bot)),
+                standing,
+            )?;
+        }
+        return Ok(());
     }
     if first.voided_by.is_some() {
         return Ok(());
@@ -29,9 +38,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> 
     write_failures(out, report)?;
     if let Some(worst) = first.tally.worst.first() {
         mistakes::write_worst(out, worst, &args.range)?;
-        if let Some(smallest) = &first.smallest_mistake {
-            mistakes::write_smallest(out, smallest)?;
-        }
+        mistakes::write_smallest(out, "Its", first)?;
         writeln!(out)?;
     }
     write_run(out, report)

@@ -158,14 +158,6 @@ fn a_move_that_comes_before_the_only_question_is_not_its_answer() {
 }
 
 #[test]
-fn a_fault_on_a_row_that_was_made_up_costs_only_the_smallest_mistake() {
-    let program = bot(&format!("[ $1 -le 3 ] && echo l; {GREEDY}"));
-    let (found, status) = report(&mut arena(&program, "-n 20 --min 10"));
-    assert_eq!((status, &found["finished"]), (0, &json!(20)));
-    assert!(found.get("smallestMistake").is_none());
-}
-
-#[test]
 fn a_flood_of_moves_stops_the_run_at_once_with_no_rating() {
     for flag in ["--bot", "--baseline", "--opponent-bot"] {
         let output = crate::support::process::coinrow()

@@ -120,7 +120,7 @@ fn only_the_process_that_was_rated_saves_its_state_even_behind_a_launcher() {
     let folder = TempDir::new().unwrap();
     let launched = "sh -c '(while read -r row; do echo l; done; echo >> saves); :'";
     for _ in 0..10 {
-        let (found, _) = report(arena(launched, "-n 4").current_dir(&folder));
+        let (found, _) = report(arena(launched, "-n 4 --shrink").current_dir(&folder));
         assert!(found.get("smallestMistake").is_some());
     }
     assert_eq!(fs::read(folder.path().join("saves")).unwrap().len(), 10);

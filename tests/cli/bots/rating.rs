@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{GREEDY, arena, bot, report, sentences};
+use super::{GREEDY, arena, bot, decisions, json_lines, report, sentences};
 use crate::run;
 use crate::support::process::{Server, coinrow};
 use crate::support::rows;
@@ -47,7 +47,7 @@ fn a_program_is_rated_alike_at_any_concurrency_here_or_on_a_server() {
 #[test]
 fn a_greedy_bots_smallest_mistake_is_four_numbers_under_ten() {
     for seed in 1..=25 {
-        let flags = format!("-n 2 --length 40 --max 1000000 --seed {seed}");
+        let flags = format!("--shrink -n 2 --length 40 --max 1000000 --seed {seed}");
         let smallest = &report(&mut arena(&bot(GREEDY), &flags)).0["smallestMistake"];
         let nums: Vec<i64> = serde_json::from_value(smallest["nums"].clone()).unwrap();
         assert!(
@@ -65,17 +65,51 @@ fn a_greedy_bots_smallest_mistake_is_four_numbers_under_ten() {
 }
 
 #[test]
-fn a_mistake_that_a_new_process_does_not_make_is_put_down_to_earlier_questions() {
+fn without_a_search_the_smallest_mistake_is_the_real_one_on_the_fewest_numbers() {
+    let folder = TempDir::new().unwrap();
+    let mut command = arena(&bot(GREEDY), "-n 10 --length 30");
+    assert!(sentences(&mut command).contains("--shrink"));
+    let (found, _) = report(command.arg("--record=games").current_dir(&folder));
+    let is_mistake = |(row, letter): &(Vec<i64>, char)| {
+        let values = rows::solve(&rows::position(row)).advice.unwrap().values;
+        let played = if *letter == 'L' {
+            values.left
+        } else {
+            values.right
+        };
+        played.points_lost > 0
+    };
+    let records = json_lines(&folder.path().join("games"));
+    let mistakes = records.iter().flat_map(decisions).filter(is_mistake);
+    let (shortest, _) = mistakes.min_by_key(|(row, _)| row.len()).unwrap();
+    assert_eq!(found["smallestMistake"]["nums"], json!(shortest));
+}
+
+#[test]
+fn a_search_that_finds_nothing_says_why_and_keeps_the_real_mistake() {
     // It is right about two numbers the first time, and then always gives that same answer.
     let cached = bot("[ $m ] || { [ $1 -ge $last ] && m=l || m=r; }; echo $m");
-    let output = arena(&cached, "-n 40 --length 2").output().unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        text.contains("mistakes depend on earlier questions"),
-        "{text}"
-    );
-    let (found, _) = report(&mut arena(&cached, "-n 40 --length 2"));
-    assert!(found["mistakes"].as_u64() > Some(0) && found.get("smallestMistake").is_none());
+    // It opens a match to the left, and goes on to the right.
+    let planner = bot(r#"case $row in *moves\":\"\"*) echo l;; *) echo r;; esac"#);
+    let picky = bot(&format!("[ $1 -le 3 ] && echo l; {GREEDY}"));
+    for (program, flags, words) in [
+        (&cached, "--length 2", "depend on earlier questions"),
+        (
+            &planner,
+            "--protocol json --length 3 --seed 2 -n 2",
+            "depend on earlier questions",
+        ),
+        (&picky, "--min 10", "a fault on a row that it made up"),
+    ] {
+        let (plain, _) = report(&mut arena(program, flags));
+        let mut command = arena(program, flags);
+        let text = sentences(command.arg("--shrink"));
+        let (found, status) = report(&mut command);
+        assert!(status == 0 && text.contains(words), "{text}");
+        assert!(found["notShrunk"].as_str().unwrap().contains(words));
+        assert!(found["smallestMistake"].is_object());
+        assert_eq!(found["smallestMistake"], plain["smallestMistake"]);
+    }
 }
 
 #[test]
