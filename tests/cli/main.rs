@@ -92,6 +92,7 @@ fn an_impossible_value_exits_2_in_every_subcommand() {
         "arena --opponent greedy --opponent-mistake-rate 0.5",
         "arena --bot cat --move-timeout 0s",
         "arena --bot cat --length 10001",
+        "arena --bot=",
         "play --mistake-rate NaN",
         "play 1 2 --min 1",
         "review 1 2 --max 1",

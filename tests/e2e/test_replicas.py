@@ -75,7 +75,7 @@ def hold_matches(frontend, replicas, spawn):
     """Opens 300 matches on one connection, and waits until all of them are live."""
     never = "sh -c 'exec sleep 60'"
     flags = ["-n", "300", "-c", "300", "--move-timeout", "1m", "--server", frontend]
-    spawn("coinrow", "arena", "--bot", never, *flags)
+    spawn("coinrow", "arena", "--bot", never, "--protocol=json", *flags)
     eventually(lambda: sum(one.metric("live_matches") for one in replicas) == 300)
 
 

@@ -22,7 +22,7 @@ use crate::rows::Format;
 /// How long a match tries to resume after its stream is lost.
 const RESUME_FOR: Duration = Duration::from_secs(10);
 
-/// How many matches are played at once on a server, or when no program plays.
+/// How many matches are played at once when no program plays.
 const USUAL_CONCURRENCY: u32 = 32;
 
 /// The open files that a copy of a program takes, and those that are left for all else.
@@ -46,7 +46,7 @@ const ENGINE_FLAGS: [&str; 8] = [
 #[command(
     after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
 
-The exit status is 0 if every match finished, 1 if a match or the run failed, 2 for flags that cannot be parsed or are in conflict, 3 if the bot is shown to be worse than its baseline, and 130 or 143 if a signal stopped the run.
+The exit status is 0 if every match finished, 1 if a match or the run failed, 2 for a bad flag, 3 if the bot is shown to be worse than its baseline, and 130 or 143 if a signal stopped the run.
 
 Examples:
   coinrow arena --bot 'python3 mybot.py'
@@ -149,8 +149,8 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(value_parser = value_parser!(u16).range(1..=128))]
     #[arg(help_heading = "Programs")]
     jobs: u16,
-    /// How many matches to play at once, and at least --jobs; without this, each copy of a program
-    /// plays one at a time, unless there is a --server
+    /// How many matches to play at once; by default each copy of a program plays one at a time,
+    /// and more than that needs --protocol json
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     #[arg(help_heading = "Programs")]
     concurrency: Option<u32>,
@@ -182,6 +182,22 @@ impl ArenaArgs {
             !self.move_timeout.is_zero(),
             "--move-timeout must be more than 0"
         );
+        for (role, command) in self.commands() {
+            // The plain protocol does not say which match a row is from.
+            require!(
+                self.protocol(role) == Protocol::Json || self.concurrency() == u32::from(self.jobs),
+                "--concurrency {0} would interleave matches on one process of the {role}, which the plain protocol cannot tell apart; run more copies with --jobs, or use --protocol json",
+                self.concurrency()
+            );
+            // A ranking goes on without a bot that cannot start.
+            if let Err(error) = CommandLine::new(command, None, text::relay) {
+                require!(
+                    role == Role::Bot && self.bot.len() > 1,
+                    "{}: {error}",
+                    flag_of(role)
+                );
+            }
+        }
         Ok(())
     }
 
@@ -192,7 +208,7 @@ impl ArenaArgs {
     /// Connects to any server, and starts the programs.
     pub(super) async fn arena(&self, schedule: Schedule) -> Result<Arena> {
         // If this fails and it matters, starting a program says so.
-        let copies = self.programs() as u64 * u64::from(self.jobs);
+        let copies = self.copies() as u64;
         rlimit::increase_nofile_limit(OTHER_FILES + FILES_PER_COPY * copies).ok();
         Ok(Arena {
             lineup: self.lineup().await?,
@@ -203,8 +219,7 @@ impl ArenaArgs {
 
     /// How many matches may be played at once.
     pub(in crate::cli) fn concurrency(&self) -> u32 {
-        let is_one_at_a_time = self.has_program() && self.connection.server.is_none();
-        let default = if is_one_at_a_time {
+        let default = if self.has_program() {
             1
         } else {
             USUAL_CONCURRENCY
@@ -240,12 +255,20 @@ impl ArenaArgs {
     }
 
     pub(in crate::cli) fn has_program(&self) -> bool {
-        self.programs() > 0
+        self.commands().next().is_some()
     }
 
-    fn programs(&self) -> usize {
-        let others = [&self.baseline, &self.opponent_bot];
-        self.bot.len() + others.into_iter().flatten().count()
+    /// The command of each program.
+    fn commands(&self) -> impl Iterator<Item = (Role, &String)> {
+        let bots = self.bot.iter().map(|it| (Role::Bot, it));
+        let baseline = self.baseline.iter().map(|it| (Role::Baseline, it));
+        let opponent = self.opponent_bot.iter().map(|it| (Role::Opponent, it));
+        bots.chain(baseline).chain(opponent)
+    }
+
+    /// How many processes the programs have in all.
+    fn copies(&self) -> usize {
+        self.commands().count() * usize::from(self.jobs)
     }
 
     async fn lineup(&self) -> Result<Lineup> {
@@ -267,14 +290,12 @@ impl ArenaArgs {
         };
         let server = self.connection.open(settings).await?;
         let mut bots = Vec::from_iter(self.bot.is_empty().then_some(strategy));
-        for command in &self.bot {
-            bots.push(self.program(Role::Bot, command).await);
-        }
-        if let Some(command) = &self.baseline {
-            bots.push(self.program(Role::Baseline, command).await);
-        }
-        if let Some(command) = &self.opponent_bot {
-            opponent = self.program(Role::Opponent, command).await;
+        for (role, command) in self.commands() {
+            let program = self.program(role, command).await;
+            match role {
+                Role::Opponent => opponent = program,
+                _ => bots.push(program),
+            }
         }
         Ok(Lineup {
             bots,
@@ -294,7 +315,7 @@ impl ArenaArgs {
 
     async fn program(&self, role: Role, command: &str) -> Contestant {
         let label = match role {
-            _ if self.programs() == 1 && self.jobs == 1 => None,
+            _ if self.copies() == 1 => None,
             Role::Bot if self.bot.len() > 1 => Some(command.into()),
             _ => Some(role.to_string()),
         };

@@ -59,10 +59,9 @@ fn every_move_that_is_counted_is_the_one_that_the_bot_chose() {
             slips.extend(REPEATS);
         }
         let program = erratic_bot(&mut rng, &slips, 40);
-        let concurrency = [1, 2, 7, 32, 1000][rng.usize(..5)];
+        let jobs = [1, 2, 7][rng.usize(..3)];
         let flags = format!(
-            "-n 50 --length 2..12 --seed {seed}000 -c {concurrency} -j {} --move-timeout 300ms --record games",
-            rng.u8(1..=2)
+            "-n 50 --length 2..12 --seed {seed}000 -j {jobs} --move-timeout 300ms --record games"
         );
         let folder = TempDir::new().unwrap();
         let (found, status) = report(arena(&program, &flags).current_dir(&folder));
@@ -122,7 +121,7 @@ fn a_farewell_after_the_end_of_the_input_is_harmless() {
 #[test]
 fn a_bot_that_takes_each_read_for_one_question_works_at_any_concurrency() {
     let program = r#"sh -c 'while [ "$(dd bs=4096 count=1 2> /dev/null)" ]; do echo l; done'"#;
-    for flags in ["", "-c 8"] {
+    for flags in ["", "-c 8 --protocol json"] {
         let (found, status) = report(&mut arena(program, &format!("-n 16 --length 8 {flags}")));
         assert_eq!((status, &found["finished"]), (0, &json!(16)));
     }
@@ -130,7 +129,7 @@ fn a_bot_that_takes_each_read_for_one_question_works_at_any_concurrency() {
 
 #[test]
 fn a_program_that_answers_once_and_exits_is_started_only_a_dozen_times() {
-    for flags in ["", "-c 32", "--length 2..3"] {
+    for flags in ["", "-c 32 --protocol json", "--length 2..3"] {
         let folder = TempDir::new().unwrap();
         let program = "sh -c 'echo >> starts; read -r row; echo l'";
         let (found, status) = report(arena(program, flags).current_dir(&folder));
@@ -218,7 +217,7 @@ fn neither_start_up_nor_waiting_in_line_counts_against_the_timeout() {
     let slow = "sh -c 'sleep 2; while read -r row; do sleep 0.05; echo l; done'";
     let (found, status) = report(&mut arena(
         slow,
-        "-n 80 -c 80 --length 2 --min 5 --max 5 --move-timeout 1s",
+        "-n 80 -c 80 --protocol json --length 2 --min 5 --max 5 --move-timeout 1s",
     ));
     assert_eq!((status, &found["finished"]), (0, &json!(80)));
 }

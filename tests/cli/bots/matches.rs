@@ -161,3 +161,22 @@ fn the_rows_of_a_file_are_named_by_id_or_line() {
     let games = fs::read_to_string(folder.path().join("games")).unwrap();
     assert_eq!(games, include_str!("../../records/version-1-named.jsonl"));
 }
+
+#[test]
+fn matches_are_interleaved_only_if_every_program_can_tell_them_apart() {
+    let lefty = bot("echo l");
+    for (flags, is_allowed) in [
+        ("-c 3 -j 2", false),
+        ("-c 3 -j 3", true),
+        ("-c 3 --protocol json", true),
+        ("-c 3 --protocol json --baseline-protocol plain", false),
+        ("-c 3 --protocol json --opponent-protocol plain", false),
+    ] {
+        let mut command = arena(&lefty, flags);
+        command.args(["-n6", "--baseline", &lefty, "--opponent-bot", &lefty]);
+        let output = command.output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(if is_allowed { 0 } else { 2 }));
+        assert!(is_allowed || error.contains("--jobs") && error.contains("--protocol json"));
+    }
+}

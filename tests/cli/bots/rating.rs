@@ -30,7 +30,7 @@ fn a_program_is_rated_alike_at_any_concurrency_here_or_on_a_server() {
     let server = Server::start(&[]);
     for flags in [
         "-c 1".into(),
-        "-c 4000000000 -j 3".into(),
+        "-j 3".into(),
         format!("--server {}", server.url()),
     ] {
         assert_eq!(
@@ -120,7 +120,7 @@ fn a_comparison_stops_when_it_is_clear_and_sets_the_exit_status() {
         (&lefty, &greedy, "worse", 3),
         (&greedy, &greedy, "undecided", 0),
     ] {
-        let [(found, status), (again, _)] = ["-c 1", "-c 50"]
+        let [(found, status), (again, _)] = ["-j 1", "-j 9"]
             .map(|flag| report(arena(new, flag).args(["-n", "200", "--baseline", old])));
         assert_eq!((&found["verdict"], status), (&json!(verdict), exit));
         assert_eq!(found["finished"] == 200, verdict == "undecided");
