@@ -12,14 +12,13 @@ mod session;
 mod spin;
 mod stderr;
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Mutex as AsyncMutex;
+use tokio_util::sync::CancellationToken;
 
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
@@ -47,7 +46,6 @@ pub(crate) struct Program {
     /// Each copy's session. It is `None` after a fault, until the next question restarts it.
     copies: Vec<AsyncMutex<Option<ProgramSession>>>,
     restarts: Mutex<Restarts>,
-    was_killed: AtomicBool,
 }
 
 impl Program {
@@ -61,8 +59,7 @@ impl Program {
             protocol,
             command,
             copies: (0..jobs).map(|_| AsyncMutex::default()).collect(),
-            restarts: Mutex::new(Restarts::new(move_timeout)),
-            was_killed: AtomicBool::new(false),
+            restarts: Mutex::new(Restarts::new(move_timeout, processes)),
         };
         for (copy, session) in program.copies.iter().enumerate() {
             *session.lock().await = Some(program.start_copy(copy).await?);
@@ -143,26 +140,28 @@ impl Program {
         self.restarts.lock().note_fault(fault, answers)
     }
 
-    /// Closes every copy's input, waits for it to exit, and checks its output for extra moves.
-    pub(crate) async fn shutdown(&self) {
+    /// Closes every copy's input, waits for it to exit, and checks its output for extra moves. It
+    /// returns whether a copy had to be killed, after a minute or at `kill`.
+    pub(crate) async fn shutdown(&self, kill: &CancellationToken) -> bool {
         let shutdown = async |copy: &AsyncMutex<Option<ProgramSession>>| {
-            let session = copy.lock().await.take()?;
-            let (was_killed, extra_answer) = session.shutdown().await;
-            self.was_killed.fetch_or(was_killed, Relaxed);
-            extra_answer.map(|fault| self.restarts.lock().give_up(fault))
+            let Some(session) = copy.lock().await.take() else {
+                return false;
+            };
+            let (was_killed, extra_answer) = session.shutdown(kill).await;
+            if let Some(fault) = extra_answer {
+                self.restarts.lock().give_up(fault);
+            }
+            was_killed
         };
-        join_all(self.copies.iter().map(shutdown)).await;
+        join_all(self.copies.iter().map(shutdown))
+            .await
+            .contains(&true)
     }
 
     /// The fault, if a copy has written more than it was asked for.
     pub(super) fn extra_answer(&self) -> Option<Fault> {
         let fatal_fault = self.restarts.lock().fatal_fault.clone();
         fatal_fault.filter(|fault| fault.kind == FaultKind::ExtraAnswer)
-    }
-
-    /// Whether a copy had to be killed at the shutdown.
-    pub(crate) fn was_killed(&self) -> bool {
-        self.was_killed.load(Relaxed)
     }
 }
 

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use futures_util::future::maybe_done;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout};
+use tokio_util::sync::CancellationToken;
 
 use super::command::CommandLine;
 use super::group::Group;
@@ -131,8 +132,9 @@ impl Process {
         self.child.kill().await.ok();
     }
 
-    /// Closes the program's input, waits up to `grace` for it to exit, and kills all that is left.
-    pub(super) async fn stop(mut self, grace: Duration) -> Exit {
+    /// Closes the program's input, waits for it to exit until `grace` or `kill`, and kills all that
+    /// is left.
+    pub(super) async fn stop(mut self, grace: Duration, kill: &CancellationToken) -> Exit {
         drop(self.input);
         let mut late_output = Vec::new();
         let mut reading = Box::pin(maybe_done(async {
@@ -146,7 +148,9 @@ impl Process {
                 () = &mut reading => self.child.wait().await,
             }
         };
-        let status = timeout(grace, exit).await;
+        let status = timeout(grace, kill.run_until_cancelled(exit))
+            .await
+            .flatten();
         let used_terminal = timeout(CLOSE_TIMEOUT, self.group.end()).await;
         self.child.kill().await.ok();
         timeout(CLOSE_TIMEOUT, reading).await;

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use tokio_util::sync::CancellationToken;
 
 use super::command::CommandLine;
 use super::process::{Exit, Process};
@@ -13,6 +14,9 @@ use crate::game::Side;
 
 /// How long a program has to exit after a fault. What it does meanwhile shows the fault's cause.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// How long a program has to save its state and exit when the run is over.
+const SAVE_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// A program's move.
 pub(in crate::arena) struct Answer {
@@ -116,10 +120,13 @@ impl ProgramSession {
         } else {
             EXIT_TIMEOUT
         };
-        let (exit, extra_moves) = self.stop(grace).await;
-        let fault = extra_moves
+        let (exit, extra_moves) = self.stop(grace, &CancellationToken::new()).await;
+        let mut fault = extra_moves
             .filter(|_| !is_extra)
             .unwrap_or_else(|| diagnosis::explain(fault, &unread, &exit, has_ever_answered));
+        if exit.status.is_none() {
+            fault.message += "; it was then killed";
+        }
         Fault {
             stderr: exit.stderr,
             ..fault
@@ -128,14 +135,8 @@ impl ProgramSession {
 
     /// Ends the program when the run is over. It returns whether the program had to be killed, and
     /// the fault if it wrote more moves than it was asked for.
-    pub(super) async fn shutdown(self) -> (bool, Option<Fault>) {
-        // A program that has never answered has nothing to save, and no move that was counted.
-        if self.answers == 0 {
-            self.stop(EXIT_TIMEOUT).await;
-            return (false, None);
-        }
-        let grace = self.timeouts.answer;
-        let (Exit { status, stderr, .. }, extra_moves) = self.stop(grace).await;
+    pub(super) async fn shutdown(self, kill: &CancellationToken) -> (bool, Option<Fault>) {
+        let (Exit { status, stderr, .. }, extra_moves) = self.stop(SAVE_TIMEOUT, kill).await;
         let fault = extra_moves.map(|fault| Fault { stderr, ..fault });
         (status.is_none(), fault)
     }
@@ -145,8 +146,8 @@ impl ProgramSession {
     }
 
     /// Stops the process, and counts the moves in the output that is left.
-    async fn stop(mut self, grace: Duration) -> (Exit, Option<Fault>) {
-        let exit = self.process.stop(grace).await;
+    async fn stop(mut self, grace: Duration, kill: &CancellationToken) -> (Exit, Option<Fault>) {
+        let exit = self.process.stop(grace, kill).await;
         self.unread.extend(&exit.late_output);
         let owed = usize::from(self.has_open_question);
         (exit, answers::extra_moves(&self.unread, owed))

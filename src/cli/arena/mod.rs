@@ -12,23 +12,29 @@ mod report;
 mod words;
 
 use std::io::{self, Write};
+use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures_util::future::join_all;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
-use crate::arena::{Event, Lineup, Mover, Recorder, Report, Role, Schedule, Verdict, shrink};
+use crate::arena::{
+    Contestant, Event, Lineup, Mover, Program, Recorder, Report, Role, Schedule, Verdict, shrink,
+};
 pub(super) use flags::ArenaArgs;
 
 /// The exit status when the bot is shown to be worse than its baseline.
 const WORSE: u8 = 3;
+
+/// How long the arena waits for a program to exit before it says so.
+const QUIET_WAIT: Duration = Duration::from_secs(2);
 
 /// How long a step that a signal has told to stop may go on after a second signal.
 const LAST_WAIT: Duration = Duration::from_secs(2);
@@ -147,15 +153,28 @@ fn show(event: Event) {
     }
 }
 
+/// Lets the programs exit by themselves, unless a signal comes.
 async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
-    let ending = join_all(lineup.programs().map(|(_, program)| program.shutdown()));
-    until_signal(signals, &CancellationToken::new(), ending).await?;
-    for (contestant, _) in lineup.programs().filter(|(_, it)| it.was_killed()) {
-        text::report_note(format!(
-            "{} was killed, because it had not exited within --move-timeout of the end of its input",
-            words::name(lineup, contestant)
-        ));
-    }
+    let kill = CancellationToken::new();
+    let end = async |(contestant, program): (&Contestant, &Program)| {
+        let name = words::name(lineup, contestant);
+        let mut shutdown = pin!(program.shutdown(&kill));
+        let was_killed = match timeout(QUIET_WAIT, &mut shutdown).await {
+            Ok(was_killed) => was_killed,
+            Err(_) => {
+                text::report_note(format!(
+                    "waiting up to a minute for {name} to exit; Ctrl-C kills it and prints the report"
+                ));
+                shutdown.await
+            }
+        };
+        if was_killed {
+            text::report_note(format!(
+                "{name} was killed, because it had not exited after the end of its input"
+            ));
+        }
+    };
+    until_signal(signals, &kill, join_all(lineup.programs().map(end))).await?;
     Ok(())
 }
 
@@ -171,6 +190,10 @@ async fn shrink_mistakes(
             && standing.voided_by.is_none()
         {
             standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
+            text::report_note(format!(
+                "the search's own processes of {} were killed, so that they save nothing",
+                words::name(report.lineup, standing.bot)
+            ));
         }
     }
 }

@@ -15,8 +15,8 @@ async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
     for (signal, status) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
         let folder = TempDir::new().unwrap();
         // The bot's own child ignores signals and never reads.
-        let stubborn = r#"sh -c 'trap "" INT TERM HUP; sleep 1000 & echo $! $$ > pids; while read -r row; do echo l; done; wait'"#;
-        let mut command = arena(stubborn, "-n 4000000000 --record games --move-timeout 1s");
+        let stubborn = r#"sh -c 'trap "" INT TERM HUP; sleep 1000 & echo $! $$ > pids; while read -r row; do echo l; done; touch waiting; wait'"#;
+        let mut command = arena(stubborn, "-n 4000000000 --record games");
         let child = command
             .current_dir(&folder)
             .stdout(Stdio::piped())
@@ -25,6 +25,10 @@ async fn however_the_arena_ends_its_records_are_whole_and_no_bot_is_left() {
         let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
         eventually(|| read("games").lines().count() > 10).await;
         send(signal, &child);
+        if signal != "KILL" {
+            eventually(|| folder.path().join("waiting").exists()).await;
+            send(signal, &child);
+        }
 
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), status);
@@ -69,18 +73,35 @@ async fn time_for_which_the_arena_is_suspended_is_not_held_against_the_bot() {
     assert!(output.status.success(), "{output:?}");
 }
 
-#[test]
-fn a_bot_has_the_move_timeout_to_save_its_state() {
-    let folder = TempDir::new().unwrap();
-    for (saving, timeout, is_saved) in [("100", "1s", false), ("1", "20s", true)] {
+#[tokio::test]
+async fn a_bot_may_take_long_to_save_its_state_until_ctrl_c_kills_it() {
+    for (saving, is_interrupted) in [(7, false), (100, true)] {
+        let folder = TempDir::new().unwrap();
+        let path = |name| folder.path().join(name);
         let program =
             format!("sh -c 'while read -r row; do echo l; done; sleep {saving}; touch saved'");
-        let mut command = arena(&program, &format!("-n 2 --move-timeout {timeout}"));
-        let output = command.current_dir(&folder).output().unwrap();
-        assert!(output.status.success());
-        assert_eq!(folder.path().join("saved").exists(), is_saved);
-        let notes = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(notes.contains("the bot was killed"), !is_saved);
+        let mut command = arena(&program, "-n 2");
+        command
+            .stdout(Stdio::piped())
+            .stderr(fs::File::create(path("notes")).unwrap());
+        let child = command.current_dir(&folder).spawn().unwrap();
+        let notes = || fs::read_to_string(path("notes")).unwrap();
+        eventually(|| notes().contains("waiting up to a minute for the bot")).await;
+        if is_interrupted {
+            send("INT", &child);
+        }
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(
+            output.status.code(),
+            Some(if is_interrupted { 130 } else { 0 })
+        );
+        assert!(
+            str::from_utf8(&output.stdout)
+                .unwrap()
+                .contains("2 finished")
+        );
+        assert_eq!(path("saved").exists(), !is_interrupted);
+        assert_eq!(notes().contains("the bot was killed"), is_interrupted);
     }
 }
 
