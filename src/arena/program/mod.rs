@@ -49,10 +49,12 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    /// Starts `jobs` copies, among `processes` in the whole run.
     pub(crate) async fn start(
         command: CommandLine,
         protocol: Protocol,
         jobs: usize,
+        processes: usize,
         move_timeout: Duration,
     ) -> Result<Self> {
         let program = Self {
@@ -74,7 +76,7 @@ impl Program {
         work: impl AsyncFnOnce(&Self) -> T,
     ) -> Result<T, Fault> {
         let move_timeout = self.restarts.lock().timeouts.answer;
-        let program = Self::start(self.command.silenced(), self.protocol, 1, move_timeout)
+        let program = Self::start(self.command.silenced(), self.protocol, 1, 1, move_timeout)
             .await
             .map_err(cannot_start)?;
         let output = work(&program).await;

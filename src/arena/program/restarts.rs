@@ -1,11 +1,12 @@
 //! Whether a program is started again after a fault, and how long it then has to start.
 
+use std::thread;
 use std::time::Duration;
 
 use super::session::Timeouts;
 use crate::arena::fault::{Fault, FaultKind};
 
-/// How much longer the first answer may take, while the program starts.
+/// How much longer the first answer may take, while the program starts and has a core to itself.
 const START_UP: Duration = Duration::from_secs(10);
 
 /// After a restart, the start-up allowance is at most twice the first start-up time, plus this.
@@ -25,11 +26,13 @@ pub(super) struct Restarts {
 }
 
 impl Restarts {
-    pub(super) fn new(move_timeout: Duration) -> Self {
+    /// `processes` are started together, with those of other programs.
+    pub(super) fn new(move_timeout: Duration, processes: usize) -> Self {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
         Self {
             timeouts: Timeouts {
                 answer: move_timeout,
-                start_up: START_UP,
+                start_up: START_UP * (processes / cores).max(1) as u32,
             },
             has_ever_answered: false,
             fatal_fault: None,
@@ -47,6 +50,7 @@ impl Restarts {
 
     /// Counts the fault of a process that gave `answers` answers, and marks it fatal at the limit.
     pub(super) fn note_fault(&mut self, fault: Fault, answers: u64) -> Fault {
+        self.timeouts.start_up = self.timeouts.start_up.min(START_UP);
         self.failed_starts = match fault.kind {
             FaultKind::ExtraAnswer => MAX_FAILED_STARTS,
             FaultKind::Timeout if !self.has_ever_answered => {

@@ -322,7 +322,14 @@ impl ArenaArgs {
         let start = async {
             let command = CommandLine::new(command, label, text::relay)?;
             let move_timeout = self.move_timeout.into();
-            Program::start(command, self.protocol(role), self.jobs.into(), move_timeout).await
+            Program::start(
+                command,
+                self.protocol(role),
+                self.jobs.into(),
+                self.copies(),
+                move_timeout,
+            )
+            .await
         };
         let mover = start.await.map_or_else(
             |error| {
