@@ -201,7 +201,7 @@ impl Arena {
         }
         let ending = match failing.next() {
             Some(_) => Ending::Failing,
-            None if self.schedule.may_stop_early() && scoreboard.is_decided() => Ending::Decided,
+            None if scoreboard.is_decided() => Ending::Decided,
             None => return None,
         };
         bots.iter().for_each(Contestant::retire);

@@ -7,9 +7,6 @@ use crate::game::{Player, Row};
 use crate::play::MixedDeal;
 use crate::record::RowName;
 
-/// The sample of dealt rows has its own seeds, so it does not depend on which rows are played.
-const FIRST_SAMPLE_SEED: u64 = 1 << 63;
-
 pub(crate) struct Schedule {
     pub(crate) rows: Rows,
     /// The first row's seed. The rest count up from it.
@@ -73,11 +70,6 @@ impl Schedule {
         }
     }
 
-    /// Whether a comparison may stop at a verdict. A file's first rows may be unlike the rest.
-    pub(super) fn may_stop_early(&self) -> bool {
-        matches!(self.rows, Rows::Dealt { .. })
-    }
-
     /// The match at `index`, from 0.
     pub(super) fn fixture(&self, index: u64) -> Fixture {
         let place = index / 2;
@@ -101,25 +93,6 @@ impl Schedule {
             name,
             seed,
             seat: [Player::First, Player::Second][(index % 2) as usize],
-        }
-    }
-
-    /// A sample of the rows to be played, each with its seed. It is all the rows of a file, or
-    /// `count` dealt rows of the greatest length.
-    pub(super) fn sample(&self, count: usize) -> Vec<(Row, u64)> {
-        match &self.rows {
-            Rows::Dealt { deal, .. } => {
-                let seeds = (FIRST_SAMPLE_SEED..).take(count);
-                seeds.map(|seed| (deal.longest().row(seed), seed)).collect()
-            }
-            Rows::Listed(_) => {
-                let fixtures = (0..self.matches())
-                    .step_by(2)
-                    .map(|index| self.fixture(index));
-                fixtures
-                    .map(|fixture| (fixture.row, fixture.seed))
-                    .collect()
-            }
         }
     }
 

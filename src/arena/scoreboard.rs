@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::game::MatchResult;
 use super::lineup::Lineup;
 use super::row_sums::{RowSums, Sum};
-use super::schedule::{Fixture, Schedule};
+use super::schedule::{Fixture, Rows, Schedule};
 use super::stats::{Differences, Test, score_bound};
 use super::tally::Tally;
 
@@ -39,8 +39,11 @@ impl Scoreboard {
         let has_program_opponent = lineup.opponent.program().is_some();
         // The bot could have had the opponent's scores from the same seats, so the test for two
         // bots' scores suits its lead over the opponent too.
-        let test = (lineup.bots.len() > 1 || has_program_opponent).then(|| Test::Betting {
-            bound: score_bound(schedule, &lineup.opponent),
+        let test = (lineup.bots.len() > 1 || has_program_opponent).then(|| match &schedule.rows {
+            Rows::Dealt { deal, .. } => Test::Betting {
+                bound: score_bound(deal.longest(), &lineup.opponent),
+            },
+            Rows::Listed(_) => Test::SignFlip,
         });
         let differences = |is_needed: bool| Some(Differences::new(test.filter(|_| is_needed)?, 1));
         let entry = |place: usize| {

@@ -2,25 +2,27 @@
 
 use super::best_response::score_range;
 use crate::arena::lineup::Contestant;
-use crate::arena::schedule::Schedule;
 use crate::game::{Player, Row};
+use crate::play::Deal;
 
 /// The DP is run only while the count of rows, times the square of their length, is within this.
 const DP_BUDGET: usize = 1 << 24;
+
+/// The sample has its own seeds, so it does not depend on which rows are played.
+const FIRST_SAMPLE_SEED: u64 = 1 << 63;
 
 /// How many dealt rows are looked at. Long rows vary less, so fewer of them will do.
 const MOST_SAMPLES: usize = 2000;
 const FEWEST_SAMPLES: usize = 16;
 
-/// The most that two bots' scores can differ by over a row's two matches, on the schedule's sample
-/// of rows. A dealt row may rarely exceed it a little, which the betting test leaves room for.
-pub(in crate::arena) fn score_bound(schedule: &Schedule, opponent: &Contestant) -> f64 {
-    let affordable = DP_BUDGET / schedule.longest().saturating_pow(2);
-    let sample = schedule.sample(affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES));
-    let can_solve = sample.len() <= affordable;
-    let bound = |(row, seed): &(Row, u64)| match opponent.strategy().filter(|_| can_solve) {
+/// The most that two bots' scores can differ by over a row's two matches, on a sample of the
+/// deal's rows. A row may rarely exceed it a little, which the betting test leaves room for.
+pub(in crate::arena) fn score_bound(deal: &Deal, opponent: &Contestant) -> f64 {
+    let affordable = DP_BUDGET / deal.length().saturating_pow(2);
+    let samples = affordable.clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+    let bound = |row: &Row, seed: u64| match opponent.strategy().filter(|_| samples <= affordable) {
         Some(strategy) => [Player::First, Player::Second]
-            .map(|seat| score_range(row, seat, strategy, *seed))
+            .map(|seat| score_range(row, seat, strategy, seed))
             .iter()
             .sum(),
         // Against perfect play, a bot's two scores add up to at most the row's sum. No play brings
@@ -28,7 +30,10 @@ pub(in crate::arena) fn score_bound(schedule: &Schedule, opponent: &Contestant) 
         None if opponent.is_perfect() => gap_between_halves(row),
         None => 2.0 * gap_between_halves(row),
     };
-    sample.iter().map(bound).fold(0.0, f64::max)
+    let seeds = (FIRST_SAMPLE_SEED..).take(samples);
+    seeds
+        .map(|seed| bound(&deal.row(seed), seed))
+        .fold(0.0, f64::max)
 }
 
 /// The sum of the larger half of the numbers minus that of the smaller half.
@@ -45,7 +50,7 @@ fn gap_between_halves(row: &Row) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::play::{Deal, Strategy};
+    use crate::play::Strategy;
 
     #[test]
     fn no_game_passes_the_bounds_that_need_no_dp() {

@@ -3,6 +3,7 @@
 
 use super::betting::BettingTest;
 use super::points_lost::Estimate;
+use super::sign_flip;
 
 /// What a comparison shows of the first of its two contestants.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
@@ -37,6 +38,8 @@ pub(crate) struct Comparison {
 pub(in crate::arena) enum Test {
     /// For dealt rows. Two scores on one row differ by at most `bound`.
     Betting { bound: f64 },
+    /// For the rows of a file. Their mean is exact, so it has no interval.
+    SignFlip,
 }
 
 /// The difference in score on each row so far.
@@ -49,6 +52,7 @@ pub(in crate::arena) struct Differences {
 
 enum Evidence {
     Betting(Box<BettingTest>),
+    SignFlip { differences: Vec<f64>, tests: usize },
 }
 
 impl Differences {
@@ -57,6 +61,10 @@ impl Differences {
         Self {
             evidence: match test {
                 Test::Betting { bound } => Evidence::Betting(BettingTest::new(bound, tests).into()),
+                Test::SignFlip => Evidence::SignFlip {
+                    differences: Vec::new(),
+                    tests,
+                },
             },
             matches: 0.0,
             total: 0.0,
@@ -73,6 +81,7 @@ impl Differences {
         self.rows.same += u64::from(difference == 0.0);
         match &mut self.evidence {
             Evidence::Betting(test) => test.add_row(difference),
+            Evidence::SignFlip { differences, .. } => differences.push(difference),
         }
     }
 
@@ -81,6 +90,7 @@ impl Differences {
     pub(in crate::arena) fn allows_early_stop(&self, has_faults: [bool; 2]) -> bool {
         match &self.evidence {
             Evidence::Betting(test) => allowed(test.verdict(), has_faults) != Verdict::Undecided,
+            Evidence::SignFlip { .. } => false,
         }
     }
 
@@ -91,6 +101,9 @@ impl Differences {
                 Some(test.total_interval()),
                 test.rows_needed(),
             ),
+            Evidence::SignFlip { differences, tests } => {
+                (sign_flip::verdict(differences, *tests), None, None)
+            }
         };
         let verdict = allowed(tested, has_faults);
         Comparison {

@@ -5,6 +5,7 @@ mod betting;
 mod bounds;
 mod comparison;
 mod points_lost;
+mod sign_flip;
 #[cfg(test)]
 mod tests;
 

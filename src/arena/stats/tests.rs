@@ -6,10 +6,9 @@ use super::betting::BettingTest;
 use super::bounds::score_bound;
 use super::comparison::Verdict;
 use super::points_lost::PointsLost;
+use super::sign_flip;
 use crate::analysis::GradedGame;
 use crate::arena::lineup::{Contestant, Mover, Role};
-use crate::arena::schedule::{Rows, Schedule};
-use crate::play::MixedDeal;
 use crate::{Deal, MistakeRate, Player, Strategy};
 
 const RUNS: usize = 400;
@@ -49,19 +48,12 @@ fn mean(seeds: &Population) -> f64 {
 }
 
 fn bound(deal: &Deal) -> f64 {
-    let schedule = Schedule {
-        rows: Rows::Dealt {
-            deal: MixedDeal::new(1, deal.clone()).unwrap(),
-            matches: 1,
-        },
-        first_seed: 1,
-    };
     let opponent = Contestant::new(
         String::new(),
         Role::Opponent,
         Mover::BuiltIn(Strategy::Optimal),
     );
-    score_bound(&schedule, &opponent)
+    score_bound(deal, &opponent)
 }
 
 /// How each of many runs of up to `seeds` seeds ends, and after how many.
@@ -214,4 +206,34 @@ fn the_rows_that_an_undecided_run_asks_for_are_about_those_that_decide_it() {
     asked.sort();
     let ratio = asked[RUNS / 2] as f64 / taken[RUNS / 2] as f64;
     assert!((0.7..1.5).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn equal_bots_get_a_verdict_on_at_most_one_file_in_twenty() {
+    let mut rng = Rng::with_seed(1);
+    for rate in [0.01, 0.5] {
+        let [one, other] = [0, 1].map(|dice| population(&short_rows(), fallible(rate), dice));
+        // Each row's numbers are up to `10^digits` times as large as usual.
+        for (rows, digits) in [(8, 0), (30, 0), (200, 0), (30, 12)] {
+            let is_decided = |_: &usize| {
+                let mut row = || gain(&mut rng, &one, &other) * 10_f64.powi(rng.i32(0..=digits));
+                sign_flip::verdict(&Vec::from_iter((0..rows).map(|_| row())), 1)
+                    != Verdict::Undecided
+            };
+            let decided = (0..2000).filter(is_decided).count();
+            println!(
+                "mistake rate {rate}, {rows} rows, {digits} digits: {decided} of 2000 decided"
+            );
+            assert!(decided <= 100);
+        }
+    }
+}
+
+#[test]
+fn a_file_decides_once_six_rows_agree_whatever_their_sizes() {
+    let rows = [1e18, 1.0, 0.0, 7.0, 2.0, 1.0, 30.0];
+    assert_eq!(sign_flip::verdict(&rows[..6], 1), Verdict::Undecided);
+    assert_eq!(sign_flip::verdict(&rows, 1), Verdict::Better);
+    assert_eq!(sign_flip::verdict(&rows.map(|it| -it), 1), Verdict::Worse);
+    assert_eq!(sign_flip::verdict(&[], 1), Verdict::Undecided);
 }

@@ -10,7 +10,7 @@ use crate::cli::render::{BAD, GOOD, STRONG, count};
 const SAFETY_FACTOR: f64 = 1.5;
 
 /// Writes each comparison that the run has, with an empty line after it.
-pub(super) fn write(out: &mut impl Write, report: &Report, has_file: bool) -> io::Result<()> {
+pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let (lineup, standing) = (report.lineup, &report.standings[0]);
     if let Some((comparison, baseline)) = standing.over_next.as_ref().zip(lineup.baseline()) {
         let RowCounts {
@@ -24,7 +24,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, has_file: bool) -> io
         if !lineup.opponent.is_perfect() {
             details += &format!(" Both played against {}.", name(lineup, &lineup.opponent));
         }
-        write_one(out, report, baseline, comparison, details, has_file)?;
+        write_one(out, report, baseline, comparison, details)?;
     }
     if let (Some(comparison), Some(opponent)) = (&standing.over_opponent, &standing.opponent) {
         let (ours, theirs) = (standing.tally.total(), opponent.total());
@@ -35,7 +35,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, has_file: bool) -> io
             ours.draws,
             ours.losses
         );
-        write_one(out, report, &lineup.opponent, comparison, details, has_file)?;
+        write_one(out, report, &lineup.opponent, comparison, details)?;
     }
     Ok(())
 }
@@ -46,7 +46,6 @@ fn write_one(
     other: &Contestant,
     comparison: &Comparison,
     details: String,
-    has_file: bool,
 ) -> io::Result<()> {
     let (lineup, bot) = (report.lineup, report.standings[0].bot);
     let (role, other) = (other.role, name(lineup, other));
@@ -72,7 +71,7 @@ fn write_one(
     let text = match (comparison.difference.map(difference), comparison.verdict) {
         (None, _) => "No row was finished that could compare them.".into(),
         (Some(difference), Verdict::Undecided) => {
-            let advice = what_would_decide(comparison, has_file);
+            let advice = what_would_decide(comparison);
             format!("{subject} {difference}. {details} {advice}")
         }
         (Some(difference), _) => format!("It {difference}. {details}"),
@@ -100,7 +99,7 @@ fn difference(Estimate { mean, low, high }: Estimate) -> String {
     }
 }
 
-fn what_would_decide(comparison: &Comparison, has_file: bool) -> String {
+fn what_would_decide(comparison: &Comparison) -> String {
     let RowCounts {
         better,
         worse,
@@ -112,7 +111,7 @@ fn what_would_decide(comparison: &Comparison, has_file: bool) -> String {
     if comparison.is_withheld {
         return "The matches that failed may be just the ones that would have been lost.".into();
     }
-    let Some(rows) = comparison.rows_needed.filter(|_| !has_file) else {
+    let Some(rows) = comparison.rows_needed else {
         return "That could be chance, and more rows may decide it.".into();
     };
     let rows = SAFETY_FACTOR * rows.max((better + worse + same) as f64);

@@ -31,7 +31,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> 
     }
     write_ending(out, report)?;
     if first.tally.finished > 0 {
-        comparison::write(out, report, args.file.is_some())?;
+        comparison::write(out, report)?;
         rating::write(out, report)?;
     }
     writeln!(out)?;

@@ -166,7 +166,7 @@ fn the_verdict_goes_by_the_score_and_not_by_the_points_lost() {
     assert!(
         found["pointsLost"]["mean"].as_f64() < found["baseline"]["pointsLost"]["mean"].as_f64()
     );
-    assert!(found["scoreDifference"]["high"].as_f64() < Some(0.0));
+    assert!(found["scoreDifference"]["mean"].as_f64() < Some(0.0));
     assert_eq!(found["finished"], 200);
 }
 
@@ -185,12 +185,34 @@ fn a_row_is_evidence_once_however_often_a_file_has_it() {
         (&json!(60), &json!(480))
     );
     assert_eq!(once["verdict"], often["verdict"]);
-    for figure in ["pointsLost", "scoreDifference"] {
-        for key in ["mean", "low", "high"] {
-            let [once, often] = [&once, &often].map(|it| it[figure][key].as_f64().unwrap());
-            assert!((once - often).abs() < 1e-9, "{figure} {key}");
-        }
+    assert_eq!(once["scoreDifference"], often["scoreDifference"]);
+    for key in ["mean", "low", "high"] {
+        let [once, often] = [&once, &often].map(|it| it["pointsLost"][key].as_f64().unwrap());
+        assert!((once - often).abs() < 1e-9, "{key}");
     }
+}
+
+#[test]
+fn a_small_but_steady_loss_on_a_file_is_not_hidden_by_a_row_of_large_numbers() {
+    let folder = TempDir::new().unwrap();
+    let small = (1..=48).map(|number| format!("[{}, {number}]\n", number + 1));
+    // Each bot takes a 1 from this row as first.
+    let rows = String::from_iter(small) + "[1, 1000000000000, 1]\n";
+    fs::write(folder.path().join("rows"), rows).unwrap();
+    let (lefty, righty) = (bot("echo l"), bot("echo r"));
+    let play = |flag: &str| {
+        report(
+            arena(&righty, "--file rows")
+                .args([flag, &lefty])
+                .current_dir(&folder),
+        )
+    };
+    let (found, status) = play("--baseline");
+    assert_eq!((&found["verdict"], status), (&json!("worse"), 3));
+    assert_eq!(found["rows"], json!({"better": 0, "worse": 48, "same": 1}));
+    assert_eq!(found["scoreDifference"], json!({"mean": -48.0 / 98.0}));
+    assert_eq!(play("--bot").0["gaps"][0]["verdict"], "better");
+    assert_eq!(play("--opponent-bot").0["headToHead"]["verdict"], "worse");
 }
 
 #[test]
