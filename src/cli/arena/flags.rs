@@ -46,14 +46,14 @@ const ENGINE_FLAGS: [&str; 8] = [
 #[command(
     after_help = "A bot reads a line with the numbers that remain, and writes a line with left or right.
 
-The exit status is 0 if every match finished, 1 if a match or the run failed, 2 for a bad flag, 3 if the bot is shown to be worse than its baseline, and 130 or 143 if a signal stopped the run.
+The exit status is 0 if every match finished, 1 if a match or the run failed, 2 for a bad flag, 3 if the bot is shown to be worse than its baseline or passes --max-points-lost, and 130 or 143 if a signal stopped the run.
 
 Examples:
   coinrow arena --bot 'python3 mybot.py'
   coinrow arena --bot ./new --baseline ./old
   coinrow arena --bot ./new --opponent-bot ./old --record games.jsonl
   coinrow arena --bot ./alice --bot ./bob --bot ./carol
-  coinrow arena --bot ./new --file hard-rows.txt
+  coinrow arena --bot ./new --file hard-rows.txt --max-points-lost 0
   coinrow arena --server http://127.0.0.1:50051 --matches 100000 --concurrency 1000"
 )]
 #[command(group = clap::ArgGroup::new("program").multiple(true))]
@@ -154,6 +154,10 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     #[arg(help_heading = "Programs")]
     concurrency: Option<u32>,
+    /// Exit 3 if the bot loses more than this many points a match, on average
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(help_heading = "Output")]
+    pub(super) max_points_lost: Option<f64>,
     /// Search for a smaller mistake than any that was played; this starts the bot twice more, asks
     /// it about made-up rows, and kills it
     #[arg(long, requires = "bot", conflicts_with_all = ["strategy", "mistake_rate"])]
@@ -182,6 +186,13 @@ impl ArenaArgs {
             !self.move_timeout.is_zero(),
             "--move-timeout must be more than 0"
         );
+        if let Some(limit) = self.max_points_lost {
+            require!(limit >= 0.0, "--max-points-lost must be 0 or more");
+            require!(
+                self.bot.len() < 2,
+                "--max-points-lost is for one --bot, not a ranking"
+            );
+        }
         for (role, command) in self.commands() {
             // The plain protocol does not say which match a row is from.
             require!(

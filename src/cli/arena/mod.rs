@@ -30,7 +30,7 @@ use crate::arena::{
 };
 pub(super) use flags::ArenaArgs;
 
-/// The exit status when the bot is shown to be worse than its baseline.
+/// The exit status when the bot is shown to be worse than its baseline, or loses too many points.
 const WORSE: u8 = 3;
 
 /// How long the arena waits for a program to exit before it says so.
@@ -106,7 +106,7 @@ async fn play_and_report(
         until_signal(signals, &interrupt, searches).await?;
     }
     print(&report, args)?;
-    exit_status(&report)
+    exit_status(&report, args.max_points_lost)
 }
 
 /// Runs `work`, and cancels `stop` at a signal. Work can be stuck, as on a pipe that nobody reads,
@@ -211,7 +211,7 @@ fn print(report: &Report, args: &ArenaArgs) -> Result<()> {
     }
 }
 
-fn exit_status(report: &Report) -> Result<ExitCode> {
+fn exit_status(report: &Report, max_points_lost: Option<f64>) -> Result<ExitCode> {
     let first = &report.standings[0];
     if let Some((culprit, fault)) = &first.voided_by
         && !report.lineup.is_ranking()
@@ -222,12 +222,21 @@ fn exit_status(report: &Report) -> Result<ExitCode> {
             fault.message
         );
     }
-    let verdict = first.over_next.as_ref().map(|it| it.verdict);
-    Ok(if !report.standings.iter().all(|it| it.is_faultless()) {
-        ExitCode::FAILURE
-    } else if verdict == Some(Verdict::Worse) {
-        WORSE.into()
-    } else {
-        ExitCode::SUCCESS
+    if !report.standings.iter().all(|it| it.is_faultless()) {
+        return Ok(ExitCode::FAILURE);
+    }
+    if let Some((lost, limit)) = first.tally.points_lost.per_match().zip(max_points_lost)
+        && lost.mean > limit
+    {
+        let mean = lost.mean;
+        text::report_error(format!(
+            "the bot loses {mean} points a match, which is above --max-points-lost {limit}"
+        ))
+        .ok();
+        return Ok(WORSE.into());
+    }
+    Ok(match first.over_next.as_ref().map(|it| it.verdict) {
+        Some(Verdict::Worse) => WORSE.into(),
+        _ => ExitCode::SUCCESS,
     })
 }

@@ -341,3 +341,14 @@ fn records_can_go_to_a_pipe() {
     let games = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success() && games.matches("\"version\":1").count() == 6);
 }
+
+#[test]
+fn a_bot_that_loses_more_than_the_limit_exits_3() {
+    // It loses 28.1 points in a mean match.
+    for (limit, expected) in [("0", 3), ("28.09", 3), ("28.1", 0), ("1000", 0)] {
+        let flags = format!("-n 200 --max-points-lost {limit}");
+        assert_eq!(report(&mut arena(&bot(GREEDY), &flags)).1, expected);
+    }
+    assert!(run("arena --strategy optimal --max-points-lost 0", "").is_ok);
+    assert_eq!(report(&mut arena("false", "--max-points-lost 1000")).1, 1);
+}
