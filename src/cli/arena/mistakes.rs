@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::words::{PLAIN, match_name, say};
+use super::ArenaArgs;
+use super::words::{MAX_LINE_CHARACTERS, PLAIN, match_name, say};
 use crate::arena::{InMatch, Mistake, NotShrunk, Standing, WorstDecision};
 use crate::cli::args::DealRange;
 use crate::cli::render::{FAINT, STRONG, count, row, wrap};
@@ -15,31 +16,47 @@ const MAX_SPELLED_OUT: usize = 20;
 pub(super) fn write_worst(
     out: &mut impl Write,
     decision: &InMatch<WorstDecision>,
-    range: &DealRange,
+    args: &ArenaArgs,
 ) -> io::Result<()> {
-    let WorstDecision { mistake, moves } = &decision.what;
+    let mistake = &decision.what.mistake;
     let lost = count(mistake.points_lost, "point");
     let place = format!("ply {} of {}", mistake.position.ply(), match_name(decision));
+    let command = review_command(decision, &args.range);
+    if command.len() <= MAX_LINE_CHARACTERS {
+        say(
+            out,
+            PLAIN,
+            &format!("Its worst decision lost {lost}, at {place}:"),
+        )?;
+        return writeln!(out, "{command}");
+    }
+    let file = args.file.as_ref().filter(|&path| path != "-");
+    let file = file.map_or(String::new(), |path| {
+        format!(", in {}", printable(path.display()))
+    });
     say(
         out,
         PLAIN,
-        &format!("Its worst decision lost {lost}, at {place}:"),
-    )?;
+        &format!(
+            "Its worst decision lost {lost}, at {place}{file}. To see that game, pass the file that --record writes to coinrow review --mistakes --file."
+        ),
+    )
+}
 
+fn review_command(decision: &InMatch<WorstDecision>, range: &DealRange) -> String {
     let fixture = &decision.fixture;
     let numbers = fixture.row.numbers();
-    write!(out, "  coinrow review")?;
-    if fixture.name.is_some() {
-        write!(out, " {}", row::whole(numbers))?;
-    } else {
-        write!(out, " --seed {} --length {}", fixture.seed, numbers.len())?;
-    }
+    let mut command = match fixture.name {
+        Some(_) => row::whole(numbers),
+        None => format!("--seed {} --length {}", fixture.seed, numbers.len()),
+    };
     for (flag, value) in [("--min", range.min), ("--max", range.max)] {
         if let Some(value) = value {
-            write!(out, " {flag} {value}")?;
+            command += &format!(" {flag} {value}");
         }
     }
-    writeln!(out, " --moves {} --mistakes", letters::write(moves))
+    let moves = letters::write(&decision.what.moves);
+    format!("  coinrow review {command} --moves {moves} --mistakes")
 }
 
 /// Writes the bot's smallest mistake, if it made any. `whose` is such as "Its".

@@ -5,12 +5,27 @@ use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use super::words::{name, say};
+use super::words::{MAX_LINE_CHARACTERS, name, say};
 use super::{ArenaArgs, comparison, failures, mistakes, ranking, rating};
 use crate::arena::{Ending, Report, Role};
 use crate::cli::render::{BAD, FAINT, count};
 
 pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> io::Result<()> {
+    let mut text = Vec::new();
+    write_parts(&mut text, report, args)?;
+    // A command, a row's id or a line of a program's standard error can be of any length.
+    for line in String::from_utf8_lossy(&text).lines() {
+        let mut characters = Vec::from_iter(line.chars());
+        if let Some(excess @ 1..) = characters.len().checked_sub(MAX_LINE_CHARACTERS) {
+            let middle = MAX_LINE_CHARACTERS / 2;
+            characters.splice(middle..=middle + excess, ['…']);
+        }
+        writeln!(out, "{}", String::from_iter(characters))?;
+    }
+    Ok(())
+}
+
+fn write_parts(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> io::Result<()> {
     let (lineup, first) = (report.lineup, &report.standings[0]);
     if lineup.is_ranking() {
         write_ending(out, report)?;
@@ -37,7 +52,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> 
     writeln!(out)?;
     write_failures(out, report)?;
     if let Some(worst) = first.tally.worst.first() {
-        mistakes::write_worst(out, worst, &args.range)?;
+        mistakes::write_worst(out, worst, args)?;
         mistakes::write_smallest(out, "Its", first)?;
         writeln!(out)?;
     }

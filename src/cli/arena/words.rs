@@ -11,6 +11,9 @@ use crate::record::RowName;
 
 pub(super) const PLAIN: Style = Style::new();
 
+/// No line of the text report is longer than this.
+pub(super) const MAX_LINE_CHARACTERS: usize = 300;
+
 /// Outside a ranking, a program with a longer command than this is called by its role.
 const MAX_NAME_CHARACTERS: usize = 30;
 

@@ -352,3 +352,28 @@ fn a_bot_that_loses_more_than_the_limit_exits_3() {
     assert!(run("arena --strategy optimal --max-points-lost 0", "").is_ok);
     assert_eq!(report(&mut arena("false", "--max-points-lost 1000")).1, 1);
 }
+
+#[test]
+fn no_line_of_the_report_is_long() {
+    let folder = TempDir::new().unwrap();
+    let long = "x".repeat(2000);
+    let row = run("deal -n 1 --length 2000", "").out;
+    fs::write(folder.path().join("long"), &row).unwrap();
+    fs::write(
+        folder.path().join("named"),
+        json!({"id": long, "nums": [1, 2]}).to_string(),
+    )
+    .unwrap();
+    let (lefty, noisy) = (bot("echo l"), bot(&format!("echo {long} >&2; exit")));
+    for (program, flags, words) in [
+        (&lefty, &["--file=long"][..], "of row 1 as first, in long."),
+        (&lefty, &["--length=2000", "-n2"], "--record"),
+        (&lefty, &["--file=named"], "x…x"),
+        (&noisy, &["--bot", &noisy], "x…x"),
+    ] {
+        let output = arena(program, "").args(flags).current_dir(&folder).output();
+        let text = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(text.lines().all(|line| line.chars().count() <= 300));
+        assert!(text.replace('\n', " ").contains(words), "{text}");
+    }
+}
