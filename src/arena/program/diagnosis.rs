@@ -56,7 +56,7 @@ fn explain_timeout(exit: &Exit, has_ever_answered: bool) -> &'static str {
         has_ever_answered,
     ) {
         (true, _, false) => {
-            "the program answered only once its input was closed, so it must flush its output after each line, and not wait for the end of its input"
+            "the program answered only once its input was closed, so either it buffers its output, and must flush after each line, or it buffers its input, as mawk does without -W interactive"
         }
         (true, _, true) => {
             "the answer came just afterwards, so the program was too slow or did not flush that line"

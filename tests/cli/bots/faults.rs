@@ -311,7 +311,9 @@ fn a_first_answer_that_never_comes_is_put_down_to_its_true_cause() {
         let (found, _) = report(&mut arena(program, "-n 1 --move-timeout 100ms"));
         let message = found["failures"][0]["message"].as_str().unwrap();
         assert!(message.contains(words), "{message}");
-        assert_eq!(message.contains("flush"), words.contains("flush"));
+        for cause in ["flush", "buffers its input"] {
+            assert_eq!(message.contains(cause), words.contains("flush"));
+        }
     };
     std::thread::scope(|scope| {
         scope.spawn(|| check("sleep 100", "still starting"));
