@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod faults;
+mod lifetime;
 mod matches;
 mod processes;
 mod ranking;

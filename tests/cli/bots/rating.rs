@@ -196,7 +196,6 @@ fn a_row_is_evidence_once_however_often_a_file_has_it() {
 fn a_small_but_steady_loss_on_a_file_is_not_hidden_by_a_row_of_large_numbers() {
     let folder = TempDir::new().unwrap();
     let small = (1..=48).map(|number| format!("[{}, {number}]\n", number + 1));
-    // Each bot takes a 1 from this row as first.
     let rows = String::from_iter(small) + "[1, 1000000000000, 1]\n";
     fs::write(folder.path().join("rows"), rows).unwrap();
     let (lefty, righty) = (bot("echo l"), bot("echo r"));
@@ -209,8 +208,11 @@ fn a_small_but_steady_loss_on_a_file_is_not_hidden_by_a_row_of_large_numbers() {
     };
     let (found, status) = play("--baseline");
     assert_eq!((&found["verdict"], status), (&json!("worse"), 3));
-    assert_eq!(found["rows"], json!({"better": 0, "worse": 48, "same": 1}));
-    assert_eq!(found["scoreDifference"], json!({"mean": -48.0 / 98.0}));
+    assert_eq!(found["rows"], json!({"better": 0, "worse": 49, "same": 0}));
+    assert_eq!(
+        found["scoreDifference"],
+        json!({"mean": -(48.0 + 999_999_999_999.0) / 98.0})
+    );
     assert_eq!(play("--bot").0["gaps"][0]["verdict"], "better");
     assert_eq!(play("--opponent-bot").0["headToHead"]["verdict"], "worse");
 }
