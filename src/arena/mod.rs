@@ -25,6 +25,7 @@ mod stats;
 mod tally;
 
 pub(crate) use fault::{Fault, FaultKind};
+pub(crate) use game::Failure;
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role};
 pub(crate) use mistake::Mistake;
 pub(crate) use program::{CommandLine, MAX_ROW_LENGTH, Program, Protocol};

@@ -1,8 +1,6 @@
 //! The part of the text report that compares the bot with its baseline, or with an opponent program.
 
-use std::io::{self, Write};
-
-use super::words::{PLAIN, name, points, say, subject};
+use super::page::{PLAIN, Page, name, points, subject};
 use crate::arena::{Comparison, Contestant, Estimate, Report, Role, RowCounts, Verdict};
 use crate::cli::render::{BAD, GOOD, STRONG, count};
 
@@ -10,7 +8,7 @@ use crate::cli::render::{BAD, GOOD, STRONG, count};
 const SAFETY_FACTOR: f64 = 1.5;
 
 /// Writes each comparison that the run has, with an empty line after it.
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub(super) fn write(page: &mut Page, report: &Report) {
     let (lineup, standing) = (report.lineup, &report.standings[0]);
     if let Some((comparison, baseline)) = standing.over_next.as_ref().zip(lineup.baseline()) {
         let RowCounts {
@@ -24,7 +22,7 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         if !lineup.opponent.is_perfect() {
             details += &format!(" Both played against {}.", name(lineup, &lineup.opponent));
         }
-        write_one(out, report, baseline, comparison, details)?;
+        write_one(page, report, baseline, comparison, details);
     }
     if let (Some(comparison), Some(opponent)) = (&standing.over_opponent, &standing.opponent) {
         let (ours, theirs) = (standing.tally.total(), opponent.total());
@@ -35,18 +33,17 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             ours.draws,
             ours.losses
         );
-        write_one(out, report, &lineup.opponent, comparison, details)?;
+        write_one(page, report, &lineup.opponent, comparison, details);
     }
-    Ok(())
 }
 
 fn write_one(
-    out: &mut impl Write,
+    page: &mut Page,
     report: &Report,
     other: &Contestant,
     comparison: &Comparison,
     details: String,
-) -> io::Result<()> {
+) {
     let (lineup, bot) = (report.lineup, report.standings[0].bot);
     let (role, other) = (other.role, name(lineup, other));
     let subject = subject(lineup, bot);
@@ -67,7 +64,7 @@ fn write_one(
             ),
         ),
     };
-    say(out, style, &answer)?;
+    page.say(style, &answer);
     let text = match (comparison.difference.map(difference), comparison.verdict) {
         (None, _) => "No row was finished that could compare them.".into(),
         (Some(difference), Verdict::Undecided) => {
@@ -76,8 +73,8 @@ fn write_one(
         }
         (Some(difference), _) => format!("It {difference}. {details}"),
     };
-    say(out, PLAIN, &text)?;
-    writeln!(out)
+    page.say(PLAIN, &text);
+    page.line("")
 }
 
 /// Such as "scores 11.20 more points a match (95% interval 2.10 to 20.30)".

@@ -1,29 +1,24 @@
 //! The part of the text report that says what went wrong with the programs.
 
-use std::io::{self, Write};
-
-use super::words::match_name;
-use crate::arena::{Failures, FaultKind, Tally};
-use crate::cli::render::{BAD, FAINT, WIDTH, row, wrap};
+use super::page::{PLAIN, Page, match_name};
+use crate::arena::{Failure, Failures, FaultKind, Tally};
+use crate::cli::render::{BAD, FAINT, WIDTH, row};
 use crate::cli::text::printable;
 
 /// Writes each kind of failure that a contestant had, with an empty line after it. `whose` is
 /// such as " for the baseline", or is empty.
-pub(super) fn write(out: &mut impl Write, whose: &str, tally: &Tally) -> io::Result<()> {
-    for (&kind, failures) in &tally.failures {
-        write_kind(out, whose, kind, failures)?;
-        writeln!(out)?;
+pub(super) fn write(page: &mut Page, whose: &str, tally: &Tally) {
+    for failures in tally.failures.values() {
+        write_kind(page, whose, failures);
+        page.line("");
     }
-    Ok(())
 }
 
-fn write_kind(
-    out: &mut impl Write,
-    whose: &str,
-    kind: FaultKind,
-    failures: &Failures,
-) -> io::Result<()> {
-    let name = match kind {
+fn write_kind(page: &mut Page, whose: &str, failures: &Failures) {
+    let Failure {
+        fault, position, ..
+    } = &failures.first.what;
+    let name = match fault.kind {
         FaultKind::Crash => "crash",
         FaultKind::NotAMove => "not a move",
         FaultKind::EndlessLine => "endless line",
@@ -33,22 +28,24 @@ fn write_kind(
         FaultKind::ServerLost => "server lost",
         FaultKind::ServerWrong => "wrong answer from the server",
     };
-    let fault = &failures.first.what.fault;
-    let position = &failures.first.what.position;
-    writeln!(out, "{BAD}{} failed{whose}: {name}{BAD:#}", failures.count)?;
-    writeln!(out, "{}", wrap(&printable(&fault.message), "  "))?;
-    writeln!(
-        out,
+    page.line(format!(
+        "{BAD}{} failed{whose}: {name}{BAD:#}",
+        failures.count
+    ));
+    page.indented("  ", PLAIN, printable(&fault.message));
+    page.line(format!(
         "  The earliest: {}, ply {}, on",
         match_name(&failures.first),
         position.ply()
-    )?;
-    writeln!(out, "    {}", row::elided(position.remaining(), WIDTH - 4))?;
+    ));
+    page.line(format!(
+        "    {}",
+        row::elided(position.remaining(), WIDTH - 4)
+    ));
     if !fault.stderr.is_empty() {
-        writeln!(out, "  Its standard error ended with:")?;
+        page.line("  Its standard error ended with:");
     }
     for line in &fault.stderr {
-        writeln!(out, "    {FAINT}{}{FAINT:#}", printable(line))?;
+        page.line(format!("    {FAINT}{}{FAINT:#}", printable(line)));
     }
-    Ok(())
 }

@@ -97,7 +97,7 @@ struct Figures<'a> {
     decisions: u64,
     mistakes: u64,
     worst_decisions: Vec<Worst<'a>>,
-    failures: Vec<Failure<'a>>,
+    failures: Vec<FailureKind<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     thinking_seconds: Option<Times>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,7 +147,7 @@ struct Smallest<'a> {
 }
 
 #[derive(Serialize)]
-struct Failure<'a> {
+struct FailureKind<'a> {
     kind: FaultKind,
     count: u64,
     #[serde(flatten)]
@@ -181,7 +181,7 @@ pub(super) struct Voided<'a> {
 #[derive(Serialize)]
 struct Blamed<'a> {
     player: &'a str,
-    failures: Vec<Failure<'a>>,
+    failures: Vec<FailureKind<'a>>,
 }
 
 pub(super) fn of<'a>(report: &'a Report) -> JsonReport<'a> {
@@ -335,8 +335,8 @@ fn smallest(mistake: &Mistake) -> Smallest<'_> {
     }
 }
 
-fn failure<'a>(fault: &'a Fault, count: u64, place: Option<Place<'a>>) -> Failure<'a> {
-    Failure {
+fn failure<'a>(fault: &'a Fault, count: u64, place: Option<Place<'a>>) -> FailureKind<'a> {
+    FailureKind {
         kind: fault.kind,
         count,
         place,

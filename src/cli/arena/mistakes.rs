@@ -1,43 +1,35 @@
 //! The part of the text report that shows the bot's worst mistake and its smallest.
 
-use std::io::{self, Write};
-
 use super::ArenaArgs;
-use super::words::{MAX_LINE_CHARACTERS, PLAIN, match_name, say};
+use super::page::{MAX_LINE_CHARACTERS, PLAIN, Page, match_name};
 use crate::arena::{InMatch, Mistake, NotShrunk, Standing, WorstDecision};
 use crate::cli::args::DealRange;
-use crate::cli::render::{FAINT, STRONG, count, row, wrap};
+use crate::cli::render::{FAINT, STRONG, count, row};
 use crate::cli::text::printable;
 use crate::game::{ByPlayer, Player, Side, letters};
 
 /// A mistake on more numbers than this is shown without its whole row and its best line.
 const MAX_SPELLED_OUT: usize = 20;
 
-pub(super) fn write_worst(
-    out: &mut impl Write,
-    decision: &InMatch<WorstDecision>,
-    args: &ArenaArgs,
-) -> io::Result<()> {
+pub(super) fn write_worst(page: &mut Page, decision: &InMatch<WorstDecision>, args: &ArenaArgs) {
     let mistake = &decision.what.mistake;
     let lost = count(mistake.points_lost, "point");
     let place = format!("ply {} of {}", mistake.position.ply(), match_name(decision));
     let command = review_command(decision, &args.range);
     if command.len() <= MAX_LINE_CHARACTERS {
-        say(
-            out,
+        page.say(
             PLAIN,
-            &format!("Its worst decision lost {lost}, at {place}:"),
-        )?;
-        return writeln!(out, "{command}");
+            format!("Its worst decision lost {lost}, at {place}:"),
+        );
+        return page.line(command);
     }
     let file = args.file.as_ref().filter(|&path| path != "-");
     let file = file.map_or(String::new(), |path| {
         format!(", in {}", printable(path.display()))
     });
-    say(
-        out,
+    page.say(
         PLAIN,
-        &format!(
+        format!(
             "Its worst decision lost {lost}, at {place}{file}. To see that game, pass the file that --record writes to coinrow review --mistakes --file."
         ),
     )
@@ -60,37 +52,27 @@ fn review_command(decision: &InMatch<WorstDecision>, range: &DealRange) -> Strin
 }
 
 /// Writes the bot's smallest mistake, if it made any. `whose` is such as "Its".
-pub(super) fn write_smallest(
-    out: &mut impl Write,
-    whose: &str,
-    standing: &Standing,
-) -> io::Result<()> {
+pub(super) fn write_smallest(page: &mut Page, whose: &str, standing: &Standing) {
     let Some(mistake) = standing.smallest_mistake() else {
-        return Ok(());
+        return;
     };
     let numbers = mistake.position.remaining();
     let row = match numbers.len() {
         ..=MAX_SPELLED_OUT => format!("the row {}", row::whole(numbers)),
         length => format!("a row of {length} numbers"),
     };
-    say(
-        out,
-        STRONG,
-        &format!("{whose} smallest mistake is on {row}."),
-    )?;
-    writeln!(out, "{}", wrap(&explain(mistake), "  "))?;
+    page.say(STRONG, format!("{whose} smallest mistake is on {row}."));
+    page.indented("  ", PLAIN, explain(mistake));
     match why_not_shrunk(standing) {
-        Some(reason) => say(
-            out,
+        Some(reason) => page.say(
             PLAIN,
-            &printable(format!("That is from a real match, since {reason}.")),
+            printable(format!("That is from a real match, since {reason}.")),
         ),
-        None if standing.shrunk.is_none() && standing.bot.program().is_some() => say(
-            out,
+        None if standing.shrunk.is_none() && standing.bot.program().is_some() => page.say(
             FAINT,
             "--shrink searches for a smaller one, on made-up rows.",
         ),
-        None => Ok(()),
+        None => {}
     }
 }
 

@@ -6,10 +6,10 @@ mod file;
 mod flags;
 mod json;
 mod mistakes;
+mod page;
 mod ranking;
 mod rating;
 mod report;
-mod words;
 
 use std::io::{self, Write};
 use std::pin::pin;
@@ -157,7 +157,7 @@ fn show(event: Event) {
 async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
     let kill = CancellationToken::new();
     let end = async |(contestant, program): (&Contestant, &Program)| {
-        let name = words::name(lineup, contestant);
+        let name = page::name(lineup, contestant);
         let mut shutdown = pin!(program.shutdown(&kill));
         let was_killed = match timeout(QUIET_WAIT, &mut shutdown).await {
             Ok(was_killed) => was_killed,
@@ -192,7 +192,7 @@ async fn shrink_mistakes(
             standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
             text::report_note(format!(
                 "the search's own processes of {} were killed, so that they save nothing",
-                words::name(report.lineup, standing.bot)
+                page::name(report.lineup, standing.bot)
             ));
         }
     }
@@ -203,7 +203,7 @@ fn print(report: &Report, args: &ArenaArgs) -> Result<()> {
     let mut out = anstream::stdout();
     let written = match args.json {
         true => render::json(&mut out, &json::of(report)),
-        false => report::write(&mut out, report, args),
+        false => out.write_all(report::text(report, args).as_bytes()),
     };
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

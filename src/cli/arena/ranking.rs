@@ -1,29 +1,24 @@
 //! The part of the text report that ranks several bots.
 
-use std::io::{self, Write};
-
-use super::words::{name, points, range, say};
+use super::page::{Page, name, points, range};
 use crate::arena::{FaultKind, Lineup, Report, Role, Standing, Verdict};
 use crate::cli::render::{BAD, FAINT, STRONG, count};
 use crate::cli::text::printable;
 
 /// Writes the ranking, and why any bot is not in it.
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub(super) fn write(page: &mut Page, report: &Report) {
     let count = report.standings.partition_point(|it| it.rank.is_some());
     let (ranked, unranked) = report.standings.split_at(count);
-    say(out, STRONG, &winner(report.lineup, ranked))?;
+    page.say(STRONG, winner(report.lineup, ranked));
     if !ranked.is_empty() {
-        write_table(out, report.lineup, ranked)?;
+        write_table(page, report.lineup, ranked);
     }
     let problems = Vec::from_iter(unranked.iter().filter_map(why_unranked));
     if !problems.is_empty() {
-        writeln!(out)?;
-        problems
-            .iter()
-            .try_for_each(|problem| say(out, BAD, problem))?;
-        writeln!(out)?;
+        page.line("");
+        problems.iter().for_each(|problem| page.say(BAD, problem));
+        page.line("");
     }
-    Ok(())
 }
 
 fn is_clearly_ahead(standing: &Standing) -> bool {
@@ -52,7 +47,7 @@ fn winner(lineup: &Lineup, ranked: &[Standing]) -> String {
     }
 }
 
-fn write_table(out: &mut impl Write, lineup: &Lineup, ranked: &[Standing]) -> io::Result<()> {
+fn write_table(page: &mut Page, lineup: &Lineup, ranked: &[Standing]) {
     let mut lines = vec![
         [
             "rank",
@@ -91,9 +86,10 @@ fn write_table(out: &mut impl Write, lineup: &Lineup, ranked: &[Standing]) -> io
             |(cell, width): (&String, Option<usize>)| format!("{cell:>0$}  ", width.unwrap_or(0));
         line.iter().zip(widths).map(padded).collect()
     };
-    writeln!(out, "\n{FAINT}{}bot{FAINT:#}", cells(&lines[0]))?;
+    page.line("");
+    page.line(format!("{FAINT}{}bot{FAINT:#}", cells(&lines[0])));
     for (line, standing) in lines[1..].iter().zip(ranked) {
-        writeln!(out, "{}{}", cells(line), name(lineup, standing.bot))?;
+        page.line(format!("{}{}", cells(line), name(lineup, standing.bot)));
     }
     let mut notes = format!(
         "Each bot played the same {} against {}, and the figures are for one match.",
@@ -106,7 +102,7 @@ fn write_table(out: &mut impl Write, lineup: &Lineup, ranked: &[Standing]) -> io
     if is_undecided {
         notes += " Where it is undecided, the order may be luck, and more rows may settle it.";
     }
-    say(out, FAINT, &notes)
+    page.say(FAINT, &notes)
 }
 
 /// It is `None` for a bot that was only interrupted before it had finished a row.

@@ -1,14 +1,12 @@
 //! The part of the text report that rates the bot.
 
-use std::io::{self, Write};
-
-use super::words::{PLAIN, points, range, say, subject};
+use super::page::{PLAIN, Page, points, range, subject};
 use crate::arena::{Report, Tally};
 use crate::cli::render::{FAINT, STRONG, count};
 use crate::game::Player;
 
 /// The bot must have finished a match.
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub(super) fn write(page: &mut Page, report: &Report) {
     let (lineup, tally) = (report.lineup, &report.standings[0].tally);
     let is_alone = report.tallies().count() == 1;
     let opponent = &lineup.opponent;
@@ -16,55 +14,50 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     if is_alone && !opponent.is_perfect() {
         let total = tally.total();
         let score = total.score().unwrap_or_default();
-        say(
-            out,
+        page.say(
             STRONG,
-            &format!(
+            format!(
                 "{bot} scores {score:.2} points a match against {}.",
                 opponent.name
             ),
-        )?;
+        );
         let mut details = vec![rating("It", tally), mistakes(tally)];
         if tally.mistakes > 0 {
             details.push("Against this opponent a mistake can pay, so judge by the score.".into());
         }
-        say(out, PLAIN, details.join(" ").trim_end())?;
+        page.say(PLAIN, details.join(" ").trim_end());
     } else if is_alone
         && let Some(lost) = tally.points_lost.per_match().filter(|_| tally.mistakes > 0)
     {
         let mean = points(lost.mean);
-        say(
-            out,
+        page.say(
             STRONG,
-            &format!("{bot} loses {mean} points a match to mistakes."),
-        )?;
+            format!("{bot} loses {mean} points a match to mistakes."),
+        );
         let range = match range(lost) {
             Some(range) => format!("The 95% interval is {range}."),
             None => "Too few rows had a mistake to give an interval.".into(),
         };
-        say(out, PLAIN, &format!("{range} {}", mistakes(tally)))?;
+        page.say(PLAIN, format!("{range} {}", mistakes(tally)));
     } else {
         let style = if is_alone { STRONG } else { PLAIN };
         for (contestant, tally) in report.tallies().filter(|(_, tally)| tally.finished > 0) {
-            say(out, style, &rating(&subject(lineup, contestant), tally))?;
+            page.say(style, rating(&subject(lineup, contestant), tally));
         }
     }
-    write_seats(out, tally)?;
+    write_seats(page, tally);
     if is_alone && tally.total().best_score().is_some() {
-        say(
-            out,
+        page.say(
             FAINT,
             "The best score is the most that any bot could expect against this opponent.",
-        )?;
+        );
     }
     if is_alone && opponent.is_perfect() && !tally.has_odd_row {
-        say(
-            out,
+        page.say(
             FAINT,
             "Wins say little here, because on an even row first never has to lose.",
-        )?;
+        );
     }
-    Ok(())
 }
 
 fn rating(subject: &str, tally: &Tally) -> String {
@@ -97,23 +90,22 @@ fn mistakes(tally: &Tally) -> String {
     format!("It made {mistakes} in {decisions} ({share:.1}%).")
 }
 
-fn write_seats(out: &mut impl Write, tally: &Tally) -> io::Result<()> {
+fn write_seats(page: &mut Page, tally: &Tally) {
     let has_best = tally.total().best_score().is_some();
     let best_heading = if has_best { "   best score" } else { "" };
-    writeln!(
-        out,
-        "\n{FAINT}seat        wins    draws   losses   mean score{best_heading}{FAINT:#}"
-    )?;
+    page.line("");
+    page.line(format!(
+        "{FAINT}seat        wins    draws   losses   mean score{best_heading}{FAINT:#}"
+    ));
     for seat in [Player::First, Player::Second] {
         let results = tally.results[seat];
         let [score, best_score] = [results.score(), results.best_score()]
             .map(|score| score.map_or("-".into(), |score| format!("{score:.2}")));
         let (wins, draws, losses) = (results.wins, results.draws, results.losses);
-        write!(out, "{seat:7} {wins:8} {draws:8} {losses:8} {score:>12}")?;
+        let mut line = format!("{seat:7} {wins:8} {draws:8} {losses:8} {score:>12}");
         if has_best {
-            write!(out, " {best_score:>12}")?;
+            line += &format!(" {best_score:>12}");
         }
-        writeln!(out)?;
+        page.line(line);
     }
-    Ok(())
 }

@@ -1,78 +1,66 @@
 //! The arena's report as text. It starts with the result, and usually fits 80 by 24.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use super::words::{MAX_LINE_CHARACTERS, name, say};
+use super::page::{Page, name};
 use super::{ArenaArgs, comparison, failures, mistakes, ranking, rating};
 use crate::arena::{Ending, Report, Role};
 use crate::cli::render::{BAD, FAINT, count};
 
-pub(super) fn write(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> io::Result<()> {
-    let mut text = Vec::new();
-    write_parts(&mut text, report, args)?;
-    // A command, a row's id or a line of a program's standard error can be of any length.
-    for line in String::from_utf8_lossy(&text).lines() {
-        let mut characters = Vec::from_iter(line.chars());
-        if let Some(excess @ 1..) = characters.len().checked_sub(MAX_LINE_CHARACTERS) {
-            let middle = MAX_LINE_CHARACTERS / 2;
-            characters.splice(middle..=middle + excess, ['…']);
-        }
-        writeln!(out, "{}", String::from_iter(characters))?;
-    }
-    Ok(())
+pub(super) fn text(report: &Report, args: &ArenaArgs) -> String {
+    let mut page = Page::default();
+    write(&mut page, report, args);
+    page.0
 }
 
-fn write_parts(out: &mut impl Write, report: &Report, args: &ArenaArgs) -> io::Result<()> {
+fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
     let (lineup, first) = (report.lineup, &report.standings[0]);
     if lineup.is_ranking() {
-        write_ending(out, report)?;
-        ranking::write(out, report)?;
-        write_failures(out, report)?;
+        write_ending(page, report);
+        ranking::write(page, report);
+        write_failures(page, report);
         for standing in report.standings.iter().filter(|it| it.shrunk.is_some()) {
-            writeln!(out)?;
+            page.line("");
             mistakes::write_smallest(
-                out,
+                page,
                 &format!("For {}, the", name(lineup, standing.bot)),
                 standing,
-            )?;
+            );
         }
-        return Ok(());
+        return;
     }
     if first.voided_by.is_some() {
-        return Ok(());
+        return;
     }
-    write_ending(out, report)?;
+    write_ending(page, report);
     if first.tally.finished > 0 {
-        comparison::write(out, report)?;
-        rating::write(out, report)?;
+        comparison::write(page, report);
+        rating::write(page, report);
     }
-    writeln!(out)?;
-    write_failures(out, report)?;
+    page.line("");
+    write_failures(page, report);
     if let Some(worst) = first.tally.worst.first() {
-        mistakes::write_worst(out, worst, args)?;
-        mistakes::write_smallest(out, "Its", first)?;
-        writeln!(out)?;
+        mistakes::write_worst(page, worst, args);
+        mistakes::write_smallest(page, "Its", first);
+        page.line("");
     }
-    write_run(out, report)
+    write_run(page, report)
 }
 
 /// Says what the figures leave out, if anything.
-fn write_ending(out: &mut impl Write, report: &Report) -> io::Result<()> {
+fn write_ending(page: &mut Page, report: &Report) {
     match report.ending {
-        Ending::Failing => say(
-            out,
+        Ending::Failing => page.say(
             BAD,
             "The run stopped early, because every match was failing.",
         ),
-        Ending::Interrupted => say(
-            out,
+        Ending::Interrupted => page.say(
             BAD,
             "The run was interrupted, and this is the report so far.",
         ),
-        _ if report.lineup.is_ranking() => Ok(()),
+        _ if report.lineup.is_ranking() => {}
         Ending::Complete | Ending::Decided => {
             for (contestant, tally) in report.tallies().filter(|(_, it)| it.has_faults()) {
                 let failed = count(
@@ -80,18 +68,16 @@ fn write_ending(out: &mut impl Write, report: &Report) -> io::Result<()> {
                     "match",
                 );
                 let whose = name(report.lineup, contestant);
-                say(
-                    out,
+                page.say(
                     BAD,
-                    &format!("{failed} failed for {whose}, which the figures leave out."),
-                )?;
+                    format!("{failed} failed for {whose}, which the figures leave out."),
+                );
             }
-            Ok(())
         }
     }
 }
 
-fn write_failures(out: &mut impl Write, report: &Report) -> io::Result<()> {
+fn write_failures(page: &mut Page, report: &Report) {
     for (contestant, tally) in report.tallies() {
         let whose = match contestant.role {
             Role::Bot if report.lineup.is_ranking() => {
@@ -100,43 +86,39 @@ fn write_failures(out: &mut impl Write, report: &Report) -> io::Result<()> {
             Role::Bot => String::new(),
             role => format!(" for the {role}"),
         };
-        failures::write(out, &whose, tally)?;
+        failures::write(page, &whose, tally);
     }
-    Ok(())
 }
 
-fn write_run(out: &mut impl Write, report: &Report) -> io::Result<()> {
+fn write_run(page: &mut Page, report: &Report) {
     let tally = &report.standings[0].tally;
     let (finished, failed, elapsed) = (tally.finished, tally.failed, report.elapsed);
     let reason = match report.ending {
         Ending::Decided => ", when the answer was clear",
         _ => "",
     };
-    say(
-        out,
+    page.say(
         FAINT,
-        &format!("Matches: {finished} finished, {failed} failed, in {elapsed:.2?}{reason}"),
-    )?;
-    write_times(out, "Thinking time", &tally.thinking_nanos)?;
+        format!("Matches: {finished} finished, {failed} failed, in {elapsed:.2?}{reason}"),
+    );
+    write_times(page, "Thinking time", &tally.thinking_nanos);
     if !tally.round_trip_nanos.is_empty() {
         let rate = tally.moves as f64 / elapsed.as_secs_f64();
-        say(
-            out,
+        page.say(
             FAINT,
-            &format!("Moves per second: {rate:.0}, counting both players'"),
-        )?;
+            format!("Moves per second: {rate:.0}, counting both players'"),
+        );
     }
-    write_times(out, "Round trip", &tally.round_trip_nanos)
+    write_times(page, "Round trip", &tally.round_trip_nanos)
 }
 
-fn write_times(out: &mut impl Write, name: &str, nanos: &Histogram<u64>) -> io::Result<()> {
+fn write_times(page: &mut Page, name: &str, nanos: &Histogram<u64>) {
     if nanos.is_empty() {
-        return Ok(());
+        return;
     }
     let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0]
         .map(|quantile| Duration::from_nanos(nanos.value_at_quantile(quantile)));
-    writeln!(
-        out,
+    page.line(format!(
         "{FAINT}{name}: p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}{FAINT:#}"
-    )
+    ))
 }

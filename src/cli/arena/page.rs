@@ -1,6 +1,4 @@
-//! The phrases that several parts of the text report use.
-
-use std::io::{self, Write};
+//! The lines of the text report, and the phrases that several of its parts use.
 
 use anstyle::Style;
 
@@ -16,6 +14,34 @@ pub(super) const MAX_LINE_CHARACTERS: usize = 300;
 
 /// Outside a ranking, a program with a longer command than this is called by its role.
 const MAX_NAME_CHARACTERS: usize = 30;
+
+#[derive(Default)]
+pub(super) struct Page(pub(super) String);
+
+impl Page {
+    /// Adds a line, without its middle if it is too long. A command, a row's id or a line of a
+    /// program's standard error can be of any length.
+    pub(super) fn line(&mut self, line: impl AsRef<str>) {
+        let mut characters = Vec::from_iter(line.as_ref().chars());
+        if let Some(excess @ 1..) = characters.len().checked_sub(MAX_LINE_CHARACTERS) {
+            let middle = MAX_LINE_CHARACTERS / 2;
+            characters.splice(middle..=middle + excess, ['…']);
+        }
+        self.0.extend(characters);
+        self.0.push('\n');
+    }
+
+    /// Adds text as a paragraph that fits the terminal.
+    pub(super) fn say(&mut self, style: Style, text: impl AsRef<str>) {
+        self.indented("", style, text);
+    }
+
+    pub(super) fn indented(&mut self, indent: &str, style: Style, text: impl AsRef<str>) {
+        for line in wrap(text.as_ref(), indent).lines() {
+            self.line(format!("{style}{line}{style:#}"));
+        }
+    }
+}
 
 /// What a contestant is called in the middle of a sentence.
 pub(super) fn name(lineup: &Lineup, contestant: &Contestant) -> String {
@@ -34,11 +60,6 @@ fn own_name(lineup: &Lineup, Contestant { name, role, .. }: &Contestant) -> Opti
         .any(|(other, _)| other.role != *role && other.name == *name);
     let is_clear = name.chars().count() <= MAX_NAME_CHARACTERS && !is_shared;
     (is_clear || *role == Role::Bot && lineup.is_ranking()).then(|| printable(name))
-}
-
-/// Writes text as a paragraph that fits the terminal.
-pub(super) fn say(out: &mut impl Write, style: Style, text: &str) -> io::Result<()> {
-    writeln!(out, "{style}{}{style:#}", wrap(text, ""))
 }
 
 /// A figure with as many decimals as one of its size needs.
