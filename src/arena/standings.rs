@@ -34,8 +34,8 @@ pub(crate) struct Standing<'a> {
     pub(crate) over_next: Option<Comparison>,
     /// Its place in a ranking, from 1. Bots with equal scores share one.
     pub(crate) rank: Option<usize>,
-    /// Whether it stopped playing because all its matches were failing.
-    pub(crate) was_failing: bool,
+    /// The run's ending, unless the bot's own matches were failing before that.
+    pub(crate) ending: Ending,
     /// What the search for a smaller mistake found, if there was one.
     pub(crate) shrunk: Option<Result<Mistake, NotShrunk>>,
     row_scores: Vec<Sum>,
@@ -45,28 +45,29 @@ impl<'a> Report<'a> {
     /// The programs must have ended, because only that shows whether they gave extra answers.
     pub(crate) fn new(lineup: &'a Lineup, run: EndedRun) -> Self {
         let entries = run.scoreboard.entries;
-        let has_faults = Vec::from_iter(entries.iter().map(|entry| entry.tally.has_faults()));
+        let baseline_has_faults = entries.get(1).is_some_and(|it| it.tally.has_faults());
         let standing = |(bot, entry): (&'a Contestant, Entry)| {
-            let compare = |differences: &Option<Differences>, other_has_faults: bool| {
-                Some(
-                    differences
-                        .as_ref()?
-                        .compare([entry.tally.has_faults(), other_has_faults]),
-                )
+            let needed = [Some(bot), lineup.baseline(), Some(&lineup.opponent)];
+            let mut needed = needed.into_iter().flatten();
+            let voided_by = needed.find_map(|it| Some((it, it.disqualification()?)));
+            let compare = |differences: Option<&Differences>, other_has_faults: bool| {
+                let differences = differences.filter(|_| voided_by.is_none())?;
+                Some(differences.compare([entry.tally.has_faults(), other_has_faults]))
             };
             let opponent_has_faults = entry.opponent.as_ref().is_some_and(Tally::has_faults);
-            let needed = [Some(bot), lineup.baseline(), Some(&lineup.opponent)];
+            let is_failing = voided_by.is_some() || entry.is_failing();
             Standing {
                 bot,
-                voided_by: needed
-                    .into_iter()
-                    .flatten()
-                    .find_map(|it| Some((it, it.disqualification()?))),
-                over_opponent: compare(&entry.over_opponent, opponent_has_faults),
-                over_next: compare(&entry.over_baseline, has_faults.get(1) == Some(&true)),
+                over_opponent: compare(entry.over_opponent.as_ref(), opponent_has_faults),
+                over_next: compare(entry.over_baseline.as_ref(), baseline_has_faults),
                 rank: None,
-                was_failing: entry.is_failing(),
+                ending: if is_failing {
+                    Ending::Failing
+                } else {
+                    run.ending
+                },
                 shrunk: None,
+                voided_by,
                 tally: entry.tally,
                 opponent: entry.opponent,
                 row_scores: entry.row_scores,
@@ -103,6 +104,7 @@ impl Standing<'_> {
     pub(crate) fn smallest_mistake(&self) -> Option<&Mistake> {
         match &self.shrunk {
             Some(Ok(mistake)) => Some(mistake),
+            _ if self.voided_by.is_some() => None,
             _ => self.tally.shortest.as_ref(),
         }
     }

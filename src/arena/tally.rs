@@ -64,7 +64,7 @@ pub(crate) struct Tally {
     /// The costliest mistakes, with the worst first.
     pub(crate) worst: Vec<InMatch<WorstDecision>>,
     /// The first of the mistakes that were made on the fewest numbers.
-    pub(crate) shortest: Option<Mistake>,
+    pub(super) shortest: Option<Mistake>,
     pub(crate) failures: BTreeMap<FaultKind, Failures>,
     pub(crate) thinking_nanos: Histogram<u64>,
     pub(crate) round_trip_nanos: Histogram<u64>,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::mistakes::why_not_shrunk;
 use crate::arena::{
     Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake,
-    NotShrunk, Report, Results, Role, RowCounts, Standing, Tally, Verdict, WorstDecision,
+    NotShrunk, Report, Results, RowCounts, Standing, Tally, Verdict, WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
@@ -14,7 +14,7 @@ use crate::record::RowName;
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum JsonReport<'a> {
-    Single(Entry<'a>),
+    Single(Box<Entry<'a>>),
     Ranking {
         ranking: Vec<Entry<'a>>,
         /// How each ranked bot compares with the next.
@@ -22,20 +22,14 @@ pub(super) enum JsonReport<'a> {
     },
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Entry<'a> {
-    Rated(Box<Rated<'a>>),
-    Voided(Box<Voided<'a>>),
-}
-
+/// All that is known of one bot.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Rated<'a> {
+pub(super) struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     rank: Option<usize>,
     #[serde(flatten)]
-    bot: Figures<'a>,
+    bot: Player<'a>,
     ending: Ending,
     seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,17 +38,16 @@ pub(super) struct Rated<'a> {
     not_shrunk: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     mistakes_depend_on_earlier_questions: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opponent: Option<Player<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    head_to_head: Option<HeadToHead>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Player<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<RowCounts>,
     #[serde(flatten)]
-    over_opponent: Option<OverOpponent<'a>>,
-    #[serde(flatten)]
-    over_baseline: Option<OverBaseline<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct OverOpponent<'a> {
-    opponent: Figures<'a>,
-    head_to_head: HeadToHead,
+    over_baseline: Option<OverNext>,
 }
 
 #[derive(Serialize)]
@@ -68,14 +61,6 @@ struct HeadToHead {
 }
 
 #[derive(Serialize)]
-struct OverBaseline<'a> {
-    baseline: Figures<'a>,
-    rows: RowCounts,
-    #[serde(flatten)]
-    over_next: OverNext,
-}
-
-#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct OverNext {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,13 +68,20 @@ pub(super) struct OverNext {
     verdict: Verdict,
 }
 
-/// One contestant's own figures.
+/// One contestant's matches.
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Figures<'a> {
+struct Player<'a> {
     player: &'a str,
     finished: u64,
     failed: u64,
+    #[serde(flatten)]
+    figures: Option<Figures<'a>>,
+    failures: Vec<FailureKind<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Figures<'a> {
     first: Seat,
     second: Seat,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,7 +89,6 @@ struct Figures<'a> {
     decisions: u64,
     mistakes: u64,
     worst_decisions: Vec<Worst<'a>>,
-    failures: Vec<FailureKind<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     thinking_seconds: Option<Times>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,83 +155,34 @@ struct Times {
     max: f64,
 }
 
-/// The entry of a bot that has no figures.
-#[derive(Serialize)]
-pub(super) struct Voided<'a> {
-    #[serde(flatten)]
-    bot: Blamed<'a>,
-    finished: u64,
-    failed: u64,
-    ending: Ending,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    baseline: Option<Blamed<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    opponent: Option<Blamed<'a>>,
-}
-
-#[derive(Serialize)]
-struct Blamed<'a> {
-    player: &'a str,
-    failures: Vec<FailureKind<'a>>,
-}
-
 pub(super) fn of<'a>(report: &'a Report) -> JsonReport<'a> {
     let standings = &report.standings;
-    let entry = |standing: &'a Standing| match &standing.voided_by {
-        Some((culprit, fault)) => Entry::Voided(voided(standing.bot, culprit, fault).into()),
-        None => Entry::Rated(rated(report, standing).into()),
-    };
     if !report.lineup.is_ranking() {
-        return JsonReport::Single(entry(&standings[0]));
+        return JsonReport::Single(entry(report, &standings[0]).into());
     }
+    let gaps = standings.iter().filter_map(|it| it.over_next.as_ref());
     JsonReport::Ranking {
-        ranking: standings.iter().map(entry).collect(),
-        gaps: standings
-            .iter()
-            .filter_map(|it| it.over_next.as_ref())
-            .map(over_next)
-            .collect(),
+        ranking: standings.iter().map(|it| entry(report, it)).collect(),
+        gaps: gaps.map(over_next).collect(),
     }
 }
 
-fn voided<'a>(bot: &'a Contestant, culprit: &'a Contestant, fault: &'a Fault) -> Voided<'a> {
-    let blamed = |role: Role| {
-        (culprit.role == role).then(|| Blamed {
-            player: &culprit.name,
-            failures: vec![failure(fault, 1, None)],
-        })
+fn entry<'a>(report: &'a Report, standing: &'a Standing) -> Entry<'a> {
+    let lineup = report.lineup;
+    let player = |contestant: &'a Contestant, tally: &'a Tally| match &standing.voided_by {
+        Some((culprit, fault)) => voided(
+            contestant,
+            Some(fault).filter(|_| culprit.role == contestant.role),
+        ),
+        None => player(contestant, tally),
     };
-    Voided {
-        bot: blamed(Role::Bot).unwrap_or(Blamed {
-            player: &bot.name,
-            failures: Vec::new(),
-        }),
-        finished: 0,
-        failed: 1,
-        ending: Ending::Failing,
-        baseline: blamed(Role::Baseline),
-        opponent: blamed(Role::Opponent),
-    }
-}
-
-fn rated<'a>(report: &'a Report, standing: &'a Standing) -> Rated<'a> {
+    let baseline = lineup.baseline().zip(report.standings.get(1));
+    let over_baseline = baseline.and(standing.over_next.as_ref());
     let total = standing.tally.total();
-    let opponent = standing
-        .opponent
-        .as_ref()
-        .zip(standing.over_opponent.as_ref());
-    let baseline = report
-        .standings
-        .get(1)
-        .filter(|it| it.bot.role == Role::Baseline);
-    Rated {
+    Entry {
         rank: standing.rank,
-        bot: figures(standing.bot, &standing.tally),
-        ending: if standing.was_failing {
-            Ending::Failing
-        } else {
-            report.ending
-        },
+        bot: player(standing.bot, &standing.tally),
+        ending: standing.ending,
         seconds: report.elapsed.as_secs_f64(),
         smallest_mistake: standing.smallest_mistake().map(smallest),
         not_shrunk: why_not_shrunk(standing),
@@ -248,23 +190,20 @@ fn rated<'a>(report: &'a Report, standing: &'a Standing) -> Rated<'a> {
             standing.shrunk,
             Some(Err(NotShrunk::NotRepeated))
         ),
-        over_opponent: opponent.map(|(tally, comparison)| OverOpponent {
-            opponent: figures(&report.lineup.opponent, tally),
-            head_to_head: HeadToHead {
-                wins: total.wins,
-                draws: total.draws,
-                losses: total.losses,
-                lead: comparison.difference,
-                verdict: comparison.verdict,
-            },
+        opponent: standing
+            .opponent
+            .as_ref()
+            .map(|tally| player(&lineup.opponent, tally)),
+        head_to_head: standing.over_opponent.as_ref().map(|it| HeadToHead {
+            wins: total.wins,
+            draws: total.draws,
+            losses: total.losses,
+            lead: it.difference,
+            verdict: it.verdict,
         }),
-        over_baseline: baseline
-            .zip(standing.over_next.as_ref())
-            .map(|(baseline, comparison)| OverBaseline {
-                baseline: figures(baseline.bot, &baseline.tally),
-                rows: comparison.rows,
-                over_next: over_next(comparison),
-            }),
+        baseline: baseline.map(|(bot, standing)| player(bot, &standing.tally)),
+        rows: over_baseline.map(|it| it.rows),
+        over_baseline: over_baseline.map(over_next),
     }
 }
 
@@ -275,24 +214,37 @@ fn over_next(comparison: &Comparison) -> OverNext {
     }
 }
 
-fn figures<'a>(contestant: &'a Contestant, tally: &'a Tally) -> Figures<'a> {
+/// A contestant whose matches do not count, with the fault if that was its own.
+fn voided<'a>(contestant: &'a Contestant, fault: Option<&'a Fault>) -> Player<'a> {
+    Player {
+        player: &contestant.name,
+        finished: 0,
+        failed: 1,
+        figures: None,
+        failures: Vec::from_iter(fault.map(|fault| failure(fault, 1, None))),
+    }
+}
+
+fn player<'a>(contestant: &'a Contestant, tally: &'a Tally) -> Player<'a> {
     let failures = tally.failures.values().map(|Failures { count, first }| {
         let place = place(first, first.what.position.remaining());
         failure(&first.what.fault, *count, Some(place))
     });
-    Figures {
+    Player {
         player: &contestant.name,
         finished: tally.finished,
         failed: tally.failed,
-        first: seat(&tally.results.first),
-        second: seat(&tally.results.second),
-        points_lost: tally.points_lost.per_match(),
-        decisions: tally.decisions,
-        mistakes: tally.mistakes,
-        worst_decisions: tally.worst.iter().map(worst).collect(),
         failures: failures.collect(),
-        thinking_seconds: times(&tally.thinking_nanos),
-        round_trip_seconds: times(&tally.round_trip_nanos),
+        figures: Some(Figures {
+            first: seat(&tally.results.first),
+            second: seat(&tally.results.second),
+            points_lost: tally.points_lost.per_match(),
+            decisions: tally.decisions,
+            mistakes: tally.mistakes,
+            worst_decisions: tally.worst.iter().map(worst).collect(),
+            thinking_seconds: times(&tally.thinking_nanos),
+            round_trip_seconds: times(&tally.round_trip_nanos),
+        }),
     }
 }
 

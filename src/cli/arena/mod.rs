@@ -185,9 +185,8 @@ async fn shrink_mistakes(
     interrupt: &CancellationToken,
 ) {
     for standing in &mut report.standings {
-        if let (Some(program), Some(start)) = (standing.bot.program(), &standing.tally.shortest)
+        if let (Some(program), Some(start)) = (standing.bot.program(), standing.smallest_mistake())
             && standing.bot.role == Role::Bot
-            && standing.voided_by.is_none()
         {
             standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
             text::report_note(format!(
