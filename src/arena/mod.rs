@@ -35,4 +35,4 @@ pub(crate) use schedule::{Rows, Schedule};
 pub(crate) use shrink::{NotShrunk, shrink};
 pub(crate) use standings::{Report, Standing};
 pub(crate) use stats::{Comparison, Estimate, RowCounts, Verdict};
-pub(crate) use tally::{Failures, InMatch, Results, Tally, WorstDecision};
+pub(crate) use tally::{Failures, InMatch, Results, Tally, Times, WorstDecision};

@@ -92,7 +92,7 @@ impl Arena {
         show: fn(Event),
     ) -> Result<EndedRun> {
         let start = Instant::now();
-        let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule)?;
+        let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule);
         let mut early_ending = None;
         let playing = async {
             // A ranking counts a row's two rounds together, so that it never ends on half a row.

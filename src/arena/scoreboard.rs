@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use anyhow::Result;
-
 use super::game::MatchResult;
 use super::lineup::Lineup;
 use super::row_sums::{RowSums, Sum};
@@ -20,6 +18,7 @@ pub(super) struct Scoreboard {
 }
 
 /// One bot's statistics.
+#[derive(Default)]
 pub(super) struct Entry {
     pub(super) tally: Tally,
     /// Its matches as the opponent played them, if that is a program.
@@ -35,7 +34,7 @@ pub(super) struct Entry {
 }
 
 impl Scoreboard {
-    pub(super) fn new(lineup: &Lineup, schedule: &Schedule) -> Result<Self> {
+    pub(super) fn new(lineup: &Lineup, schedule: &Schedule) -> Self {
         let has_program_opponent = lineup.opponent.program().is_some();
         // The bot could have had the opponent's scores from the same seats, so the test for two
         // bots' scores suits its lead over the opponent too.
@@ -49,19 +48,17 @@ impl Scoreboard {
         let entry = |place: usize| {
             let is_baseline = place > 0 && !lineup.is_ranking();
             let over_opponent = differences(has_program_opponent && !is_baseline);
-            Ok(Entry {
-                tally: Tally::new()?,
-                opponent: over_opponent.is_some().then(Tally::new).transpose()?,
+            Entry {
+                opponent: over_opponent.is_some().then(Tally::default),
                 over_opponent,
                 over_baseline: differences(place == 0 && lineup.baseline().is_some()),
-                row_scores: Vec::new(),
-                open_rows: BTreeMap::new(),
-            })
+                ..Entry::default()
+            }
         };
-        Ok(Self {
-            entries: (0..lineup.bots.len()).map(entry).collect::<Result<_>>()?,
+        Self {
+            entries: (0..lineup.bots.len()).map(entry).collect(),
             ranking_test: test.filter(|_| lineup.is_ranking()),
-        })
+        }
     }
 
     /// Counts a round, which has a result for each bot that played in it.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::Result;
 use hdrhistogram::Histogram;
 
 use super::fault::FaultKind;
@@ -50,6 +49,10 @@ pub(crate) struct Failures {
     pub(crate) first: InMatch<Failure>,
 }
 
+/// A histogram of durations.
+pub(crate) struct Times(Histogram<u64>);
+
+#[derive(Default)]
 pub(crate) struct Tally {
     pub(crate) finished: u64,
     pub(crate) failed: u64,
@@ -66,8 +69,8 @@ pub(crate) struct Tally {
     /// The first of the mistakes that were made on the fewest numbers.
     pub(super) shortest: Option<Mistake>,
     pub(crate) failures: BTreeMap<FaultKind, Failures>,
-    pub(crate) thinking_nanos: Histogram<u64>,
-    pub(crate) round_trip_nanos: Histogram<u64>,
+    pub(crate) thinking: Times,
+    pub(crate) round_trips: Times,
     /// How many matches have failed since one finished.
     failure_streak: u64,
     /// Whether so many matches in a row have failed that the rest would too.
@@ -115,26 +118,6 @@ impl Results {
 }
 
 impl Tally {
-    pub(super) fn new() -> Result<Self> {
-        Ok(Self {
-            finished: 0,
-            failed: 0,
-            results: ByPlayer::default(),
-            points_lost: PointsLost::default(),
-            moves: 0,
-            has_odd_row: false,
-            decisions: 0,
-            mistakes: 0,
-            worst: Vec::new(),
-            shortest: None,
-            failures: BTreeMap::new(),
-            thinking_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
-            round_trip_nanos: Histogram::new_with_max(MAX_NANOS, 3)?,
-            failure_streak: 0,
-            is_failing: false,
-        })
-    }
-
     /// Its results from both seats together.
     pub(crate) fn total(&self) -> Results {
         self.results.first.plus(self.results.second)
@@ -154,8 +137,8 @@ impl Tally {
         for mistake in &choices.mistakes {
             self.add_mistake(fixture, seat, mistake, moves);
         }
-        record_times(&mut self.thinking_nanos, &choices.thinking);
-        record_times(&mut self.round_trip_nanos, &played.round_trips);
+        self.thinking.add(&choices.thinking);
+        self.round_trips.add(&played.round_trips);
     }
 
     fn add_mistake(&mut self, fixture: &Fixture, seat: Player, mistake: &Mistake, moves: &[Side]) {
@@ -215,8 +198,23 @@ impl Tally {
     }
 }
 
-fn record_times(nanos: &mut Histogram<u64>, times: &[Duration]) {
-    for time in times {
-        nanos.saturating_record(time.as_nanos() as u64);
+impl Default for Times {
+    fn default() -> Self {
+        Self(Histogram::new_with_max(MAX_NANOS, 3).expect("these constants are in range"))
+    }
+}
+
+impl Times {
+    fn add(&mut self, times: &[Duration]) {
+        for time in times {
+            self.0.saturating_record(time.as_nanos() as u64);
+        }
+    }
+
+    /// The mean, the 50th, 90th and 99th percentiles and the maximum, unless there are no times.
+    pub(crate) fn summary(&self) -> Option<[Duration; 5]> {
+        let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0].map(|it| self.0.value_at_quantile(it));
+        let nanos = [self.0.mean() as u64, p50, p90, p99, max];
+        (!self.0.is_empty()).then(|| nanos.map(Duration::from_nanos))
     }
 }

@@ -1,12 +1,11 @@
 //! The arena's report as JSON. `docs/arena.md` lists the keys.
 
-use hdrhistogram::Histogram;
 use serde::Serialize;
 
 use super::mistakes::why_not_shrunk;
 use crate::arena::{
     Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake,
-    NotShrunk, Report, Results, RowCounts, Standing, Tally, Verdict, WorstDecision,
+    NotShrunk, Report, Results, RowCounts, Standing, Tally, Times, Verdict, WorstDecision,
 };
 use crate::game::letters;
 use crate::record::RowName;
@@ -90,9 +89,9 @@ struct Figures<'a> {
     mistakes: u64,
     worst_decisions: Vec<Worst<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    thinking_seconds: Option<Times>,
+    thinking_seconds: Option<Seconds>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    round_trip_seconds: Option<Times>,
+    round_trip_seconds: Option<Seconds>,
 }
 
 #[derive(Serialize)]
@@ -148,7 +147,7 @@ struct FailureKind<'a> {
 }
 
 #[derive(Serialize)]
-struct Times {
+struct Seconds {
     mean: f64,
     p50: f64,
     p99: f64,
@@ -242,8 +241,8 @@ fn player<'a>(contestant: &'a Contestant, tally: &'a Tally) -> Player<'a> {
             decisions: tally.decisions,
             mistakes: tally.mistakes,
             worst_decisions: tally.worst.iter().map(worst).collect(),
-            thinking_seconds: times(&tally.thinking_nanos),
-            round_trip_seconds: times(&tally.round_trip_nanos),
+            thinking_seconds: seconds(&tally.thinking),
+            round_trip_seconds: seconds(&tally.round_trips),
         }),
     }
 }
@@ -297,13 +296,13 @@ fn failure<'a>(fault: &'a Fault, count: u64, place: Option<Place<'a>>) -> Failur
     }
 }
 
-fn times(nanos: &Histogram<u64>) -> Option<Times> {
-    let at = |quantile: f64| nanos.value_at_quantile(quantile) as f64 / 1e9;
-    (!nanos.is_empty()).then(|| Times {
-        mean: nanos.mean() / 1e9,
-        p50: at(0.5),
-        p99: at(0.99),
-        max: at(1.0),
+fn seconds(times: &Times) -> Option<Seconds> {
+    let [mean, p50, _, p99, max] = times.summary()?.map(|time| time.as_secs_f64());
+    Some(Seconds {
+        mean,
+        p50,
+        p99,
+        max,
     })
 }
 

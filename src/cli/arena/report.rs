@@ -1,12 +1,8 @@
 //! The arena's report as text. It starts with the result, and usually fits 80 by 24.
 
-use std::time::Duration;
-
-use hdrhistogram::Histogram;
-
 use super::page::{Page, name};
 use super::{ArenaArgs, comparison, failures, mistakes, ranking, rating};
-use crate::arena::{Ending, Report, Role};
+use crate::arena::{Ending, Report, Role, Times};
 use crate::cli::render::{BAD, FAINT, count};
 
 pub(super) fn text(report: &Report, args: &ArenaArgs) -> String {
@@ -101,24 +97,20 @@ fn write_run(page: &mut Page, report: &Report) {
         FAINT,
         format!("Matches: {finished} finished, {failed} failed, in {elapsed:.2?}{reason}"),
     );
-    write_times(page, "Thinking time", &tally.thinking_nanos);
-    if !tally.round_trip_nanos.is_empty() {
+    write_times(page, "Thinking time", &tally.thinking);
+    if tally.round_trips.summary().is_some() {
         let rate = tally.moves as f64 / elapsed.as_secs_f64();
         page.say(
             FAINT,
             format!("Moves per second: {rate:.0}, counting both players'"),
         );
     }
-    write_times(page, "Round trip", &tally.round_trip_nanos)
+    write_times(page, "Round trip", &tally.round_trips)
 }
 
-fn write_times(page: &mut Page, name: &str, nanos: &Histogram<u64>) {
-    if nanos.is_empty() {
-        return;
+fn write_times(page: &mut Page, name: &str, times: &Times) {
+    if let Some([_, p50, p90, p99, max]) = times.summary() {
+        let times = format!("p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}");
+        page.say(FAINT, format!("{name}: {times}"));
     }
-    let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0]
-        .map(|quantile| Duration::from_nanos(nanos.value_at_quantile(quantile)));
-    page.line(format!(
-        "{FAINT}{name}: p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}{FAINT:#}"
-    ))
 }
