@@ -1,7 +1,6 @@
 //! Which matches a run plays. Each row is played from the first seat and then from the second.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 
 use crate::game::{Player, Row};
 use crate::play::MixedDeal;
@@ -20,26 +19,18 @@ pub(crate) enum Rows {
     Listed(Vec<ListedRow>),
 }
 
-pub(crate) struct ListedRow {
-    name: RowName,
-    row: Row,
-    /// The places of the first and the last row in the file that have these same numbers.
-    copies: RangeInclusive<u64>,
-}
+/// A row of a file with its name, and the place of the first row there that has the same numbers.
+type ListedRow = (RowName, Row, u64);
 
 impl Rows {
-    pub(crate) fn listed(rows: Vec<(RowName, Row)>) -> Self {
-        let mut places: HashMap<&[i64], RangeInclusive<u64>> = HashMap::new();
-        for (place, (_, row)) in (0..).zip(&rows) {
-            let copies = places.entry(row.numbers()).or_insert(place..=place);
-            *copies = *copies.start()..=place;
+    pub(crate) fn listed(rows: &[(RowName, Row)]) -> Self {
+        let mut first_places = HashMap::new();
+        let mut listed = Vec::new();
+        for (place, (name, row)) in (0..).zip(rows) {
+            let first = *first_places.entry(row.numbers()).or_insert(place);
+            listed.push((name.clone(), row.clone(), first));
         }
-        let listed = |(name, row): &(RowName, Row)| ListedRow {
-            name: name.clone(),
-            row: row.clone(),
-            copies: places[row.numbers()].clone(),
-        };
-        Self::Listed(rows.iter().map(listed).collect())
+        Self::Listed(listed)
     }
 }
 
@@ -51,8 +42,6 @@ pub(crate) struct Fixture {
     pub(crate) row: Row,
     /// Identifies the row. If a file has the same row several times, all its copies share a key.
     pub(super) row_key: u64,
-    /// Whether it is the last match with that key.
-    pub(super) ends_row: bool,
     /// The row's name in its file, or `None` if the seed dealt the row.
     pub(crate) name: Option<RowName>,
     /// The seed of a built-in strategy's random moves.
@@ -74,22 +63,17 @@ impl Schedule {
     pub(super) fn fixture(&self, index: u64) -> Fixture {
         let place = index / 2;
         let seed = self.first_seed.wrapping_add(place);
-        let (row, name, copies) = match &self.rows {
-            Rows::Dealt { deal, .. } => (deal.row(seed), None, place..=place),
+        let (row, name, row_key) = match &self.rows {
+            Rows::Dealt { deal, .. } => (deal.row(seed), None, place),
             Rows::Listed(rows) => {
-                let listed = &rows[place as usize];
-                (
-                    listed.row.clone(),
-                    Some(listed.name.clone()),
-                    listed.copies.clone(),
-                )
+                let (name, row, first_place) = rows[place as usize].clone();
+                (row, Some(name), first_place)
             }
         };
         Fixture {
             number: index + 1,
             row,
-            row_key: *copies.start(),
-            ends_row: index == 2 * copies.end() + 1,
+            row_key,
             name,
             seed,
             seat: [Player::First, Player::Second][(index % 2) as usize],
@@ -101,7 +85,7 @@ impl Schedule {
         match &self.rows {
             Rows::Dealt { deal, .. } => deal.longest().length(),
             Rows::Listed(rows) => {
-                let lengths = rows.iter().map(|listed| listed.row.numbers().len());
+                let lengths = rows.iter().map(|(_, row, _)| row.numbers().len());
                 lengths.max().unwrap_or(1)
             }
         }

@@ -9,6 +9,7 @@ use super::row_sums::{RowSums, Sum};
 use super::schedule::{Fixture, Rows, Schedule};
 use super::stats::{Differences, Test, score_bound};
 use super::tally::Tally;
+use crate::game::Player;
 
 pub(super) struct Scoreboard {
     /// One for each bot, in the lineup's order.
@@ -74,7 +75,9 @@ impl Scoreboard {
             let summary = result.as_ref().ok().map(|finished| finished.summary);
             let sums = entry.open_rows.entry(fixture.row_key).or_default();
             sums.add(fixture.seat, summary, baselines);
-            if fixture.ends_row
+            // A file may have the row again, so its rows stay open until the end.
+            if fixture.name.is_none()
+                && fixture.seat == Player::Second
                 && let Some(sums) = entry.open_rows.remove(&fixture.row_key)
             {
                 entry.end_row(&sums, is_ranking);
@@ -99,7 +102,7 @@ impl Scoreboard {
         }
     }
 
-    /// Counts the rows that were only partly played when the run stopped.
+    /// Counts the rows of a file, or a dealt row that was played from only one seat.
     pub(super) fn end_open_rows(&mut self) {
         for entry in &mut self.entries {
             for sums in mem::take(&mut entry.open_rows).values() {

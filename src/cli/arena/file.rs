@@ -44,5 +44,5 @@ pub(super) fn read(path: &Path, format: Option<Format>, max_length: usize) -> Re
     if has_moves {
         text::report_note("each row is played from its start; the moves in the file are not used");
     }
-    Ok(Rows::listed(listed))
+    Ok(Rows::listed(&listed))
 }
