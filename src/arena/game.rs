@@ -188,7 +188,6 @@ impl RunningMatch<'_> {
                 choices.thinking.extend(answer.thinking);
                 answer.side
             }
-            Mover::Unstarted(fault) => return Err(fault.clone()),
         };
         choices.decisions += 1;
         choices

@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::fault::Fault;
 use super::program::Program;
 use crate::client::Client;
 use crate::play::{MistakeRate, Strategy};
@@ -22,9 +21,7 @@ pub(crate) struct Contestant {
 /// What chooses a contestant's moves.
 pub(crate) enum Mover {
     BuiltIn(Strategy),
-    Program(Program),
-    /// A program that could not be started.
-    Unstarted(Fault),
+    Program(Box<Program>),
 }
 
 /// What a contestant is in the run for.
@@ -48,11 +45,12 @@ pub(crate) struct Lineup {
 
 impl Contestant {
     pub(crate) fn new(name: String, role: Role, mover: Mover) -> Self {
+        let is_retired = matches!(&mover, Mover::Program(it) if it.disqualification().is_some());
         Self {
             name,
             role,
-            is_retired: matches!(mover, Mover::Unstarted(_)).into(),
             mover,
+            is_retired: is_retired.into(),
         }
     }
 
@@ -76,15 +74,6 @@ impl Contestant {
             self.strategy(),
             Some(Strategy::Optimal | Strategy::Fallible(MistakeRate(0.0)))
         )
-    }
-
-    /// Why none of its matches can count: it could not start, or it gave an extra answer.
-    pub(crate) fn disqualification(&self) -> Option<Fault> {
-        match &self.mover {
-            Mover::BuiltIn(_) => None,
-            Mover::Program(program) => program.extra_answer(),
-            Mover::Unstarted(fault) => Some(fault.clone()),
-        }
     }
 
     pub(super) fn retire(&self) {

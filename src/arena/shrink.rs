@@ -54,24 +54,13 @@ pub(crate) async fn shrink(
             faults: 0,
             deadline: Instant::now() + MAX_SEARCH_TIME,
         };
-        interrupt
-            .run_until_cancelled(search.shrink(start.clone()))
-            .await
+        search.shrink(start.clone()).await
     };
-    let smallest = program
-        .with_new_process(search)
-        .await
-        .map_err(NotShrunk::Fault)?;
+    let smallest = program.with_new_process(interrupt, search).await;
     let smallest = smallest.ok_or(NotShrunk::Interrupted)?;
     let unused_number = first_number + MAX_QUESTIONS as u64;
-    let confirm = async |program: &Program| {
-        let asking = confirm(program, &smallest, unused_number);
-        interrupt.run_until_cancelled(asking).await
-    };
-    let confirmed = program
-        .with_new_process(confirm)
-        .await
-        .map_err(NotShrunk::Fault)?;
+    let confirm = async |program: &Program| confirm(program, &smallest, unused_number).await;
+    let confirmed = program.with_new_process(interrupt, confirm).await;
     confirmed.ok_or(NotShrunk::Interrupted)??;
     Ok(smallest)
 }

@@ -49,7 +49,7 @@ impl<'a> Report<'a> {
         let standing = |(bot, entry): (&'a Contestant, Entry)| {
             let needed = [Some(bot), lineup.baseline(), Some(&lineup.opponent)];
             let mut needed = needed.into_iter().flatten();
-            let voided_by = needed.find_map(|it| Some((it, it.disqualification()?)));
+            let voided_by = needed.find_map(|it| Some((it, it.program()?.disqualification()?)));
             let compare = |differences: Option<&Differences>, other_has_faults: bool| {
                 let differences = differences.filter(|_| voided_by.is_none())?;
                 Some(differences.compare([entry.tally.has_faults(), other_has_faults]))

@@ -52,7 +52,7 @@ enum Command {
     /// Grade the moves of a game
     Review(review::ReviewArgs),
     /// Rate a bot over many matches, compare two, or rank several
-    Arena(arena::ArenaArgs),
+    Arena(Box<arena::ArenaArgs>),
     /// Print the rows that a run of seeds deals
     Deal(deal::DealArgs),
     /// Ask whether a server is serving, and exit 0 only if it is
@@ -99,7 +99,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             Command::Predict(args) => predict::run(args).await,
             Command::Play(args) => play::run(args).await,
             Command::Review(args) => review::run(args).await,
-            Command::Arena(args) => arena::run(args).await,
+            Command::Arena(args) => arena::run(*args).await,
             Command::Deal(args) => deal::run(args),
             Command::Health(args) => health::run(args).await,
             Command::Completions { shell } => completions(shell),

@@ -13,17 +13,19 @@ const MAX_SHEBANG_BYTES: u64 = 512;
 /// How to start a user's program.
 #[derive(Clone, Debug)]
 pub(crate) struct CommandLine {
+    /// The command as the user gave it.
+    pub(crate) text: String,
     name: String,
     arguments: Vec<String>,
     /// What each line of its standard error is marked with, if other programs run beside it.
-    label: Option<String>,
+    pub(crate) label: Option<String>,
     /// Shows the user one line of its standard error.
     show_stderr: fn(&str),
 }
 
 impl CommandLine {
     /// Splits `command` as a Unix shell does, or as Windows programs do, where `\` divides a path.
-    pub(crate) fn new(command: &str, label: Option<String>, show_stderr: fn(&str)) -> Result<Self> {
+    pub(crate) fn new(command: &str, show_stderr: fn(&str)) -> Result<Self> {
         let mut words = if cfg!(windows) {
             winsplit::split(command)
         } else {
@@ -31,9 +33,10 @@ impl CommandLine {
         };
         ensure!(!words.is_empty(), "the command is empty");
         Ok(Self {
+            text: command.into(),
             name: words.remove(0),
             arguments: words,
-            label,
+            label: None,
             show_stderr,
         })
     }

@@ -14,7 +14,6 @@ mod stderr;
 
 use std::time::Duration;
 
-use anyhow::Result;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Mutex as AsyncMutex;
@@ -49,14 +48,15 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Starts `jobs` copies, among `processes` in the whole run.
+    /// Starts `jobs` copies, among `processes` in the whole run. If that fails, the program is
+    /// disqualified.
     pub(crate) async fn start(
         command: CommandLine,
         protocol: Protocol,
         jobs: usize,
         processes: usize,
         move_timeout: Duration,
-    ) -> Result<Self> {
+    ) -> Self {
         let program = Self {
             protocol,
             command,
@@ -64,36 +64,40 @@ impl Program {
             restarts: Mutex::new(Restarts::new(move_timeout, processes)),
         };
         for (copy, session) in program.copies.iter().enumerate() {
-            *session.lock().await = Some(program.start_copy(copy).await?);
+            match program.start_copy(copy).await {
+                Ok(started) => *session.lock().await = Some(started),
+                Err(fault) => program.restarts.lock().disqualification = Some(fault),
+            }
         }
-        Ok(program)
+        program
     }
 
-    /// Runs `work` with a new process of the same program, whose standard error is not shown. That
+    /// Runs `work` until `interrupt`, with a new process whose standard error is not shown. That
     /// process is then killed, so that it cannot overwrite what the rated one has saved.
     pub(super) async fn with_new_process<T>(
         &self,
+        interrupt: &CancellationToken,
         work: impl AsyncFnOnce(&Self) -> T,
-    ) -> Result<T, Fault> {
+    ) -> Option<T> {
         let move_timeout = self.restarts.lock().timeouts.answer;
-        let program = Self::start(self.command.silenced(), self.protocol, 1, 1, move_timeout)
-            .await
-            .map_err(cannot_start)?;
-        let output = work(&program).await;
+        let program = Self::start(self.command.silenced(), self.protocol, 1, 1, move_timeout).await;
+        let output = interrupt.run_until_cancelled(work(&program)).await;
         for copy in program.copies {
             if let Some(session) = copy.into_inner() {
                 session.kill().await;
             }
         }
-        Ok(output)
+        output
     }
 
-    async fn start_copy(&self, copy: usize) -> Result<ProgramSession> {
+    async fn start_copy(&self, copy: usize) -> Result<ProgramSession, Fault> {
         let timeouts = self.restarts.lock().timeouts;
-        match self.copies.len() {
+        let started = match self.copies.len() {
             1 => ProgramSession::start(&self.command, timeouts).await,
             _ => ProgramSession::start(&self.command.numbered(copy + 1), timeouts).await,
-        }
+        };
+        let fault = |error: anyhow::Error| Fault::new(FaultKind::Crash, format!("{error:#}"));
+        started.map_err(|error| self.restarts.lock().give_up(fault(error)))
     }
 
     /// Asks for the next move of a match.
@@ -105,10 +109,7 @@ impl Program {
         }
         let session = match &mut *held {
             Some(session) => session,
-            None => match Box::pin(self.start_copy(copy)).await {
-                Ok(session) => held.insert(session),
-                Err(error) => return Err(self.restarts.lock().give_up(cannot_start(error))),
-            },
+            None => held.insert(Box::pin(self.start_copy(copy)).await?),
         };
         match session.ask(&self.protocol.line(tag.number, game)).await {
             Ok(answer) => {
@@ -160,13 +161,8 @@ impl Program {
             .contains(&true)
     }
 
-    /// The fault, if a copy has written more than it was asked for.
-    pub(super) fn extra_answer(&self) -> Option<Fault> {
-        let fatal_fault = self.restarts.lock().fatal_fault.clone();
-        fatal_fault.filter(|fault| fault.kind == FaultKind::ExtraAnswer)
+    /// Why none of its matches can count: it could not start, or it gave an extra answer.
+    pub(crate) fn disqualification(&self) -> Option<Fault> {
+        self.restarts.lock().disqualification.clone()
     }
-}
-
-fn cannot_start(error: anyhow::Error) -> Fault {
-    Fault::new(FaultKind::Crash, format!("{error:#}"))
 }

@@ -22,6 +22,8 @@ pub(super) struct Restarts {
     pub(super) has_ever_answered: bool,
     /// Why it is not started again, if it is not.
     pub(super) fatal_fault: Option<Fault>,
+    /// Why none of its matches can count: it could not start, or it gave an extra answer.
+    pub(super) disqualification: Option<Fault>,
     failed_starts: u32,
 }
 
@@ -36,6 +38,7 @@ impl Restarts {
             },
             has_ever_answered: false,
             fatal_fault: None,
+            disqualification: None,
             failed_starts: 0,
         }
     }
@@ -68,9 +71,9 @@ impl Restarts {
 
     pub(super) fn give_up(&mut self, mut fault: Fault) -> Fault {
         fault.is_fatal = true;
-        // An extra answer spoils the whole run, so no other fault may hide it.
-        if self.fatal_fault.is_none() || fault.kind == FaultKind::ExtraAnswer {
-            self.fatal_fault = Some(fault.clone());
+        self.fatal_fault.get_or_insert(fault.clone());
+        if fault.kind == FaultKind::ExtraAnswer {
+            self.disqualification = Some(fault.clone());
         }
         fault
     }

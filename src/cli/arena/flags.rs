@@ -1,6 +1,7 @@
 //! The arena's flags, and the run that they describe.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,8 +9,8 @@ use clap::value_parser;
 
 use super::file;
 use crate::arena::{
-    Arena, CommandLine, Contestant, Fault, FaultKind, Lineup, MAX_ROW_LENGTH, Mover, Program,
-    Protocol, Recorder, Role, Rows, Schedule,
+    Arena, CommandLine, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder,
+    Role, Rows, Schedule,
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
@@ -62,11 +63,11 @@ pub(in crate::cli) struct ArenaArgs {
     /// Repeat this flag to rank several
     #[arg(long, value_name = "COMMAND", group = "program", conflicts_with_all = ["strategy", "mistake_rate"])]
     #[arg(help_heading = "Who is rated")]
-    pub(super) bot: Vec<String>,
+    pub(super) bot: Vec<CommandLine>,
     /// The command of a program to compare with; a run on dealt rows stops once the answer is clear
     #[arg(long, value_name = "COMMAND", group = "program")]
     #[arg(help_heading = "Who is rated")]
-    baseline: Option<String>,
+    baseline: Option<CommandLine>,
     /// The built-in strategy to rate, if there is no --bot
     #[arg(long, default_value = "greedy")]
     #[arg(help_heading = "Who is rated")]
@@ -87,7 +88,7 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(long, value_name = "COMMAND", group = "program")]
     #[arg(conflicts_with_all = ENGINE_FLAGS)]
     #[arg(help_heading = "The opponent")]
-    opponent_bot: Option<String>,
+    opponent_bot: Option<CommandLine>,
     /// How many matches to play; each seed is played from both seats
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
@@ -175,6 +176,14 @@ pub(in crate::cli) struct ArenaArgs {
     connection: ServerFlags,
 }
 
+impl FromStr for CommandLine {
+    type Err = anyhow::Error;
+
+    fn from_str(command: &str) -> Result<Self> {
+        Self::new(command, text::relay)
+    }
+}
+
 impl ArenaArgs {
     /// Refuses the flags that clap cannot check by itself.
     pub(super) fn check(&self) -> Result<()> {
@@ -193,21 +202,13 @@ impl ArenaArgs {
                 "--max-points-lost is for one --bot, not a ranking"
             );
         }
-        for (role, command) in self.commands() {
+        for (role, _) in self.commands() {
             // The plain protocol does not say which match a row is from.
             require!(
                 self.protocol(role) == Protocol::Json || self.concurrency() == u32::from(self.jobs),
                 "--concurrency {0} would interleave matches on one process of the {role}, which the plain protocol cannot tell apart; run more copies with --jobs, or use --protocol json",
                 self.concurrency()
             );
-            // A ranking goes on without a bot that cannot start.
-            if let Err(error) = CommandLine::new(command, None, text::relay) {
-                require!(
-                    role == Role::Bot && self.bot.len() > 1,
-                    "{}: {error}",
-                    flag_of(role)
-                );
-            }
         }
         Ok(())
     }
@@ -270,7 +271,7 @@ impl ArenaArgs {
     }
 
     /// The command of each program.
-    fn commands(&self) -> impl Iterator<Item = (Role, &String)> {
+    fn commands(&self) -> impl Iterator<Item = (Role, &CommandLine)> {
         let bots = self.bot.iter().map(|it| (Role::Bot, it));
         let baseline = self.baseline.iter().map(|it| (Role::Baseline, it));
         let opponent = self.opponent_bot.iter().map(|it| (Role::Opponent, it));
@@ -283,18 +284,8 @@ impl ArenaArgs {
     }
 
     async fn lineup(&self) -> Result<Lineup> {
-        let strategy = built_in(
-            Role::Bot,
-            self.strategy,
-            self.mistake_rate,
-            "--mistake-rate",
-        )?;
-        let mut opponent = built_in(
-            Role::Opponent,
-            self.opponent,
-            self.opponent_mistake_rate,
-            "--opponent-mistake-rate",
-        )?;
+        let strategy = self.built_in(Role::Bot)?;
+        let mut opponent = self.built_in(Role::Opponent)?;
         let settings = client::Settings {
             resume_for: RESUME_FOR,
             ..Default::default()
@@ -302,7 +293,7 @@ impl ArenaArgs {
         let server = self.connection.open(settings).await?;
         let mut bots = Vec::from_iter(self.bot.is_empty().then_some(strategy));
         for (role, command) in self.commands() {
-            let program = self.program(role, command).await;
+            let program = self.program(role, command.clone()).await;
             match role {
                 Role::Opponent => opponent = program,
                 _ => bots.push(program),
@@ -324,57 +315,32 @@ impl ArenaArgs {
         own.unwrap_or(self.protocol)
     }
 
-    async fn program(&self, role: Role, command: &str) -> Contestant {
-        let label = match role {
+    async fn program(&self, role: Role, mut command: CommandLine) -> Contestant {
+        let name = command.text.clone();
+        command.label = match role {
             _ if self.copies() == 1 => None,
-            Role::Bot if self.bot.len() > 1 => Some(command.into()),
+            Role::Bot if self.bot.len() > 1 => Some(name.clone()),
             _ => Some(role.to_string()),
         };
-        let start = async {
-            let command = CommandLine::new(command, label, text::relay)?;
-            let move_timeout = self.move_timeout.into();
-            Program::start(
-                command,
-                self.protocol(role),
-                self.jobs.into(),
-                self.copies(),
-                move_timeout,
-            )
-            .await
+        let (jobs, timeout) = (self.jobs.into(), self.move_timeout.into());
+        let program = Program::start(command, self.protocol(role), jobs, self.copies(), timeout);
+        Contestant::new(name, role, Mover::Program(program.await.into()))
+    }
+
+    fn built_in(&self, role: Role) -> Result<Contestant> {
+        let (strategy, mistake_rate, flag) = match role {
+            Role::Opponent => (
+                self.opponent,
+                self.opponent_mistake_rate,
+                "--opponent-mistake-rate",
+            ),
+            _ => (self.strategy, self.mistake_rate, "--mistake-rate"),
         };
-        let mover = start.await.map_or_else(
-            |error| {
-                Mover::Unstarted(Fault::new(
-                    FaultKind::Crash,
-                    format!("{}: {error:#}", flag_of(role)),
-                ))
-            },
-            Mover::Program,
-        );
-        Contestant::new(command.into(), role, mover)
+        let name = match mistake_rate {
+            0.0 => name_of(&strategy),
+            rate => format!("{} with mistake rate {rate}", name_of(&strategy)),
+        };
+        let mover = Mover::BuiltIn(strategy.with_rate(mistake_rate, flag)?);
+        Ok(Contestant::new(name, role, mover))
     }
-}
-
-/// The flag that gives the command of a program in `role`.
-fn flag_of(role: Role) -> &'static str {
-    match role {
-        Role::Bot => "--bot",
-        Role::Baseline => "--baseline",
-        Role::Opponent => "--opponent-bot",
-    }
-}
-
-/// A strategy, with the mistake rate that `flag` gave.
-fn built_in(
-    role: Role,
-    strategy: StrategyName,
-    mistake_rate: f64,
-    flag: &'static str,
-) -> Result<Contestant> {
-    let name = match mistake_rate {
-        0.0 => name_of(&strategy),
-        rate => format!("{} with mistake rate {rate}", name_of(&strategy)),
-    };
-    let mover = Mover::BuiltIn(strategy.with_rate(mistake_rate, flag)?);
-    Ok(Contestant::new(name, role, mover))
 }

@@ -26,7 +26,8 @@ use super::progress::{Progress, count_match};
 use super::signals::Signals;
 use super::{render, text};
 use crate::arena::{
-    Contestant, Event, Lineup, Mover, Program, Recorder, Report, Role, Schedule, Verdict, shrink,
+    Contestant, Event, FaultKind, Lineup, Program, Recorder, Report, Role, Schedule, Verdict,
+    shrink,
 };
 pub(super) use flags::ArenaArgs;
 
@@ -67,9 +68,16 @@ async fn play_and_report(
         () = signals.next() => bail!("the run was stopped before its first match"),
     };
     let lineup = &arena.lineup;
-    if let Err(error) = check_starts(lineup) {
-        end_programs(lineup, signals).await?;
-        return Err(error);
+    for (Contestant { name, role, .. }, program) in lineup.programs() {
+        let Some(fault) = program.disqualification() else {
+            continue;
+        };
+        // Only a ranking can go on without one of its bots.
+        if *role != Role::Bot || !lineup.is_ranking() {
+            end_programs(lineup, signals).await?;
+            bail!("the {role}: {}", fault.message);
+        }
+        text::report_error(format!("{name} is left out: {}", fault.message)).ok();
     }
     let most = arena.max_concurrency();
     if arena.concurrency > most {
@@ -94,9 +102,10 @@ async fn play_and_report(
     progress.stop();
     end_programs(lineup, signals).await?;
 
-    let has_extra_answer = lineup
+    let mut faults = lineup
         .programs()
-        .any(|(it, _)| it.disqualification().is_some());
+        .filter_map(|(_, it)| it.disqualification());
+    let has_extra_answer = faults.any(|fault| fault.kind == FaultKind::ExtraAnswer);
     if let Some(recorder) = recorder.filter(|_| has_extra_answer) {
         recorder.discard();
     }
@@ -126,21 +135,6 @@ async fn until_signal<T>(
         output = work => Ok(output),
         () = signalled_twice => bail!("the run was stopped with no report"),
     }
-}
-
-/// Names each program that could not start. Only a ranking can go on without one of its bots.
-fn check_starts(lineup: &Lineup) -> Result<()> {
-    for contestant in lineup.contestants() {
-        match (&contestant.mover, contestant.role) {
-            (Mover::Unstarted(fault), Role::Bot) if lineup.is_ranking() => {
-                let name = &contestant.name;
-                text::report_error(format!("{name} is left out: {}", fault.message)).ok();
-            }
-            (Mover::Unstarted(fault), _) => bail!("{}", fault.message),
-            _ => {}
-        }
-    }
-    Ok(())
 }
 
 fn show(event: Event) {

@@ -255,7 +255,7 @@ fn a_broken_bot_stops_the_run_early() {
         assert!(output.status.code() == Some(1) && !text.contains('\u{1b}'));
     }
     for (command, flags, words) in [
-        ("./no-such-bot", "", "--bot: cannot start ./no-such-bot"),
+        ("./no-such-bot", "", "the bot: cannot start ./no-such-bot"),
         ("sh -c 'echo", "", "quote"),
         ("cat", "--length 10001", "the limit is 10000"),
         ("cat", "--strategy random", "cannot be used with"),
