@@ -19,17 +19,18 @@ pub(super) struct RowSums {
     pub(super) opponents_points_lost: Sum,
     /// The bot's score minus the baseline's, in the matches that both finished.
     pub(super) score_difference: Sum,
-    /// The bot's score minus its opponent's. One seat has an advantage, so a row counts only if it
-    /// was finished from both seats.
+    /// The bot's score minus its opponent's.
     pub(super) lead: Sum,
-    /// The lead from the first seat, until the second has been played.
-    first_lead: Option<i64>,
 }
 
 impl Sum {
     fn add(&mut self, seat: Player, value: i64) {
         self.total += i128::from(value);
         self.matches[seat] += 1;
+    }
+
+    pub(super) fn has_both_seats_alike(self) -> bool {
+        self.matches.first == self.matches.second
     }
 
     /// The difference of two sums, which must be over the same matches.
@@ -63,12 +64,8 @@ impl Sum {
 }
 
 impl RowSums {
-    /// Adds the bot's match from `seat`. A match that failed has no summary.
-    pub(super) fn add(&mut self, seat: Player, ours: Option<Summary>, baselines: Option<Summary>) {
-        let first_lead = self.first_lead.take();
-        let Some(ours) = ours else {
-            return;
-        };
+    /// Adds a match that the bot finished from `seat`.
+    pub(super) fn add(&mut self, seat: Player, ours: Summary, baselines: Option<Summary>) {
         self.score.add(seat, ours.scores[seat]);
         self.points_lost.add(seat, ours.accuracy[seat].points_lost);
         self.opponents_points_lost
@@ -78,14 +75,7 @@ impl RowSums {
                 .add(seat, ours.scores[seat] - theirs.scores[seat]);
         }
         let lead = ours.scores[seat] - ours.scores[seat.other()];
-        match (seat, first_lead) {
-            (Player::First, _) => self.first_lead = Some(lead),
-            (Player::Second, Some(first_lead)) => {
-                self.lead.add(Player::First, first_lead);
-                self.lead.add(seat, lead);
-            }
-            (Player::Second, None) => {}
-        }
+        self.lead.add(seat, lead);
     }
 }
 

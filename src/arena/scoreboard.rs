@@ -72,9 +72,10 @@ impl Scoreboard {
         for (place, result) in results.into_iter().enumerate() {
             let Some(result) = result else { continue };
             let entry = &mut self.entries[place];
-            let summary = result.as_ref().ok().map(|finished| finished.summary);
-            let sums = entry.open_rows.entry(fixture.row_key).or_default();
-            sums.add(fixture.seat, summary, baselines);
+            if let Ok(finished) = &result {
+                let sums = entry.open_rows.entry(fixture.row_key).or_default();
+                sums.add(fixture.seat, finished.summary, baselines);
+            }
             // A file may have the row again, so its rows stay open until the end.
             if fixture.name.is_none()
                 && fixture.seat == Player::Second
@@ -135,7 +136,10 @@ impl Entry {
             sums.opponents_points_lost
                 .add_to_points_lost(&mut opponent.points_lost);
         }
-        if let Some(differences) = &mut self.over_opponent {
+        // One seat has an advantage, so a lead counts only if it is from both.
+        if let Some(differences) = &mut self.over_opponent
+            && sums.lead.has_both_seats_alike()
+        {
             sums.lead.add_to_differences(differences);
         }
         if let Some(differences) = &mut self.over_baseline {
