@@ -7,15 +7,15 @@ use super::game::MatchResult;
 use super::lineup::Lineup;
 use super::row_sums::{RowSums, Sum};
 use super::schedule::{Fixture, Rows, Schedule};
-use super::stats::{Differences, Test, score_bound};
+use super::stats::{Differences, score_bound};
 use super::tally::Tally;
 use crate::game::Player;
 
 pub(super) struct Scoreboard {
     /// One for each bot, in the lineup's order.
     pub(super) entries: Vec<Entry>,
-    /// The test for the gaps between the bots, if they are to be ranked.
-    pub(super) ranking_test: Option<Test>,
+    /// What each comparison starts from, if the bots are to be ranked.
+    pub(super) ranking: Option<Differences>,
 }
 
 /// One bot's statistics.
@@ -39,13 +39,14 @@ impl Scoreboard {
         let has_program_opponent = lineup.opponent.program().is_some();
         // The bot could have had the opponent's scores from the same seats, so the test for two
         // bots' scores suits its lead over the opponent too.
-        let test = (lineup.bots.len() > 1 || has_program_opponent).then(|| match &schedule.rows {
-            Rows::Dealt { deal, .. } => Test::Betting {
-                bound: score_bound(deal.longest(), &lineup.opponent),
-            },
-            Rows::Listed(_) => Test::SignFlip,
-        });
-        let differences = |is_needed: bool| Some(Differences::new(test.filter(|_| is_needed)?, 1));
+        let is_compared = lineup.bots.len() > 1 || has_program_opponent;
+        let empty = match &schedule.rows {
+            Rows::Dealt { deal, .. } if is_compared => {
+                Differences::dealt(score_bound(deal.longest(), &lineup.opponent))
+            }
+            _ => Differences::default(),
+        };
+        let differences = |is_needed: bool| is_needed.then(|| empty.clone());
         let entry = |place: usize| {
             let is_baseline = place > 0 && !lineup.is_ranking();
             let over_opponent = differences(has_program_opponent && !is_baseline);
@@ -58,13 +59,13 @@ impl Scoreboard {
         };
         Self {
             entries: (0..lineup.bots.len()).map(entry).collect(),
-            ranking_test: test.filter(|_| lineup.is_ranking()),
+            ranking: differences(lineup.is_ranking()),
         }
     }
 
     /// Counts a round, which has a result for each bot that played in it.
     pub(super) fn add(&mut self, fixture: &Fixture, results: Vec<Option<MatchResult>>) {
-        let is_ranking = self.ranking_test.is_some();
+        let is_ranking = self.ranking.is_some();
         let baselines = match results.get(1) {
             Some(Some(Ok(finished))) if !is_ranking => Some(finished.summary),
             _ => None,
@@ -107,7 +108,7 @@ impl Scoreboard {
     pub(super) fn end_open_rows(&mut self) {
         for entry in &mut self.entries {
             for sums in mem::take(&mut entry.open_rows).values() {
-                entry.end_row(sums, self.ranking_test.is_some());
+                entry.end_row(sums, self.ranking.is_some());
             }
         }
     }

@@ -9,7 +9,7 @@ use super::row_sums::{self, Sum};
 use super::run::{EndedRun, Ending};
 use super::scoreboard::Entry;
 use super::shrink::NotShrunk;
-use super::stats::{Comparison, Differences, Test};
+use super::stats::{Comparison, Differences};
 use super::tally::Tally;
 
 pub(crate) struct Report<'a> {
@@ -52,7 +52,7 @@ impl<'a> Report<'a> {
             let voided_by = needed.find_map(|it| Some((it, it.program()?.disqualification()?)));
             let compare = |differences: Option<&Differences>, other_has_faults: bool| {
                 let differences = differences.filter(|_| voided_by.is_none())?;
-                Some(differences.compare([entry.tally.has_faults(), other_has_faults]))
+                Some(differences.compare(1, [entry.tally.has_faults(), other_has_faults]))
             };
             let opponent_has_faults = entry.opponent.as_ref().is_some_and(Tally::has_faults);
             let is_failing = voided_by.is_some() || entry.is_failing();
@@ -74,8 +74,8 @@ impl<'a> Report<'a> {
             }
         };
         let mut standings = Vec::from_iter(lineup.bots.iter().zip(entries).map(standing));
-        if let Some(test) = run.scoreboard.ranking_test {
-            rank(&mut standings, test);
+        if let Some(empty) = &run.scoreboard.ranking {
+            rank(&mut standings, empty);
         }
         Self {
             lineup,
@@ -123,7 +123,7 @@ impl Standing<'_> {
 
 /// Sorts the bots by score, and compares each with the next. One that has failed a match is not
 /// ranked.
-fn rank(standings: &mut [Standing], test: Test) {
+fn rank(standings: &mut [Standing], empty: &Differences) {
     let is_ranked = |it: &Standing| it.is_faultless() && it.tally.finished > 0;
     standings.sort_by_key(|it| !is_ranked(it));
     let count = standings.partition_point(is_ranked);
@@ -140,10 +140,10 @@ fn rank(standings: &mut [Standing], test: Test) {
         let own = score(&ranked[place]);
         ranked[place].rank = Some(1 + ranked.partition_point(|it| score(it) > own));
         ranked[place].over_next = ranked.get(place + 1).map(|next| {
-            let mut differences = Differences::new(test, pairs);
+            let mut differences = empty.clone();
             let rows = ranked[place].minus(&next.row_scores);
             rows.for_each(|row| row.add_to_differences(&mut differences));
-            differences.compare([false; 2])
+            differences.compare(pairs, [false; 2])
         });
     }
 }

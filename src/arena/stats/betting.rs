@@ -23,31 +23,29 @@ const BOLDEST_RISK: f64 = 0.95;
 const BOLDEST_SHARE: f64 = 0.75;
 
 /// Whether the mean of some differences is above 0 or below it.
+#[derive(Clone)]
 pub(super) struct BettingTest {
     above: Bets,
     below: Bets,
 }
 
 /// Bets that the mean of some values is high.
+#[derive(Clone)]
 struct Bets {
     /// No value is further from 0 than this.
     bound: f64,
-    /// The growth in wealth at which a mean is rejected.
-    goal: f64,
     count: f64,
     /// The logarithm of each gambler's growth.
     growth: [f64; GAMBLERS],
 }
 
 impl BettingTest {
-    /// One of `tests` that share an error rate. `bound` is the most that two bots can differ by on a
-    /// row. It is the same for all rows, because a stake that varied with the row would count some
-    /// rows for more than others.
-    pub(super) fn new(bound: f64, tests: usize) -> Self {
-        let goal = GOAL * tests as f64;
+    /// `bound` is the most that two bots can differ by on a row. It is the same for all rows,
+    /// because a stake that varied with the row would count some rows for more than others.
+    pub(super) fn new(bound: f64) -> Self {
         Self {
-            above: Bets::new(bound, goal),
-            below: Bets::new(bound, goal),
+            above: Bets::new(bound),
+            below: Bets::new(bound),
         }
     }
 
@@ -63,18 +61,19 @@ impl BettingTest {
     }
 
     /// The 95% interval of the total difference that is to be expected on this many rows.
-    pub(super) fn total_interval(&self) -> (f64, f64) {
+    pub(super) fn total_interval(&self, tests: usize) -> (f64, f64) {
         let rows = self.above.count;
         (
-            self.above.least_mean() * rows,
-            -self.below.least_mean() * rows,
+            self.above.least_mean(tests) * rows,
+            -self.below.least_mean(tests) * rows,
         )
     }
 
-    pub(super) fn verdict(&self) -> Verdict {
-        if self.above.rejects_mean_at_most(0.0) {
+    /// The verdict of one of `tests` that share an error rate.
+    pub(super) fn verdict(&self, tests: usize) -> Verdict {
+        if self.above.rejects_mean_at_most(0.0, tests) {
             Verdict::Better
-        } else if self.below.rejects_mean_at_most(0.0) {
+        } else if self.below.rejects_mean_at_most(0.0, tests) {
             Verdict::Worse
         } else {
             Verdict::Undecided
@@ -83,10 +82,9 @@ impl BettingTest {
 }
 
 impl Bets {
-    fn new(bound: f64, goal: f64) -> Self {
+    fn new(bound: f64) -> Self {
         Self {
             bound: bound.max(1.0),
-            goal,
             count: 0.0,
             growth: [0.0; GAMBLERS],
         }
@@ -107,30 +105,30 @@ impl Bets {
 
     /// Whether the wealth is too great for a true mean of `mean` or less. With that mean, each bet
     /// would be expected to multiply it by `1 + stake * mean`.
-    fn rejects_mean_at_most(&self, mean: f64) -> bool {
+    fn rejects_mean_at_most(&self, mean: f64, tests: usize) -> bool {
         let wealth = |gambler: usize| {
             let fair_growth = self.count * (self.stake(gambler) * mean).ln_1p();
             starting_share(gambler) * (self.growth[gambler] - fair_growth).exp()
         };
-        (0..GAMBLERS).map(wealth).sum::<f64>() >= self.goal
+        (0..GAMBLERS).map(wealth).sum::<f64>() >= GOAL * tests as f64
     }
 
     /// The count of values at which some gambler would first reach the goal, at its rate so far.
     fn count_needed(&self) -> Option<f64> {
         let growing = (0..GAMBLERS).filter(|&gambler| self.growth[gambler] > 0.0);
         let needed = |gambler: usize| {
-            (self.goal / starting_share(gambler)).ln() * self.count / self.growth[gambler]
+            (GOAL / starting_share(gambler)).ln() * self.count / self.growth[gambler]
         };
         growing.map(needed).reduce(f64::min)
     }
 
     /// The least mean that has not been ruled out, found by bisection.
-    fn least_mean(&self) -> f64 {
+    fn least_mean(&self, tests: usize) -> f64 {
         let mut low = -self.bound;
         let mut high = self.bound;
         for _ in 0..f64::MANTISSA_DIGITS {
             let middle = low.midpoint(high);
-            if self.rejects_mean_at_most(middle) {
+            if self.rejects_mean_at_most(middle, tests) {
                 low = middle;
             } else {
                 high = middle;

@@ -33,42 +33,23 @@ pub(crate) struct Comparison {
     pub(crate) rows_needed: Option<f64>,
 }
 
-/// Which test gives the verdict.
-#[derive(Clone, Copy)]
-pub(in crate::arena) enum Test {
-    /// For dealt rows. Two scores on one row differ by at most `bound`.
-    Betting { bound: f64 },
-    /// For the rows of a file. Their mean is exact, so it has no interval.
-    SignFlip,
-}
-
 /// The difference in score on each row so far.
+#[derive(Clone, Default)]
 pub(in crate::arena) struct Differences {
-    evidence: Evidence,
+    /// The test for dealt rows. Without it, the rows are from a file, and are kept in `listed`.
+    betting: Option<BettingTest>,
+    listed: Vec<f64>,
     matches: f64,
     total: f64,
     rows: RowCounts,
 }
 
-enum Evidence {
-    Betting(Box<BettingTest>),
-    SignFlip { differences: Vec<f64>, tests: usize },
-}
-
 impl Differences {
-    /// One of `tests` comparisons that share a single error rate, by the Bonferroni correction.
-    pub(in crate::arena) fn new(test: Test, tests: usize) -> Self {
+    /// For dealt rows, on which two scores differ by at most `bound`. The default is for a file.
+    pub(in crate::arena) fn dealt(bound: f64) -> Self {
         Self {
-            evidence: match test {
-                Test::Betting { bound } => Evidence::Betting(BettingTest::new(bound, tests).into()),
-                Test::SignFlip => Evidence::SignFlip {
-                    differences: Vec::new(),
-                    tests,
-                },
-            },
-            matches: 0.0,
-            total: 0.0,
-            rows: RowCounts::default(),
+            betting: Some(BettingTest::new(bound)),
+            ..Self::default()
         }
     }
 
@@ -79,32 +60,27 @@ impl Differences {
         self.rows.better += u64::from(difference > 0.0);
         self.rows.worse += u64::from(difference < 0.0);
         self.rows.same += u64::from(difference == 0.0);
-        match &mut self.evidence {
-            Evidence::Betting(test) => test.add_row(difference),
-            Evidence::SignFlip { differences, .. } => differences.push(difference),
+        match &mut self.betting {
+            Some(test) => test.add_row(difference),
+            None => self.listed.push(difference),
         }
     }
 
-    /// Whether there is a verdict already, from a test that may be looked at after every row.
+    /// Whether there is a verdict already, from the test that may be looked at after every row.
     /// `has_faults` is about each of the two contestants.
     pub(in crate::arena) fn allows_early_stop(&self, has_faults: [bool; 2]) -> bool {
-        match &self.evidence {
-            Evidence::Betting(test) => allowed(test.verdict(), has_faults) != Verdict::Undecided,
-            Evidence::SignFlip { .. } => false,
-        }
+        let verdict = self.betting.as_ref().map(|test| test.verdict(1));
+        verdict.is_some_and(|verdict| allowed(verdict, has_faults) != Verdict::Undecided)
     }
 
-    pub(in crate::arena) fn compare(&self, has_faults: [bool; 2]) -> Comparison {
-        let (tested, interval, rows_needed) = match &self.evidence {
-            Evidence::Betting(test) => (
-                test.verdict(),
-                Some(test.total_interval()),
-                test.rows_needed(),
-            ),
-            Evidence::SignFlip { differences, tests } => {
-                (sign_flip::verdict(differences, *tests), None, None)
-            }
+    /// One of `tests` comparisons that share a single error rate, by the Bonferroni correction.
+    pub(in crate::arena) fn compare(&self, tests: usize, has_faults: [bool; 2]) -> Comparison {
+        let tested = match &self.betting {
+            Some(test) => test.verdict(tests),
+            None => sign_flip::verdict(&self.listed, tests),
         };
+        // The mean over a file is exact.
+        let interval = self.betting.as_ref().map(|test| test.total_interval(tests));
         let verdict = allowed(tested, has_faults);
         Comparison {
             difference: (self.matches > 0.0).then(|| Estimate {
@@ -115,7 +91,7 @@ impl Differences {
             rows: self.rows,
             verdict,
             is_withheld: verdict != tested,
-            rows_needed,
+            rows_needed: self.betting.as_ref().and_then(BettingTest::rows_needed),
         }
     }
 }

@@ -60,11 +60,11 @@ fn bound(deal: &Deal) -> f64 {
 fn runs(bound: f64, seeds: usize, mut gain: impl FnMut(&mut Rng) -> f64) -> Vec<(Verdict, usize)> {
     let mut rng = Rng::with_seed(1);
     let run = |_| {
-        let mut comparison = BettingTest::new(bound, 1);
+        let mut comparison = BettingTest::new(bound);
         for played in 1..=seeds {
             comparison.add_row(gain(&mut rng));
-            if comparison.verdict() != Verdict::Undecided {
-                return (comparison.verdict(), played);
+            if comparison.verdict(1) != Verdict::Undecided {
+                return (comparison.verdict(1), played);
             }
         }
         (Verdict::Undecided, seeds)
@@ -197,7 +197,7 @@ fn the_rows_that_an_undecided_run_asks_for_are_about_those_that_decide_it() {
     let mut rng = Rng::with_seed(2);
     let mut asked: Vec<usize> = (0..RUNS)
         .map(|_| {
-            let mut test = BettingTest::new(bound, 1);
+            let mut test = BettingTest::new(bound);
             (0..50).for_each(|_| test.add_row(gain(&mut rng, &new, &old)));
             test.rows_needed().map_or(usize::MAX, |rows| rows as usize)
         })
