@@ -10,39 +10,27 @@ pub(super) fn write(page: &mut Page, report: &Report) {
     let (lineup, tally) = (report.lineup, &report.standings[0].tally);
     let is_alone = report.tallies().count() == 1;
     let opponent = &lineup.opponent;
-    let bot = subject(lineup, &lineup.bots[0]);
-    if is_alone && !opponent.is_perfect() {
-        let total = tally.total();
-        let score = total.score().unwrap_or_default();
-        page.say(
-            STRONG,
-            format!(
-                "{bot} scores {score:.2} points a match against {}.",
-                opponent.name
-            ),
-        );
-        let mut details = vec![rating("It", tally), mistakes(tally)];
-        if tally.mistakes > 0 {
-            details.push("Against this opponent a mistake can pay, so judge by the score.".into());
-        }
-        page.say(PLAIN, details.join(" ").trim_end());
-    } else if is_alone
-        && let Some(lost) = tally.points_lost.per_match().filter(|_| tally.mistakes > 0)
-    {
-        let mean = points(lost.mean);
-        page.say(
-            STRONG,
-            format!("{bot} loses {mean} points a match to mistakes."),
-        );
-        let range = match range(lost) {
-            Some(range) => format!("The 95% interval is {range}."),
-            None => "Too few rows had a mistake to give an interval.".into(),
-        };
-        page.say(PLAIN, format!("{range} {}", mistakes(tally)));
-    } else {
-        let style = if is_alone { STRONG } else { PLAIN };
-        for (contestant, tally) in report.tallies().filter(|(_, tally)| tally.finished > 0) {
-            page.say(style, rating(&subject(lineup, contestant), tally));
+    let is_judged_by_score = is_alone && !opponent.is_perfect();
+    for (contestant, tally) in report.tallies().filter(|(_, tally)| tally.finished > 0) {
+        let subject = subject(lineup, contestant);
+        let (rating, details) = rating(tally);
+        if is_judged_by_score {
+            let (score, name) = (tally.total().score().unwrap_or_default(), &opponent.name);
+            page.say(
+                STRONG,
+                format!("{subject} scores {score:.2} points a match against {name}."),
+            );
+            let advice = "Against this opponent a mistake can pay, so judge by the score.";
+            let details = details.map_or(String::new(), |details| format!(" {details} {advice}"));
+            page.say(PLAIN, format!("It {rating}.{details}"));
+        } else {
+            page.say(
+                if is_alone { STRONG } else { PLAIN },
+                format!("{subject} {rating}."),
+            );
+            if let Some(details) = details {
+                page.say(PLAIN, details);
+            }
         }
     }
     write_seats(page, tally);
@@ -60,34 +48,31 @@ pub(super) fn write(page: &mut Page, report: &Report) {
     }
 }
 
-fn rating(subject: &str, tally: &Tally) -> String {
-    if tally.decisions == 0 {
-        return format!("{subject} had no decision to make.");
-    }
-    let Some(lost) = tally.points_lost.per_match().filter(|_| tally.mistakes > 0) else {
-        let decisions = count(tally.decisions, "decision");
-        return format!("{subject} played perfectly, with no mistake in {decisions}.");
+/// Such as "loses 30.00 points a match to mistakes", and more about them if there were any.
+fn rating(tally: &Tally) -> (String, Option<String>) {
+    let decisions = count(tally.decisions, "decision");
+    let lost = match tally.points_lost.per_match() {
+        Some(lost) if tally.mistakes > 0 => lost,
+        _ if tally.decisions == 0 => return ("had no decision to make".into(), None),
+        _ => {
+            return (
+                format!("played perfectly, with no mistake in {decisions}"),
+                None,
+            );
+        }
     };
     let interval = match range(lost) {
-        Some(range) => format!("95% interval {range}"),
-        None => "too few mistakes for an interval".into(),
+        Some(range) => format!("The 95% interval is {range}."),
+        None => "Too few rows had a mistake to give an interval.".into(),
     };
-    format!(
-        "{subject} loses {} points a match ({interval}).",
-        points(lost.mean)
-    )
-}
-
-fn mistakes(tally: &Tally) -> String {
-    if tally.mistakes == 0 {
-        return String::new();
-    }
+    let mistakes = count(tally.mistakes, "mistake");
     let share = 100.0 * tally.mistakes as f64 / tally.decisions as f64;
-    let [mistakes, decisions] = [
-        count(tally.mistakes, "mistake"),
-        count(tally.decisions, "decision"),
-    ];
-    format!("It made {mistakes} in {decisions} ({share:.1}%).")
+    let details = format!("{interval} It made {mistakes} in {decisions} ({share:.1}%).");
+    let mean = points(lost.mean);
+    (
+        format!("loses {mean} points a match to mistakes"),
+        Some(details),
+    )
 }
 
 fn write_seats(page: &mut Page, tally: &Tally) {
