@@ -1,6 +1,6 @@
 //! The sums over all the matches on one row. The statistics treat each row as one observation.
 
-use super::stats::{Differences, PointsLost};
+use super::stats::{Comparison, PointsLost};
 use crate::analysis::Summary;
 use crate::game::{ByPlayer, Player};
 
@@ -41,7 +41,7 @@ impl Sum {
         }
     }
 
-    pub(super) fn add_to_points_lost(self, losses: &mut PointsLost) {
+    pub(super) fn add_to(self, losses: &mut PointsLost) {
         losses.add_row(
             self.total as f64,
             (self.matches.first + self.matches.second) as f64,
@@ -56,9 +56,9 @@ impl Sum {
         (copies > 0.0).then(|| (self.total as f64 / copies, (first + second) as f64 / copies))
     }
 
-    pub(super) fn add_to_differences(self, differences: &mut Differences) {
+    pub(super) fn add_to_comparison(self, comparison: &mut Comparison) {
         if let Some((total, matches)) = self.per_copy() {
-            differences.add_row(total, matches);
+            comparison.add_row(total, matches);
         }
     }
 }

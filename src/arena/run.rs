@@ -6,7 +6,7 @@
 use std::future::ready;
 use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use futures_util::future::join_all;
@@ -20,8 +20,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::game::{self, MatchResult};
 use super::lineup::{Contestant, Lineup};
 use super::recorder::Recorder;
+use super::report::{Ending, Report};
 use super::schedule::{Fixture, Schedule};
-use super::scoreboard::Scoreboard;
+use super::stats::Verdict;
 use crate::solver::Oracle;
 
 /// About how much memory the matches that are under way may take.
@@ -36,45 +37,18 @@ const MAX_WAITING: usize = 1024;
 
 /// A run that is ready to start.
 pub(crate) struct Arena {
-    pub(crate) lineup: Lineup,
+    pub(crate) lineup: Arc<Lineup>,
     pub(crate) schedule: Schedule,
     /// How many rounds are played at once.
     pub(crate) concurrency: usize,
+    /// Called after each round, with how many matches have failed in all.
+    pub(crate) on_round: fn(u64),
+    /// Called when a ranking goes on without a bot, because all its matches are failing.
+    pub(crate) on_retirement: fn(&Contestant),
 }
 
-/// A run whose matches are over.
-pub(crate) struct EndedRun {
-    pub(super) scoreboard: Scoreboard,
-    pub(super) ending: Ending,
-    pub(super) elapsed: Duration,
-}
-
-/// What a user is shown while the matches are played.
-pub(crate) enum Event<'a> {
-    /// One more round has been counted, and `failed` matches have failed in all.
-    Round { failed: u64 },
-    /// A ranking goes on without this bot, because all its matches are failing.
-    Retired(&'a Contestant),
-}
-
-struct Round {
-    fixture: Fixture,
-    /// Each bot's match, unless the bot had retired.
-    results: Vec<Option<MatchResult>>,
-}
-
-/// Why a run ended.
-#[derive(Clone, Copy, Eq, PartialEq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Ending {
-    /// Every match was played.
-    Complete,
-    /// A comparison reached its verdict.
-    Decided,
-    /// Every match was failing.
-    Failing,
-    Interrupted,
-}
+/// A fixture, and each bot's match on it unless the bot had retired.
+type Round = (Fixture, Vec<Option<MatchResult>>);
 
 impl Arena {
     /// The most rounds that can be played at once.
@@ -87,36 +61,32 @@ impl Arena {
     /// Plays until the end or `interrupt`. It leaves the programs running.
     pub(crate) async fn play(
         self: &Arc<Self>,
-        mut recorder: Option<&mut Recorder>,
+        recorder: &mut Option<Recorder>,
         interrupt: &CancellationToken,
-        show: fn(Event),
-    ) -> Result<EndedRun> {
+    ) -> Result<Report> {
         let start = Instant::now();
-        let mut scoreboard = Scoreboard::new(&self.lineup, &self.schedule);
-        let mut early_ending = None;
+        let mut report = Report::new(Arc::clone(&self.lineup), &self.schedule);
+        // A ranking counts a row's two rounds together, so that it never ends on half a row.
+        let together = if self.lineup.is_ranking() { 2 } else { 1 };
+        // Without the box, the compiler cannot see that this future may be spawned.
+        let mut groups = self.rounds().chunks(together).boxed();
         let playing = async {
-            // A ranking counts a row's two rounds together, so that it never ends on half a row.
-            let together = if self.lineup.is_ranking() { 2 } else { 1 };
-            // Without the box, the compiler cannot see that this future may be spawned.
-            let mut groups = self.rounds().chunks(together).boxed();
             while let Some(rounds) = groups.next().await {
                 for round in rounds {
                     // After an early ending, the matches under way are finished but not counted.
-                    if early_ending.is_none() {
-                        self.count(round?, &mut scoreboard, recorder.as_deref_mut(), show)?;
-                        early_ending = self.retire_bots(&scoreboard, show);
+                    if report.ending == Ending::Complete {
+                        self.count(round?, &mut report, recorder)?;
                     }
                 }
             }
-            anyhow::Ok(Ending::Complete)
+            anyhow::Ok(())
         };
-        let ending = interrupt.run_until_cancelled(playing).await.transpose()?;
-        scoreboard.end_open_rows();
-        Ok(EndedRun {
-            scoreboard,
-            ending: early_ending.or(ending).unwrap_or(Ending::Interrupted),
-            elapsed: start.elapsed(),
-        })
+        let played = interrupt.run_until_cancelled(playing).await.transpose()?;
+        if played.is_none() && report.ending == Ending::Complete {
+            report.ending = Ending::Interrupted;
+        }
+        report.elapsed = start.elapsed();
+        Ok(report)
     }
 
     /// The rounds, in order, until every bot has retired.
@@ -158,53 +128,42 @@ impl Arena {
             let places = (results.len()..bots.len()).take(bots_at_once);
             results.extend(join_all(places.map(&play)).await);
         }
-        Round { fixture, results }
+        (fixture, results)
     }
 
+    /// Records and counts a round, and then retires the bots that should play no more.
     fn count(
         &self,
-        Round {
-            fixture,
-            mut results,
-        }: Round,
-        scoreboard: &mut Scoreboard,
-        mut recorder: Option<&mut Recorder>,
-        show: fn(Event),
+        (fixture, mut results): Round,
+        report: &mut Report,
+        recorder: &mut Option<Recorder>,
     ) -> Result<()> {
-        for (bot, result) in self.lineup.bots.iter().zip(&mut results) {
+        let Lineup { bots, opponent, .. } = &*self.lineup;
+        for (bot, result) in bots.iter().zip(&mut results) {
             // The round may have started before the bot retired.
             result.take_if(|_| bot.is_retired());
-            if let (Some(recorder), Some(Ok(finished))) = (&mut recorder, result) {
-                recorder.write(&bot.name, &self.lineup.opponent.name, &fixture, finished)?;
+            if let (Some(recorder), Some(Ok(finished))) = (&mut *recorder, result) {
+                recorder.write(&bot.name, &opponent.name, &fixture, finished)?;
             }
         }
-        scoreboard.add(&fixture, results);
-        let failed = scoreboard.entries.iter().map(|it| it.tally.failed).sum();
-        show(Event::Round { failed });
-        Ok(())
-    }
-
-    /// Retires the bots that should play no more, and returns the ending if that is all of them.
-    fn retire_bots(&self, scoreboard: &Scoreboard, show: fn(Event)) -> Option<Ending> {
-        let bots = &self.lineup.bots;
-        let entries = bots.iter().zip(&scoreboard.entries);
-        let mut failing = entries.filter(|(bot, entry)| entry.is_failing() && !bot.is_retired());
-        if self.lineup.is_ranking() {
-            for (bot, _) in failing {
+        report.add(&fixture, results);
+        (self.on_round)(report.standings.iter().map(|it| it.tally.failed).sum());
+        for (bot, standing) in bots.iter().zip(&report.standings) {
+            if standing.is_failing() && !bot.is_retired() {
                 bot.retire();
-                show(Event::Retired(bot));
+                if self.lineup.is_ranking() && !bots.iter().all(Contestant::is_retired) {
+                    (self.on_retirement)(bot);
+                } else {
+                    report.ending = Ending::Failing;
+                }
             }
-            return bots
-                .iter()
-                .all(Contestant::is_retired)
-                .then_some(Ending::Failing);
         }
-        let ending = match failing.next() {
-            Some(_) => Ending::Failing,
-            None if scoreboard.is_decided() => Ending::Decided,
-            None => return None,
-        };
-        bots.iter().for_each(Contestant::retire);
-        Some(ending)
+        if report.ending == Ending::Complete && report.verdict() != Verdict::Undecided {
+            report.ending = Ending::Decided;
+        }
+        if report.ending != Ending::Complete {
+            bots.iter().for_each(Contestant::retire);
+        }
+        Ok(())
     }
 }

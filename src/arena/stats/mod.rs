@@ -11,6 +11,5 @@ mod tests;
 
 pub(super) use best_response::{MAX_SOLVED_LENGTH, best_score};
 pub(super) use bounds::score_bound;
-pub(super) use comparison::Differences;
 pub(crate) use comparison::{Comparison, RowCounts, Verdict};
 pub(crate) use points_lost::{Estimate, PointsLost};

@@ -9,7 +9,7 @@ const SAFETY_FACTOR: f64 = 1.5;
 
 /// Writes each comparison that the run has, with an empty line after it.
 pub(super) fn write(page: &mut Page, report: &Report) {
-    let (lineup, standing) = (report.lineup, &report.standings[0]);
+    let (lineup, standing) = (&*report.lineup, &report.standings[0]);
     if let Some((comparison, baseline)) = standing.over_next.as_ref().zip(lineup.baseline()) {
         let RowCounts {
             better,
@@ -24,7 +24,7 @@ pub(super) fn write(page: &mut Page, report: &Report) {
         }
         write_one(page, report, baseline, comparison, details);
     }
-    if let (Some(comparison), Some(opponent)) = (&standing.over_opponent, &standing.opponent) {
+    if let Some((opponent, comparison)) = &standing.opponent {
         let (ours, theirs) = (standing.tally.total(), opponent.total());
         let [score, other_score] = [ours, theirs].map(|it| it.score().unwrap_or_default());
         let details = format!(
@@ -44,7 +44,7 @@ fn write_one(
     comparison: &Comparison,
     details: String,
 ) {
-    let (lineup, bot) = (report.lineup, report.standings[0].bot);
+    let (lineup, bot) = (&*report.lineup, &report.lineup.bots[0]);
     let (role, other) = (other.role, name(lineup, other));
     let subject = subject(lineup, bot);
     let (style, answer) = match (comparison.verdict, role) {
@@ -65,7 +65,7 @@ fn write_one(
         ),
     };
     page.say(style, &answer);
-    let text = match (comparison.difference.map(difference), comparison.verdict) {
+    let text = match (comparison.difference().map(difference), comparison.verdict) {
         (None, _) => "No row was finished that could compare them.".into(),
         (Some(difference), Verdict::Undecided) => {
             let advice = what_would_decide(comparison);
@@ -108,7 +108,7 @@ fn what_would_decide(comparison: &Comparison) -> String {
     if comparison.is_withheld {
         return "The matches that failed may be just the ones that would have been lost.".into();
     }
-    let Some(rows) = comparison.rows_needed else {
+    let Some(rows) = comparison.rows_needed() else {
         return "That could be chance, and more rows may decide it.".into();
     };
     let rows = SAFETY_FACTOR * rows.max((better + worse + same) as f64);

@@ -14,8 +14,8 @@ use crate::arena::{
 };
 use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
-use crate::cli::text;
 use crate::cli::usage::require;
+use crate::cli::{progress, text};
 use crate::client;
 use crate::play::Deal;
 use crate::rows::Format;
@@ -223,9 +223,13 @@ impl ArenaArgs {
         let copies = self.copies() as u64;
         rlimit::increase_nofile_limit(OTHER_FILES + FILES_PER_COPY * copies).ok();
         Ok(Arena {
-            lineup: self.lineup().await?,
+            lineup: self.lineup().await?.into(),
             concurrency: schedule.matches().min(self.concurrency().into()) as usize,
             schedule,
+            on_round: progress::count_match,
+            on_retirement: |Contestant { name, .. }| {
+                text::report_note(format!("{name} is out, because its matches are failing"));
+            },
         })
     }
 

@@ -167,21 +167,27 @@ pub(super) fn of<'a>(report: &'a Report) -> JsonReport<'a> {
 }
 
 fn entry<'a>(report: &'a Report, standing: &'a Standing) -> Entry<'a> {
-    let lineup = report.lineup;
+    let lineup = &*report.lineup;
     let player = |contestant: &'a Contestant, tally: &'a Tally| match &standing.voided_by {
         Some((culprit, fault)) => voided(
             contestant,
-            Some(fault).filter(|_| culprit.role == contestant.role),
+            Some(fault).filter(|_| *culprit == contestant.role),
         ),
         None => player(contestant, tally),
     };
+    let is_valid = |_: &&Comparison| standing.voided_by.is_none();
+    let opponent = standing.opponent.as_ref();
     let baseline = lineup.baseline().zip(report.standings.get(1));
-    let over_baseline = baseline.and(standing.over_next.as_ref());
+    let over_baseline = baseline.and(standing.over_next.as_ref()).filter(is_valid);
     let total = standing.tally.total();
     Entry {
         rank: standing.rank,
-        bot: player(standing.bot, &standing.tally),
-        ending: standing.ending,
+        bot: player(report.bot(standing), &standing.tally),
+        ending: if standing.is_failing() {
+            Ending::Failing
+        } else {
+            report.ending
+        },
         seconds: report.elapsed.as_secs_f64(),
         smallest_mistake: standing.smallest_mistake().map(smallest),
         not_shrunk: why_not_shrunk(standing),
@@ -189,17 +195,17 @@ fn entry<'a>(report: &'a Report, standing: &'a Standing) -> Entry<'a> {
             standing.shrunk,
             Some(Err(NotShrunk::NotRepeated))
         ),
-        opponent: standing
-            .opponent
-            .as_ref()
-            .map(|tally| player(&lineup.opponent, tally)),
-        head_to_head: standing.over_opponent.as_ref().map(|it| HeadToHead {
-            wins: total.wins,
-            draws: total.draws,
-            losses: total.losses,
-            lead: it.difference,
-            verdict: it.verdict,
-        }),
+        opponent: opponent.map(|(tally, _)| player(&lineup.opponent, tally)),
+        head_to_head: opponent
+            .map(|(_, lead)| lead)
+            .filter(is_valid)
+            .map(|it| HeadToHead {
+                wins: total.wins,
+                draws: total.draws,
+                losses: total.losses,
+                lead: it.difference(),
+                verdict: it.verdict,
+            }),
         baseline: baseline.map(|(bot, standing)| player(bot, &standing.tally)),
         rows: over_baseline.map(|it| it.rows),
         over_baseline: over_baseline.map(over_next),
@@ -208,7 +214,7 @@ fn entry<'a>(report: &'a Report, standing: &'a Standing) -> Entry<'a> {
 
 fn over_next(comparison: &Comparison) -> OverNext {
     OverNext {
-        score_difference: comparison.difference,
+        score_difference: comparison.difference(),
         verdict: comparison.verdict,
     }
 }

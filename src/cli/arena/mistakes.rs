@@ -2,7 +2,7 @@
 
 use super::ArenaArgs;
 use super::page::{MAX_LINE_CHARACTERS, PLAIN, Page, match_name};
-use crate::arena::{InMatch, Mistake, NotShrunk, Standing, WorstDecision};
+use crate::arena::{Contestant, InMatch, Mistake, NotShrunk, Standing, WorstDecision};
 use crate::cli::args::DealRange;
 use crate::cli::render::{FAINT, STRONG, count, row};
 use crate::cli::text::printable;
@@ -52,7 +52,7 @@ fn review_command(decision: &InMatch<WorstDecision>, range: &DealRange) -> Strin
 }
 
 /// Writes the bot's smallest mistake, if it made any. `whose` is such as "Its".
-pub(super) fn write_smallest(page: &mut Page, whose: &str, standing: &Standing) {
+pub(super) fn write_smallest(page: &mut Page, whose: &str, bot: &Contestant, standing: &Standing) {
     let Some(mistake) = standing.smallest_mistake() else {
         return;
     };
@@ -68,7 +68,7 @@ pub(super) fn write_smallest(page: &mut Page, whose: &str, standing: &Standing) 
             PLAIN,
             printable(format!("That is from a real match, since {reason}.")),
         ),
-        None if standing.shrunk.is_none() && standing.bot.program().is_some() => page.say(
+        None if standing.shrunk.is_none() && bot.program().is_some() => page.say(
             FAINT,
             "--shrink searches for a smaller one, on made-up rows.",
         ),

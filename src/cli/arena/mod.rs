@@ -22,12 +22,11 @@ use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::progress::{Progress, count_match};
+use super::progress::Progress;
 use super::signals::Signals;
 use super::{render, text};
 use crate::arena::{
-    Contestant, Event, FaultKind, Lineup, Program, Recorder, Report, Role, Schedule, Verdict,
-    shrink,
+    Contestant, FaultKind, Lineup, Program, Recorder, Report, Role, Schedule, Verdict, shrink,
 };
 pub(super) use flags::ArenaArgs;
 
@@ -91,12 +90,7 @@ async fn play_and_report(
     // As a task, it runs beside the matches, and need not wake another thread for each of them.
     let playing = tokio::spawn({
         let (arena, interrupt) = (Arc::clone(&arena), interrupt.clone());
-        async move {
-            (
-                arena.play(recorder.as_mut(), &interrupt, show).await,
-                recorder,
-            )
-        }
+        async move { (arena.play(&mut recorder, &interrupt).await, recorder) }
     });
     let (run, recorder) = until_signal(signals, &interrupt, playing).await??;
     progress.stop();
@@ -109,7 +103,8 @@ async fn play_and_report(
     if let Some(recorder) = recorder.filter(|_| has_extra_answer) {
         recorder.discard();
     }
-    let mut report = Report::new(lineup, run?);
+    let mut report = run?;
+    report.finish();
     if args.shrink {
         let searches = shrink_mistakes(&mut report, arena.schedule.matches() + 1, &interrupt);
         until_signal(signals, &interrupt, searches).await?;
@@ -134,16 +129,6 @@ async fn until_signal<T>(
     tokio::select! {
         output = work => Ok(output),
         () = signalled_twice => bail!("the run was stopped with no report"),
-    }
-}
-
-fn show(event: Event) {
-    match event {
-        Event::Round { failed } => count_match(failed),
-        Event::Retired(bot) => text::report_note(format!(
-            "{} is out of the ranking, because its matches are failing",
-            bot.name
-        )),
     }
 }
 
@@ -173,19 +158,16 @@ async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
 }
 
 /// Searches for each bot's smallest mistake, in matches whose numbers start at `first_number`.
-async fn shrink_mistakes(
-    report: &mut Report<'_>,
-    first_number: u64,
-    interrupt: &CancellationToken,
-) {
+async fn shrink_mistakes(report: &mut Report, first_number: u64, interrupt: &CancellationToken) {
     for standing in &mut report.standings {
-        if let (Some(program), Some(start)) = (standing.bot.program(), standing.smallest_mistake())
-            && standing.bot.role == Role::Bot
+        let bot = &report.lineup.bots[standing.bot];
+        if let (Some(program), Some(start)) = (bot.program(), standing.smallest_mistake())
+            && bot.role == Role::Bot
         {
             standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
             text::report_note(format!(
                 "the search's own processes of {} were killed, so that they save nothing",
-                page::name(report.lineup, standing.bot)
+                page::name(&report.lineup, bot)
             ));
         }
     }
@@ -209,11 +191,8 @@ fn exit_status(report: &Report, max_points_lost: Option<f64>) -> Result<ExitCode
     if let Some((culprit, fault)) = &first.voided_by
         && !report.lineup.is_ranking()
     {
-        bail!(
-            "the {} gave an extra answer, so the run has no result: {}",
-            culprit.role,
-            fault.message
-        );
+        let message = &fault.message;
+        bail!("the {culprit} gave an extra answer, so the run has no result: {message}");
     }
     if !report.standings.iter().all(|it| it.is_faultless()) {
         return Ok(ExitCode::FAILURE);
@@ -228,8 +207,8 @@ fn exit_status(report: &Report, max_points_lost: Option<f64>) -> Result<ExitCode
         .ok();
         return Ok(WORSE.into());
     }
-    Ok(match first.over_next.as_ref().map(|it| it.verdict) {
-        Some(Verdict::Worse) => WORSE.into(),
+    Ok(match report.verdict() {
+        Verdict::Worse => WORSE.into(),
         _ => ExitCode::SUCCESS,
     })
 }

@@ -1,7 +1,7 @@
 //! The part of the text report that ranks several bots.
 
 use super::page::{Page, name, points, range};
-use crate::arena::{FaultKind, Lineup, Report, Role, Standing, Verdict};
+use crate::arena::{FaultKind, Lineup, Report, Standing, Verdict};
 use crate::cli::render::{BAD, FAINT, STRONG, count};
 use crate::cli::text::printable;
 
@@ -9,11 +9,11 @@ use crate::cli::text::printable;
 pub(super) fn write(page: &mut Page, report: &Report) {
     let count = report.standings.partition_point(|it| it.rank.is_some());
     let (ranked, unranked) = report.standings.split_at(count);
-    page.say(STRONG, winner(report.lineup, ranked));
+    page.say(STRONG, winner(&report.lineup, ranked));
     if !ranked.is_empty() {
-        write_table(page, report.lineup, ranked);
+        write_table(page, &report.lineup, ranked);
     }
-    let problems = Vec::from_iter(unranked.iter().filter_map(why_unranked));
+    let problems = Vec::from_iter(unranked.iter().filter_map(|it| why_unranked(report, it)));
     if !problems.is_empty() {
         page.line("");
         problems.iter().for_each(|problem| page.say(BAD, problem));
@@ -27,7 +27,7 @@ fn is_clearly_ahead(standing: &Standing) -> bool {
 }
 
 fn winner(lineup: &Lineup, ranked: &[Standing]) -> String {
-    let name = |place: usize| name(lineup, ranked[place].bot);
+    let name = |place: usize| name(lineup, &lineup.bots[ranked[place].bot]);
     match (
         ranked.len(),
         ranked.partition_point(|it| it.rank == Some(1)),
@@ -61,7 +61,7 @@ fn write_table(page: &mut Page, lineup: &Lineup, ranked: &[Standing]) {
     let mut is_undecided = false;
     for (place, standing) in ranked.iter().enumerate() {
         let lost = standing.tally.points_lost.per_match();
-        let ahead = match standing.over_next.as_ref().and_then(|it| it.difference) {
+        let ahead = match standing.over_next.as_ref().and_then(|it| it.difference()) {
             None => String::new(),
             Some(_) if standing.rank == ranked[place + 1].rank => "tied".into(),
             Some(difference) if is_clearly_ahead(standing) => {
@@ -89,7 +89,11 @@ fn write_table(page: &mut Page, lineup: &Lineup, ranked: &[Standing]) {
     page.line("");
     page.line(format!("{FAINT}{}bot{FAINT:#}", cells(&lines[0])));
     for (line, standing) in lines[1..].iter().zip(ranked) {
-        page.line(format!("{}{}", cells(line), name(lineup, standing.bot)));
+        page.line(format!(
+            "{}{}",
+            cells(line),
+            name(lineup, &lineup.bots[standing.bot])
+        ));
     }
     let mut notes = format!(
         "Each bot played the same {} against {}, and the figures are for one match.",
@@ -106,25 +110,18 @@ fn write_table(page: &mut Page, lineup: &Lineup, ranked: &[Standing]) {
 }
 
 /// It is `None` for a bot that was only interrupted before it had finished a row.
-fn why_unranked(standing: &Standing) -> Option<String> {
+fn why_unranked(report: &Report, standing: &Standing) -> Option<String> {
     let reason = match &standing.voided_by {
         Some((_, fault)) if fault.kind != FaultKind::ExtraAnswer => fault.message.clone(),
         Some((culprit, fault)) => {
-            let who = if culprit.role == Role::Bot {
-                "it"
-            } else {
-                "the opponent"
-            };
-            format!(
-                "{who} gave an extra answer, so the run keeps no records: {}",
-                fault.message
-            )
+            let message = &fault.message;
+            format!("the {culprit} gave an extra answer, so the run keeps no records: {message}")
         }
         None if standing.tally.failed == 0 => return None,
         None => format!("{} failed", count(standing.tally.failed, "match")),
     };
     Some(printable(format!(
         "{} is not ranked: {reason}.",
-        standing.bot.name
+        report.bot(standing).name
     )))
 }

@@ -7,7 +7,7 @@ use crate::game::Player;
 
 /// The bot must have finished a match.
 pub(super) fn write(page: &mut Page, report: &Report) {
-    let (lineup, tally) = (report.lineup, &report.standings[0].tally);
+    let (lineup, tally) = (&*report.lineup, &report.standings[0].tally);
     let is_alone = report.tallies().count() == 1;
     let opponent = &lineup.opponent;
     let is_judged_by_score = is_alone && !opponent.is_perfect();

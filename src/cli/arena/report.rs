@@ -12,18 +12,16 @@ pub(super) fn text(report: &Report, args: &ArenaArgs) -> String {
 }
 
 fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
-    let (lineup, first) = (report.lineup, &report.standings[0]);
+    let (lineup, first) = (&*report.lineup, &report.standings[0]);
     if lineup.is_ranking() {
         write_ending(page, report);
         ranking::write(page, report);
         write_failures(page, report);
         for standing in report.standings.iter().filter(|it| it.shrunk.is_some()) {
             page.line("");
-            mistakes::write_smallest(
-                page,
-                &format!("For {}, the", name(lineup, standing.bot)),
-                standing,
-            );
+            let bot = report.bot(standing);
+            let whose = format!("For {}, the", name(lineup, bot));
+            mistakes::write_smallest(page, &whose, bot, standing);
         }
         return;
     }
@@ -39,7 +37,7 @@ fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
     write_failures(page, report);
     if let Some(worst) = first.tally.worst.first() {
         mistakes::write_worst(page, worst, args);
-        mistakes::write_smallest(page, "Its", first);
+        mistakes::write_smallest(page, "Its", report.bot(first), first);
         page.line("");
     }
     write_run(page, report)
@@ -63,7 +61,7 @@ fn write_ending(page: &mut Page, report: &Report) {
                     tally.failures.values().map(|it| it.count).sum::<u64>(),
                     "match",
                 );
-                let whose = name(report.lineup, contestant);
+                let whose = name(&report.lineup, contestant);
                 page.say(
                     BAD,
                     format!("{failed} failed for {whose}, which the figures leave out."),
@@ -77,7 +75,7 @@ fn write_failures(page: &mut Page, report: &Report) {
     for (contestant, tally) in report.tallies() {
         let whose = match contestant.role {
             Role::Bot if report.lineup.is_ranking() => {
-                format!(" for {}", name(report.lineup, contestant))
+                format!(" for {}", name(&report.lineup, contestant))
             }
             Role::Bot => String::new(),
             role => format!(" for the {role}"),
