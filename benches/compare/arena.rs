@@ -75,17 +75,13 @@ pub fn run() {
     }
     if let Some(binary) = env::var_os("BASELINE_BINARY") {
         measure::heading("The same", ["The other build", "coinrow"]);
-        for (matches, rounds, target) in [(1000, 21, 1.0), (50_000, 5, 0.8)] {
+        for (matches, rounds) in [(1000, 21), (50_000, 5)] {
             let rate = |command| timed(&mut arena(command, matches), " 0 failed");
             let times = interleaved(
                 rounds,
                 [&mut || rate(Command::new(&binary)), &mut || rate(coinrow())],
             );
-            measure::speed(
-                &format!("{matches} matches"),
-                times,
-                Target::AtLeast(target),
-            );
+            measure::speed(&format!("{matches} matches"), times, Target::AtLeast(1.0));
         }
     }
 
