@@ -28,7 +28,7 @@ pub(super) fn write(page: &mut Page, report: &Report) {
                 if is_alone { STRONG } else { PLAIN },
                 format!("{subject} {rating}."),
             );
-            if let Some(details) = details {
+            if let Some(details) = details.filter(|_| is_alone) {
                 page.say(PLAIN, details);
             }
         }
