@@ -214,7 +214,17 @@ pub(crate) fn uri(address: &str, settings: &Settings) -> Result<Uri, BoxError> {
     let (scheme, host) = address.split_once("://").unwrap_or((implied, address));
     match scheme {
         "http" if has_tls_settings => Err("TLS settings need an https:// address".into()),
-        "http" | "https" => Ok(format!("{scheme}://{host}").parse()?),
+        "http" | "https" => {
+            let uri: Uri = format!("{scheme}://{host}").parse()?;
+            // A port that cannot be parsed would be taken for the default one.
+            let ends_with_host = uri
+                .authority()
+                .is_some_and(|it| it.as_str().ends_with(it.host()));
+            match uri.port().is_some() || ends_with_host {
+                true => Ok(uri),
+                false => Err("the port must be a number up to 65535".into()),
+            }
+        }
         _ => Err("the address must start with http:// or https://".into()),
     }
 }

@@ -83,7 +83,11 @@ fn an_impossible_value_exits_2_in_every_subcommand() {
         }
     }
     for command in ["arena", "play", "review 1 2", "predict 1 2", "health"] {
-        for flags in ["--server ftp://x", "--server http://"] {
+        for flags in [
+            "--server ftp://x",
+            "--server http://",
+            "--server 127.0.0.1:99999",
+        ] {
             commands.push(format!("{command} {flags}"));
         }
     }
