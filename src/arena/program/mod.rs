@@ -40,7 +40,7 @@ pub(super) struct MatchTag {
 
 /// One or more copies of a user's program, each of which is restarted after a fault.
 pub(crate) struct Program {
-    pub(super) protocol: Protocol,
+    protocol: Protocol,
     command: CommandLine,
     /// Each copy's session. It is `None` after a fault, until the next question restarts it.
     copies: Vec<AsyncMutex<Option<ProgramSession>>>,
@@ -133,7 +133,9 @@ impl Program {
         }
         let answers = session.answers();
         let has_ever_answered = self.restarts.lock().has_ever_answered;
-        let mut fault = Box::pin(session.shutdown_after(fault, has_ever_answered)).await;
+        let (was_killed, mut fault) =
+            Box::pin(session.shutdown_after(fault, has_ever_answered)).await;
+        self.restarts.lock().kills += u64::from(was_killed);
         if !has_ever_answered
             && fault.kind == FaultKind::Crash
             && let Some(mistake) = self.command.likely_mistake()
@@ -159,6 +161,11 @@ impl Program {
         join_all(self.copies.iter().map(shutdown))
             .await
             .contains(&true)
+    }
+
+    /// How many processes were killed after a fault.
+    pub(crate) fn kills(&self) -> u64 {
+        self.restarts.lock().kills
     }
 
     /// Why none of its matches can count: it could not start, or it gave an extra answer.

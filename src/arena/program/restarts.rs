@@ -17,6 +17,7 @@ const RESTART_SLACK: Duration = Duration::from_secs(1);
 const MAX_FAILED_STARTS: u32 = 12;
 
 /// What all the copies of a program have done so far.
+#[derive(Default)]
 pub(super) struct Restarts {
     pub(super) timeouts: Timeouts,
     pub(super) has_ever_answered: bool,
@@ -24,6 +25,7 @@ pub(super) struct Restarts {
     pub(super) fatal_fault: Option<Fault>,
     /// Why none of its matches can count: it could not start, or it gave an extra answer.
     pub(super) disqualification: Option<Fault>,
+    pub(super) kills: u64,
     failed_starts: u32,
 }
 
@@ -34,12 +36,9 @@ impl Restarts {
         Self {
             timeouts: Timeouts {
                 answer: move_timeout,
-                start_up: START_UP * (processes / cores).max(1) as u32,
+                start_up: START_UP * (processes / cores).clamp(1, 6) as u32,
             },
-            has_ever_answered: false,
-            fatal_fault: None,
-            disqualification: None,
-            failed_starts: 0,
+            ..Self::default()
         }
     }
 

@@ -26,7 +26,7 @@ pub(in crate::arena) struct Answer {
 }
 
 /// How long a program has for an answer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Timeouts {
     pub(super) answer: Duration,
     /// How much longer its first answer may take.
@@ -111,8 +111,13 @@ impl ProgramSession {
         Fault::new(FaultKind::Timeout, message)
     }
 
-    /// Ends the program after a fault, and adds to the fault what that shows of its cause.
-    pub(super) async fn shutdown_after(self, fault: Fault, has_ever_answered: bool) -> Fault {
+    /// Ends the program after a fault, and adds to the fault what that shows of its cause. It
+    /// also returns whether the program had to be killed.
+    pub(super) async fn shutdown_after(
+        self,
+        fault: Fault,
+        has_ever_answered: bool,
+    ) -> (bool, Fault) {
         let is_extra = fault.kind == FaultKind::ExtraAnswer;
         let unread = self.unread.clone();
         let grace = if is_extra {
@@ -124,13 +129,8 @@ impl ProgramSession {
         let mut fault = extra_moves
             .filter(|_| !is_extra)
             .unwrap_or_else(|| diagnosis::explain(fault, &unread, &exit, has_ever_answered));
-        if exit.status.is_none() {
-            fault.message += "; it was then killed";
-        }
-        Fault {
-            stderr: exit.stderr,
-            ..fault
-        }
+        fault.stderr = exit.stderr;
+        (exit.status.is_none(), fault)
     }
 
     /// Ends the program when the run is over. It returns whether the program had to be killed, and

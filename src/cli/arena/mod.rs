@@ -147,6 +147,10 @@ async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
                 shutdown.await
             }
         };
+        if let kills @ 1.. = program.kills() {
+            let times = render::count(kills, "time");
+            text::report_note(format!("{name} was killed {times} after a fault"));
+        }
         if was_killed {
             text::report_note(format!(
                 "{name} was killed, because it had not exited after the end of its input"

@@ -156,3 +156,14 @@ fn no_program_inherits_the_token() {
     let said = String::from_utf8(command.output().unwrap().stderr).unwrap();
     assert!(said.contains("token= other=kept") && !said.contains("s3cret"));
 }
+
+#[test]
+fn every_kill_after_a_fault_is_reported() {
+    let program = "sh -c 'read -r row; echo hm; sleep 100'";
+    let notes = arena(program, "-n 2").output().unwrap().stderr;
+    assert!(
+        str::from_utf8(&notes)
+            .unwrap()
+            .contains("killed 2 times after a fault")
+    );
+}
