@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::game::MatchResult;
 use super::lineup::{Contestant, Lineup};
-use super::row_sums;
+use super::row_sums::Sum;
 use super::schedule::{Fixture, Rows, Schedule};
 use super::standing::Standing;
 use super::stats::{Comparison, Verdict, score_bound};
@@ -127,14 +127,9 @@ impl Report {
         self.standings.sort_by_key(|it| !is_ranked(it));
         let count = self.standings.partition_point(is_ranked);
         let ranked = &mut self.standings[..count];
-        // Scores can be so large that a small difference between two would be rounded away, so each
-        // is measured from the first bot's.
-        let base = Standing {
-            row_scores: ranked.first().and_then(|it| it.row_scores.clone()),
-            ..Standing::default()
-        };
-        let score = |standing: &Standing| row_sums::mean(standing.minus(&base));
-        ranked.sort_by(|one, other| score(other).total_cmp(&score(one)));
+        let score =
+            |it: &Standing| -> i128 { it.row_scores.iter().flatten().map(Sum::sort_key).sum() };
+        ranked.sort_by_cached_key(|it| -score(it));
         // The order comes from these same scores, so any two of the bots could have been neighbours.
         let pairs = count * count.saturating_sub(1) / 2;
         for place in 0..count {

@@ -48,6 +48,12 @@ impl Sum {
         );
     }
 
+    /// The total for one copy of the row, in units small enough for any order to be exact. The
+    /// scale is a multiple of every count of copies up to 16.
+    pub(super) fn sort_key(&self) -> i128 {
+        self.total * 720_720 / i128::from(self.matches.first.max(1))
+    }
+
     /// The total and the count of matches, each divided by how many times the row was repeated. It
     /// is `None` if no match was counted.
     fn per_copy(self) -> Option<(f64, f64)> {

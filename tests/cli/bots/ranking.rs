@@ -94,6 +94,21 @@ fn bots_with_equal_scores_share_a_rank_however_large_the_numbers() {
         .iter()
         .map(|it| &it["rank"]);
     assert_eq!(Vec::from_iter(ranks), [1, 1, 1, 4, 4]);
+
+    fs::write(
+        folder.path().join("rows"),
+        "[1000000000000000000, 1]\n[5, 1]",
+    )
+    .unwrap();
+    let mut command = arena(&bot("echo r"), "--file rows");
+    command.args([
+        "--bot",
+        &bot("[ $1 = 5 ] && echo r || echo l"),
+        "--bot",
+        &bot("echo l"),
+    ]);
+    let best = &report(command.current_dir(&folder)).0["ranking"][0];
+    assert_eq!(best["player"], bot("echo l"));
 }
 
 #[tokio::test]
