@@ -6,7 +6,7 @@
 //! inequality). That holds however often the result is checked, and for any differences within the
 //! bound, because the stake is small enough to survive the worst one.
 
-use super::comparison::Verdict;
+use super::Verdict;
 
 /// The growth in wealth that decides a test. Each side of it then errs in at most 2.5% of runs.
 const GOAL: f64 = 40.0;

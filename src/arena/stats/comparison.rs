@@ -3,17 +3,7 @@
 
 use super::betting::BettingTest;
 use super::points_lost::Estimate;
-use super::sign_flip;
-
-/// What a comparison shows of the first of its two contestants.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Verdict {
-    Better,
-    Worse,
-    #[default]
-    Undecided,
-}
+use super::{Verdict, sign_flip};
 
 /// On how many rows the difference was above 0, below it, and 0.
 #[derive(Clone, Copy, Default, serde::Serialize)]
@@ -31,7 +21,7 @@ pub(crate) struct Comparison {
     pub(crate) verdict: Verdict,
     /// Whether the test gave a verdict, but for a contestant that has had faults.
     pub(crate) is_withheld: bool,
-    /// The test for dealt rows. Without it, the rows are from a file, and are kept in `listed`.
+    /// The test for dealt rows. Without it, the rows are from a file, and `listed` has those that differ.
     betting: Option<BettingTest>,
     listed: Vec<f64>,
     /// How many comparisons share a single error rate, by the Bonferroni correction.
@@ -58,7 +48,7 @@ impl Comparison {
         self.rows.same += u64::from(difference == 0.0);
         match &mut self.betting {
             Some(test) => test.add_row(difference),
-            None => self.listed.push(difference),
+            None => self.listed.extend(Some(difference).filter(|&it| it != 0.0)),
         }
     }
 

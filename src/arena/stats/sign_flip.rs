@@ -6,7 +6,7 @@
 
 use fastrand::Rng;
 
-use super::comparison::Verdict;
+use super::Verdict;
 
 /// Each side of the test errs in one run in this many. That is 4% for both, which leaves room
 /// under 5% for the error of a fixed sample of flips.

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
+use super::Verdict;
 use super::betting::BettingTest;
 use super::bounds::score_bound;
-use super::comparison::Verdict;
 use super::points_lost::PointsLost;
 use super::sign_flip;
 use crate::analysis::GradedGame;
