@@ -43,9 +43,6 @@ pub(crate) async fn shrink(
     first_number: u64,
     interrupt: &CancellationToken,
 ) -> Result<Mistake, NotShrunk> {
-    if interrupt.is_cancelled() {
-        return Err(NotShrunk::Interrupted);
-    }
     let search = async |program: &Program| {
         let search = Search {
             program,

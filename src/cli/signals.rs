@@ -14,8 +14,7 @@ const TERMINATED: u8 = 143;
 /// The signals that have come since it was made.
 pub(super) struct Signals {
     statuses: mpsc::UnboundedReceiver<u8>,
-    /// The exit status that the last signal calls for, if one has been received.
-    pub(super) exit_status: Option<u8>,
+    last: Option<u8>,
 }
 
 impl Signals {
@@ -42,12 +41,18 @@ impl Signals {
         }
         Ok(Self {
             statuses,
-            exit_status: None,
+            last: None,
         })
     }
 
     /// Waits for the next signal.
     pub(super) async fn next(&mut self) {
-        self.exit_status = self.statuses.recv().await;
+        self.last = self.statuses.recv().await;
+    }
+
+    /// The exit status that a signal calls for, if one has come.
+    pub(super) fn exit_status(&mut self) -> Option<u8> {
+        self.last = self.statuses.try_recv().ok().or(self.last);
+        self.last
     }
 }

@@ -45,15 +45,11 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     let recorder = args.recorder()?;
     let mut signals = Signals::watch()?;
     let status = play_and_report(&args, schedule, recorder, &mut signals).await;
-    match signals.exit_status {
-        Some(signal_status) => {
-            if let Err(error) = status {
-                text::report_error(format!("{error:#}")).ok();
-            }
-            Ok(signal_status.into())
-        }
-        None => status,
-    }
+    let Some(signal_status) = signals.exit_status() else {
+        return status;
+    };
+    status.or_else(|error| text::report_error(error).map(|()| ExitCode::FAILURE))?;
+    Ok(signal_status.into())
 }
 
 async fn play_and_report(
@@ -67,16 +63,16 @@ async fn play_and_report(
         () = signals.next() => bail!("the run was stopped before its first match"),
     };
     let lineup = &arena.lineup;
-    for (Contestant { name, role, .. }, program) in lineup.programs() {
+    for (Contestant { role, .. }, program) in lineup.programs() {
         let Some(fault) = program.disqualification() else {
             continue;
         };
+        text::report_error(format!("the {role}: {}", fault.message)).ok();
         // Only a ranking can go on without one of its bots.
         if *role != Role::Bot || !lineup.is_ranking() {
             end_programs(lineup, signals).await?;
-            bail!("the {role}: {}", fault.message);
+            return Ok(ExitCode::FAILURE);
         }
-        text::report_error(format!("{name} is left out: {}", fault.message)).ok();
     }
     let most = arena.max_concurrency();
     if arena.concurrency > most {
@@ -105,7 +101,7 @@ async fn play_and_report(
     }
     let mut report = run?;
     report.finish();
-    if args.shrink {
+    if args.shrink && signals.exit_status().is_none() {
         let searches = shrink_mistakes(&mut report, arena.schedule.matches() + 1, &interrupt);
         until_signal(signals, &interrupt, searches).await?;
     }
@@ -142,7 +138,7 @@ async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
             Ok(was_killed) => was_killed,
             Err(_) => {
                 text::report_note(format!(
-                    "waiting up to a minute for {name} to exit; Ctrl-C kills it and prints the report"
+                    "waiting up to a minute for {name} to exit; Ctrl-C kills it"
                 ));
                 shutdown.await
             }
@@ -167,6 +163,7 @@ async fn shrink_mistakes(report: &mut Report, first_number: u64, interrupt: &Can
         let bot = &report.lineup.bots[standing.bot];
         if let (Some(program), Some(start)) = (bot.program(), standing.smallest_mistake())
             && bot.role == Role::Bot
+            && !interrupt.is_cancelled()
         {
             standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
             text::report_note(format!(

@@ -80,7 +80,14 @@ async fn a_bot_may_take_long_to_save_its_state_until_ctrl_c_kills_it() {
         let path = |name| folder.path().join(name);
         let program =
             format!("sh -c 'while read -r row; do echo l; done; sleep {saving}; touch saved'");
-        let mut command = arena(&program, "-n 2");
+        let mut command = arena(
+            &program,
+            if is_interrupted {
+                "-n 2 --shrink"
+            } else {
+                "-n 2"
+            },
+        );
         command
             .stdout(Stdio::piped())
             .stderr(fs::File::create(path("notes")).unwrap());
@@ -100,6 +107,7 @@ async fn a_bot_may_take_long_to_save_its_state_until_ctrl_c_kills_it() {
                 .unwrap()
                 .contains("2 finished")
         );
+        assert!(!notes().contains("search"));
         assert_eq!(path("saved").exists(), !is_interrupted);
         assert_eq!(notes().contains("the bot was killed"), is_interrupted);
     }
