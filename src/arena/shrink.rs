@@ -31,6 +31,7 @@ pub(crate) enum NotShrunk {
     /// A newly started process does not make a mistake that an older one made.
     NotRepeated,
     Fault(Fault),
+    NothingSmaller,
     Interrupted,
 }
 
@@ -48,17 +49,20 @@ pub(crate) async fn shrink(
             program,
             match_number: first_number,
             asked: HashSet::new(),
-            faults: 0,
+            faults: Vec::new(),
             deadline: Instant::now() + MAX_SEARCH_TIME,
         };
         search.shrink(start.clone()).await
     };
     let smallest = program.with_new_process(interrupt, search).await;
-    let smallest = smallest.ok_or(NotShrunk::Interrupted)?;
+    let (smallest, fault) = smallest.ok_or(NotShrunk::Interrupted)?;
     let unused_number = first_number + MAX_QUESTIONS as u64;
     let confirm = async |program: &Program| confirm(program, &smallest, unused_number).await;
     let confirmed = program.with_new_process(interrupt, confirm).await;
     confirmed.ok_or(NotShrunk::Interrupted)??;
+    if smallest.position == start.position {
+        return Err(fault.map_or(NotShrunk::NothingSmaller, NotShrunk::Fault));
+    }
     Ok(smallest)
 }
 
@@ -92,16 +96,17 @@ struct Search<'a> {
     /// The number of the next match.
     match_number: u64,
     asked: HashSet<Vec<i64>>,
-    faults: usize,
+    faults: Vec<Fault>,
     deadline: Instant,
 }
 
 impl Search<'_> {
-    async fn shrink(mut self, mut smallest: Mistake) -> Mistake {
+    /// The smallest mistake that it finds, and the last fault on the way.
+    async fn shrink(mut self, mut smallest: Mistake) -> (Mistake, Option<Fault>) {
         while let Some(smaller) = self.find_smaller(smallest.position.remaining()).await {
             smallest = smaller;
         }
-        smallest
+        (smallest, self.faults.pop())
     }
 
     /// A mistake on a shorter row than `numbers`, or on smaller numbers.
@@ -118,11 +123,9 @@ impl Search<'_> {
             if is_tie || size(&candidate) >= size(numbers) || !self.asked.insert(candidate) {
                 continue;
             }
-            let side = first_move(self.program, &position, self.match_number)
-                .await
-                .ok();
+            let side = first_move(self.program, &position, self.match_number).await;
             self.match_number += 1;
-            self.faults += usize::from(side.is_none());
+            let side = side.map_err(|fault| self.faults.push(fault)).ok();
             if let Some(mistake) = side.and_then(|side| Mistake::of(&position, &advice, side)) {
                 return Some(mistake);
             }
@@ -132,7 +135,7 @@ impl Search<'_> {
 
     fn is_over(&self) -> bool {
         self.asked.len() >= MAX_QUESTIONS
-            || self.faults >= MAX_FAULTS
+            || self.faults.len() >= MAX_FAULTS
             || Instant::now() >= self.deadline
     }
 }

@@ -81,6 +81,7 @@ pub(super) fn why_not_shrunk(standing: &Standing) -> Option<String> {
     Some(match standing.shrunk.as_ref()?.as_ref().err()? {
         NotShrunk::NotRepeated => "a new process did not repeat the search's mistake as the first move of a match, so the bot's mistakes depend on earlier questions or moves, or on chance".into(),
         NotShrunk::Fault(fault) => format!("the search met a fault on a row that it made up: {}", fault.message),
+        NotShrunk::NothingSmaller => "the search found no smaller one".into(),
         NotShrunk::Interrupted => "the search was interrupted".into(),
     })
 }

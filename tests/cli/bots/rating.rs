@@ -99,6 +99,7 @@ fn a_search_that_finds_nothing_says_why_and_keeps_the_real_mistake() {
             "--protocol json --length 3 --seed 2 -n 2",
             "depend on earlier questions",
         ),
+        (&bot("echo l"), "--length 2 --max 2", "found no smaller one"),
         (&picky, "--min 10", "a fault on a row that it made up"),
     ] {
         let (plain, _) = report(&mut arena(program, flags));
