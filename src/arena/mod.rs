@@ -6,6 +6,8 @@
 //! - A *contestant* is a user's *program* or a built-in *strategy*. Those that are rated are *bots*.
 //! - A *fixture* is a row and a seat. A *round* is the matches that the bots play on one fixture.
 //! - A *fault* is something that went wrong, and a *failure* is a match that it ended.
+//! - A program that cannot start or gives an extra answer is *disqualified*, which *voids* the result
+//!   of each bot that needed it. A bot *retires* when it is to start no more matches.
 //! - A *tally* counts one contestant's matches, and a *comparison* tests two contestants' scores.
 
 mod clock;

@@ -51,7 +51,7 @@ impl Recorder {
         player: &str,
         opponent: &str,
         fixture: &Fixture,
-        played: &FinishedMatch,
+        finished: &FinishedMatch,
     ) -> Result<()> {
         let record = GameRecord {
             name: fixture.name.as_ref(),
@@ -59,8 +59,8 @@ impl Recorder {
             seat: fixture.seat,
             player,
             opponent,
-            points_lost: played.summary.accuracy[fixture.seat].points_lost,
-            game: &played.history,
+            points_lost: finished.summary.accuracy[fixture.seat].points_lost,
+            game: &finished.history,
         };
         let line = record.to_line()?;
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,

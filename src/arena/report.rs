@@ -123,7 +123,7 @@ impl Report {
     /// Sorts the bots by score, and compares each with the next. One that has failed a match is not
     /// ranked.
     fn rank(&mut self) {
-        let is_ranked = |it: &Standing| it.is_faultless() && it.tally.finished > 0;
+        let is_ranked = |it: &Standing| it.is_complete() && it.tally.finished > 0;
         self.standings.sort_by_key(|it| !is_ranked(it));
         let count = self.standings.partition_point(is_ranked);
         let ranked = &mut self.standings[..count];

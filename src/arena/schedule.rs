@@ -34,7 +34,7 @@ impl Rows {
     }
 }
 
-/// One match of the schedule.
+/// A row and a seat, which each bot plays one match on.
 #[derive(Clone)]
 pub(crate) struct Fixture {
     /// Its place in the run, from 1.

@@ -77,7 +77,7 @@ impl Standing {
     }
 
     /// Whether it has a result, and no match is missing from that.
-    pub(crate) fn is_faultless(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.voided_by.is_none() && self.tally.failed == 0
     }
 

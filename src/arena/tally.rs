@@ -105,15 +105,15 @@ impl Results {
         }
     }
 
-    fn add(&mut self, seat: Player, played: &FinishedMatch) {
-        match played.summary.outcome.and_then(Outcome::winner) {
+    fn add(&mut self, seat: Player, finished: &FinishedMatch) {
+        match finished.summary.outcome.and_then(Outcome::winner) {
             Some(winner) if winner == seat => self.wins += 1,
             Some(_) => self.losses += 1,
             None => self.draws += 1,
         }
-        self.total_score += played.summary.scores[seat] as f64;
-        self.total_best_score += played.best_score.unwrap_or_default();
-        self.lacks_best_score |= played.best_score.is_none();
+        self.total_score += finished.summary.scores[seat] as f64;
+        self.total_best_score += finished.best_score.unwrap_or_default();
+        self.lacks_best_score |= finished.best_score.is_none();
     }
 }
 
@@ -124,21 +124,21 @@ impl Tally {
     }
 
     /// Counts a finished match, which the contestant played from `seat`.
-    pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, played: &FinishedMatch) {
+    pub(super) fn add(&mut self, fixture: &Fixture, seat: Player, finished: &FinishedMatch) {
         self.finished += 1;
         self.failure_streak = 0;
-        self.results[seat].add(seat, played);
-        let moves = played.history.moves();
+        self.results[seat].add(seat, finished);
+        let moves = finished.history.moves();
         self.moves += moves.len() as u64;
         self.has_odd_row |= moves.len() % 2 == 1;
 
-        let choices = &played.choices[seat];
+        let choices = &finished.choices[seat];
         self.decisions += choices.decisions;
         for mistake in &choices.mistakes {
             self.add_mistake(fixture, seat, mistake, moves);
         }
         self.thinking.add(&choices.thinking);
-        self.round_trips.add(&played.round_trips);
+        self.round_trips.add(&finished.round_trips);
     }
 
     fn add_mistake(&mut self, fixture: &Fixture, seat: Player, mistake: &Mistake, moves: &[Side]) {

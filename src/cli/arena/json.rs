@@ -28,7 +28,7 @@ pub(super) struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     rank: Option<usize>,
     #[serde(flatten)]
-    bot: Player<'a>,
+    bot: Matches<'a>,
     ending: Ending,
     seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,11 +38,11 @@ pub(super) struct Entry<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     mistakes_depend_on_earlier_questions: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    opponent: Option<Player<'a>>,
+    opponent: Option<Matches<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     head_to_head: Option<HeadToHead>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    baseline: Option<Player<'a>>,
+    baseline: Option<Matches<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rows: Option<RowCounts>,
     #[serde(flatten)]
@@ -69,7 +69,7 @@ pub(super) struct OverNext {
 
 /// One contestant's matches.
 #[derive(Serialize)]
-struct Player<'a> {
+struct Matches<'a> {
     player: &'a str,
     finished: u64,
     failed: u64,
@@ -220,8 +220,8 @@ fn over_next(comparison: &Comparison) -> OverNext {
 }
 
 /// A contestant whose matches do not count, with the fault if that was its own.
-fn voided<'a>(contestant: &'a Contestant, fault: Option<&'a Fault>) -> Player<'a> {
-    Player {
+fn voided<'a>(contestant: &'a Contestant, fault: Option<&'a Fault>) -> Matches<'a> {
+    Matches {
         player: &contestant.name,
         finished: 0,
         failed: 1,
@@ -230,12 +230,12 @@ fn voided<'a>(contestant: &'a Contestant, fault: Option<&'a Fault>) -> Player<'a
     }
 }
 
-fn player<'a>(contestant: &'a Contestant, tally: &'a Tally) -> Player<'a> {
+fn player<'a>(contestant: &'a Contestant, tally: &'a Tally) -> Matches<'a> {
     let failures = tally.failures.values().map(|Failures { count, first }| {
         let place = place(first, first.what.position.remaining());
         failure(&first.what.fault, *count, Some(place))
     });
-    Player {
+    Matches {
         player: &contestant.name,
         finished: tally.finished,
         failed: tally.failed,

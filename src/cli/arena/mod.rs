@@ -195,7 +195,7 @@ fn exit_status(report: &Report, max_points_lost: Option<f64>) -> Result<ExitCode
         let message = &fault.message;
         bail!("the {culprit} gave an extra answer, so the run has no result: {message}");
     }
-    if !report.standings.iter().all(|it| it.is_faultless()) {
+    if !report.standings.iter().all(|it| it.is_complete()) {
         return Ok(ExitCode::FAILURE);
     }
     if let Some((lost, limit)) = first.tally.points_lost.per_match().zip(max_points_lost)

@@ -106,11 +106,18 @@ fn write_table(page: &mut Page, lineup: &Lineup, ranked: &[Standing]) {
     if is_undecided {
         notes += " Where it is undecided, the order may be luck, and more rows may settle it.";
     }
+    if ranked
+        .iter()
+        .any(|it| it.tally.mistakes > 0 && it.shrunk.is_none())
+    {
+        notes += " --shrink searches for each bot's smallest mistake.";
+    }
     page.say(FAINT, &notes)
 }
 
 /// It is `None` for a bot that was only interrupted before it had finished a row.
 fn why_unranked(report: &Report, standing: &Standing) -> Option<String> {
+    let failed = count(standing.tally.failed, "match");
     let reason = match &standing.voided_by {
         Some((_, fault)) if fault.kind != FaultKind::ExtraAnswer => fault.message.clone(),
         Some((culprit, fault)) => {
@@ -118,7 +125,8 @@ fn why_unranked(report: &Report, standing: &Standing) -> Option<String> {
             format!("the {culprit} gave an extra answer, so the run keeps no records: {message}")
         }
         None if standing.tally.failed == 0 => return None,
-        None => format!("{} failed", count(standing.tally.failed, "match")),
+        None if standing.tally.has_faults() => format!("{failed} failed"),
+        None => format!("the opponent failed {failed} against it"),
     };
     Some(printable(format!(
         "{} is not ranked: {reason}.",

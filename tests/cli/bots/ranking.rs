@@ -154,3 +154,15 @@ async fn an_interrupted_ranking_has_the_standings_on_the_rows_that_all_have_fini
         }
     }
 }
+
+#[test]
+fn a_bot_is_not_blamed_for_the_opponents_faults() {
+    let mut command = arena(&bot("echo l"), "-n 1 --opponent-bot false");
+    let text = sentences(command.args(["--bot", &bot("echo r")]));
+    assert_eq!(
+        text.matches("the opponent failed 1 match against it")
+            .count(),
+        2,
+        "{text}"
+    );
+}
