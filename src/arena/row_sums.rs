@@ -56,7 +56,7 @@ impl Sum {
 
     /// The total and the count of matches, each divided by how many times the row was repeated. It
     /// is `None` if no match was counted.
-    fn per_copy(self) -> Option<(f64, f64)> {
+    pub(super) fn per_copy(self) -> Option<(f64, f64)> {
         let ByPlayer { first, second } = self.matches;
         let copies = first.max(second) as f64;
         (copies > 0.0).then(|| (self.total as f64 / copies, (first + second) as f64 / copies))
@@ -83,11 +83,4 @@ impl RowSums {
         let lead = ours.scores[seat] - ours.scores[seat.other()];
         self.lead.add(seat, lead);
     }
-}
-
-/// The mean for one match over `rows`, among which a repeated row counts once.
-pub(super) fn mean(rows: impl Iterator<Item = Sum>) -> f64 {
-    let add = |sums: (f64, f64), row: (f64, f64)| (sums.0 + row.0, sums.1 + row.1);
-    let (total, matches) = rows.filter_map(Sum::per_copy).fold((0.0, 0.0), add);
-    total / matches
 }

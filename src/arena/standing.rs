@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::game::FinishedMatch;
 use super::lineup::Role;
 use super::mistake::Mistake;
-use super::row_sums::{self, RowSums, Sum};
+use super::row_sums::{RowSums, Sum};
 use super::schedule::Fixture;
 use super::shrink::NotShrunk;
 use super::stats::Comparison;
@@ -90,9 +90,14 @@ impl Standing {
         }
     }
 
-    /// Its mean score in a ranking.
+    /// Its mean score in a ranking, where a repeated row counts once.
     pub(crate) fn ranked_score(&self) -> f64 {
-        row_sums::mean(self.row_scores.iter().flatten().copied())
+        let rows = self
+            .row_scores
+            .iter()
+            .flatten()
+            .filter_map(|it| it.per_copy());
+        rows.clone().map(|it| it.0).sum::<f64>() / rows.map(|it| it.1).sum::<f64>()
     }
 
     /// Its score on each row, minus that of another ranked bot.
