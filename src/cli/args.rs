@@ -17,7 +17,7 @@ use crate::game::Side;
 use crate::game::letters::{self, BadLetter};
 use crate::net::Token;
 use crate::play::{Deal, DealError, MistakeRate, MixedDeal, Strategy};
-use crate::rows::{self, Entries, Entry, Format};
+use crate::rows::{self, Columns, Entries, Entry, Format};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 
@@ -25,25 +25,58 @@ pub(super) type Bytes = Box<dyn Read + Send>;
 #[derive(clap::Args)]
 pub(super) struct Input {
     /// The row, such as 1 5 233 7; put it in quotes to paste it with brackets
-    #[arg(value_name = "NUMBERS", allow_negative_numbers = true)]
+    #[arg(
+        value_name = "NUMBERS",
+        allow_negative_numbers = true,
+        conflicts_with = "Layout"
+    )]
     pub(super) numbers: Vec<String>,
     /// Read this file instead; - is standard input
     #[arg(short, long, value_name = "FILE", conflicts_with = "numbers")]
     pub(super) file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) layout: Layout,
+}
+
+/// How a file holds its rows.
+#[derive(Clone, clap::Args)]
+pub(super) struct Layout {
     /// How the file is laid out; without this, a file that could mean two things is refused
-    #[arg(long, conflicts_with = "numbers")]
+    #[arg(long)]
     pub(super) format: Option<Format>,
+    /// The columns of a table that hold the row: headings, places from 1, or a range such as
+    /// left..right
+    #[arg(long, value_name = "LIST")]
+    pub(super) columns: Option<Columns>,
+}
+
+impl Layout {
+    pub(super) fn is_given(&self) -> bool {
+        self.format.is_some() || self.columns.is_some()
+    }
+
+    pub(super) fn read(&self, bytes: Bytes) -> Result<Entries> {
+        let Self { format, columns } = self.clone();
+        let note = |note: &str| text::report_note(note);
+        rows::read(
+            bytes,
+            rows::Options {
+                format,
+                columns,
+                note,
+            },
+        )
+    }
 }
 
 impl Input {
     pub(super) fn is_given(&self) -> bool {
-        !self.numbers.is_empty() || self.file.is_some() || self.format.is_some()
+        !self.numbers.is_empty() || self.file.is_some() || self.layout.is_given()
     }
 
     /// The row on the command line, if there is one.
     pub(super) fn typed(&self) -> Option<Result<Entry>> {
-        (!self.numbers.is_empty())
-            .then(|| rows::typed(&self.numbers.join(" "), |note| text::report_note(note)))
+        (!self.numbers.is_empty()).then(|| rows::typed(self.numbers.join(" ")))
     }
 
     /// Opens the file, or else standard input. Returns its size too, if it has one.
@@ -68,13 +101,12 @@ impl Input {
         ))
     }
 
-    /// The games to play or review. Unless a format says otherwise, plain lines make one row.
+    /// The games to play or review.
     pub(super) fn games(&self) -> Result<Entries> {
         if let Some(row) = self.typed() {
             return Ok(Box::new(iter::once(row)));
         }
-        let (bytes, _) = self.open()?;
-        rows::read(bytes, self.format, true, |note| text::report_note(note))
+        self.layout.read(self.open()?.0)
     }
 
     /// A problem with a row, with its line if the row came from a file.
@@ -91,11 +123,15 @@ impl Input {
 pub(super) struct Moves(pub(super) Vec<Side>);
 
 impl Moves {
-    /// Gives these moves to a row that came without its own.
-    pub(super) fn fill_in(&self, moves: &mut Vec<Side>) {
-        if moves.is_empty() {
-            moves.clone_from(&self.0);
+    /// Gives these moves to a row, unless it came with others.
+    pub(super) fn fill_in(&self, moves: &mut Vec<Side>) -> Result<(), String> {
+        if !moves.is_empty() && *moves != self.0 {
+            return Err(
+                "--moves differs from this object's own moves; leave one of them out".into(),
+            );
         }
+        moves.clone_from(&self.0);
+        Ok(())
     }
 }
 

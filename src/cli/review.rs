@@ -28,10 +28,10 @@ pub(super) struct ReviewArgs {
     #[arg(long)]
     moves: Option<Moves>,
     /// Review a game on the row that this seed deals
-    #[arg(long, value_name = "N", conflicts_with_all = ["numbers", "file", "format"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["numbers", "file", "Layout"])]
     seed: Option<u64>,
     /// How many numbers the seed deals
-    #[arg(long, value_name = "N", default_value_t = 10, requires = "seed", conflicts_with_all = ["numbers", "file", "format"])]
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "seed", conflicts_with_all = ["numbers", "file", "Layout"])]
     length: u32,
     #[command(flatten)]
     range: DealRange,
@@ -62,7 +62,7 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
             Ok((_, review)) if args.json => printer.write_json(review)?,
             Ok((row, review)) => {
                 // Looking for a second game would hold up a program that waits for each answer.
-                let is_series = printer.games > 1 || args.input.format == Some(Format::Rows);
+                let is_series = printer.games > 1 || args.input.layout.format == Some(Format::Rows);
                 let needs_heading =
                     is_series || game.extras.caption.is_some() || games.peek().is_some();
                 printer.write_text(needs_heading.then_some(&game), &row, &review)?;
@@ -162,7 +162,11 @@ impl ReviewArgs {
         };
         let mut moves = game.extras.moves.clone();
         match &self.moves {
-            Some(given) => given.fill_in(&mut moves),
+            Some(given) => {
+                if let Err(problem) = given.fill_in(&mut moves) {
+                    return Ok(Err(problem));
+                }
+            }
             None if moves.is_empty() => {
                 return Ok(Err("give the game's moves, such as --moves LRL".into()));
             }

@@ -15,7 +15,7 @@ pub(crate) struct Entry {
     pub(crate) extras: Extras,
 }
 
-/// What a JSON object or a label column says besides the numbers.
+/// What a JSON object or an `id` column says besides the numbers.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Extras {
     /// The user's own name for the row.
@@ -36,6 +36,84 @@ impl Entry {
             line,
             row,
             extras: Extras::default(),
+        }
+    }
+}
+
+/// A plain line, an array, a JSON object or a line of a table, before the format groups it.
+#[derive(Default)]
+pub(super) struct Item {
+    /// The line that it starts on, or that its problem is on.
+    pub(super) line: u64,
+    /// Its numbers, with 0 for each cell that is not one.
+    pub(super) numbers: Vec<i64>,
+    pub(super) problem: Option<String>,
+    pub(super) extras: Extras,
+    pub(super) shape: Shape,
+    /// Whether all of it could be a single number, as `1,200` could.
+    pub(super) may_be_one_number: bool,
+}
+
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(super) enum Shape {
+    /// Numbers with separators between them.
+    #[default]
+    Plain,
+    /// The same, in one cell of a table.
+    InOneCell,
+    /// Several cells of a table, with a number in each.
+    InColumns,
+    /// An array or an object.
+    Bracketed,
+    /// One empty cell.
+    Empty,
+}
+
+impl Item {
+    pub(super) fn at(line: u64) -> Self {
+        Self {
+            line,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn failed(line: u64, problem: impl Into<String>) -> Self {
+        let mut item = Self::at(line);
+        item.fail(line, problem);
+        item
+    }
+
+    pub(super) fn shaped(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// Notes a problem, unless there is an earlier one.
+    pub(super) fn fail(&mut self, line: u64, problem: impl Into<String>) {
+        if self.problem.is_none() {
+            self.line = line;
+            self.problem = Some(problem.into());
+        }
+    }
+
+    /// Whether it is one cell, and so could be part of a column.
+    pub(super) fn is_lone(&self) -> bool {
+        match self.shape {
+            Shape::Plain | Shape::InOneCell => self.numbers.len() <= 1,
+            shape => shape == Shape::Empty,
+        }
+    }
+}
+
+impl From<Item> for Entry {
+    fn from(item: Item) -> Self {
+        let row = match item.problem {
+            Some(problem) => Err(problem),
+            None => Row::new(item.numbers).map_err(|error| format!("nums: {error}")),
+        };
+        Self {
+            line: item.line,
+            row,
+            extras: item.extras,
         }
     }
 }

@@ -1,68 +1,86 @@
 //! Reading rows as people save and type them, one at a time. `docs/input.md` has the grammar.
 //!
-//! The lexer turns text into tokens. The grammar is small functions that look at those through a
-//! cursor, and the scanner uses them to find items: lines of cells, arrays and objects. The format
-//! then groups the items into rows.
+//! The grammar is closed: a line is read only if it has a known shape, and anything else is refused.
+//! The `reader` gives each line to `cells`, `array` or `table`, which make items of it, and the
+//! format then groups the items into rows.
 
+/// A regular expression that is compiled when it is first used.
+macro_rules! regex {
+    ($($part:literal)+) => {{
+        use {regex_lite::Regex, std::sync::LazyLock};
+        static REGEX: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(concat!($($part),+)).expect("the pattern is valid"));
+        &*REGEX
+    }};
+}
+
+mod array;
+mod cells;
 mod entry;
 mod formats;
-mod grammar;
-mod lexer;
+mod lines;
+mod number;
+mod object;
+mod reader;
+mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::iter;
 
 use anyhow::Result;
 
 pub(crate) use entry::{Entry, Extras};
-use formats::counted::Counted;
-use formats::join::join;
-pub(crate) use formats::{Format, Note};
-use grammar::item::{Item, Items, Shape};
-use grammar::scanner::Scanner;
-pub(crate) use lexer::decoded;
+use entry::{Item, Shape};
+pub(crate) use formats::Format;
+use formats::{Counted, doubts, join};
+use lines::Lines;
+pub(crate) use lines::decoded;
+use reader::Reader;
+pub(crate) use table::Columns;
 
 /// The rows of an input. An `Err` among them means that no more of it can be read.
 pub(crate) type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
 
+/// How to read an input.
+#[derive(Clone)]
+pub(crate) struct Options {
+    /// Without one, input that could mean two things is refused.
+    pub(crate) format: Option<Format>,
+    pub(crate) columns: Option<Columns>,
+    /// Tells the user of something that is not an error.
+    pub(crate) note: fn(&str),
+}
+
 /// Reads the rows of an input.
-///
-/// With no format given, each line is a row, unless `joins_lines` makes plain lines one long row.
-/// Input that looks like another format is then refused.
-pub(crate) fn read(
-    input: Box<dyn Read + Send>,
-    given: Option<Format>,
-    joins_lines: bool,
-    note: Note,
-) -> Result<Entries> {
-    let wraps = joins_lines || given == Some(Format::Single);
-    let mut scanner = Scanner::new(input, wraps, note);
-    let held = formats::detector::check(&mut scanner, given, joins_lines, note)?;
-    let rows: Items = match given {
-        Some(Format::Judge) => Box::new(Counted::new(resume(held, scanner), false)),
-        Some(Format::Cases) => Box::new(Counted::new(resume(held, scanner), true)),
-        Some(Format::Single) => Box::new(iter::once_with(move || join(held, scanner, None))),
-        None if joins_lines && held[0].shape == Shape::Plain => {
-            Box::new(iter::once_with(move || join(held, scanner, Some(note))))
-        }
-        Some(Format::Rows) | None => {
-            // Between rows, a line with only an empty cell is just a blank line.
-            let is_blank =
-                |item: &Result<Item>| item.as_ref().is_ok_and(|item| item.shape == Shape::Empty);
-            Box::new(resume(held, scanner).filter(move |item| !is_blank(item)))
-        }
-    };
-    Ok(Box::new(rows.map(|row| row.map(Entry::from))))
+pub(crate) fn read(input: Box<dyn Read + Send>, options: Options) -> Result<Entries> {
+    let Options { format, note, .. } = options;
+    let mut reader = Reader::new(Lines::new(input), options);
+    reader.read_top()?;
+    let held = doubts::check(&mut reader, format, note)?;
+    if format == Some(Format::Single) {
+        return Ok(Box::new(iter::once(join(held, reader).map(Entry::from))));
+    }
+    let items = held.into_iter().map(Ok).chain(reader);
+    let entry = |item: Result<Item>| item.map(Entry::from);
+    if let Some(Format::Judge | Format::Cases) = format {
+        let rows = Counted::new(Box::new(items), format == Some(Format::Cases));
+        return Ok(Box::new(rows.map(entry)));
+    }
+    // Between rows, a line with only an empty cell is just a blank line.
+    let is_row = |item: &Result<Item>| !item.as_ref().is_ok_and(|it| it.shape == Shape::Empty);
+    Ok(Box::new(items.filter(is_row).map(entry)))
 }
 
 /// Reads one row from the command line, where nothing is skipped as a title.
-pub(crate) fn typed(text: &str, note: Note) -> Result<Entry> {
-    join(Vec::new(), Scanner::of_typed(text, note), None).map(Entry::from)
-}
-
-/// The items that were held back, and then the rest.
-fn resume(held: Vec<Item>, scanner: Scanner) -> Items {
-    Box::new(held.into_iter().map(Ok).chain(scanner))
+pub(crate) fn typed(text: String) -> Result<Entry> {
+    let options = Options {
+        format: Some(Format::Single),
+        columns: None,
+        note: |_| {},
+    };
+    let reader = Reader::new(Lines::new(Box::new(Cursor::new(text))), options);
+    join(Vec::new(), reader).map(Entry::from)
 }

@@ -38,27 +38,27 @@ fn advice(command: &str, input: &str) -> String {
 
 #[test]
 fn a_count_of_cases_is_read_with_its_format_and_refused_without() {
-    for (input, answers, fitting) in [
-        ("2\n4\n3 1 8 2\n6\n4 4 6 1 9 2", "11-3 19-7", "cases rows"),
-        ("2\n4 6 19 2 5\n4 11 4 30 9", "24-8 41-13", "cases rows"),
-        ("3\n1\n9\n4\n6 19 2 5\n2\n3 8", "9-0 24-8 8-3", "cases rows"),
-        ("1\n4\n[6, 19, 2, 5]\n", "24-8", "cases rows"),
+    for (input, answers, fits_judge) in [
+        ("2\n4\n3 1 8 2\n6\n4 4 6 1 9 2", "11-3 19-7", false),
+        ("2\n4 6 19 2 5\n4 11 4 30 9", "24-8 41-13", false),
+        ("3\n1\n9\n4\n6 19 2 5\n2\n3 8", "9-0 24-8 8-3", false),
+        ("1\n4\n[6, 19, 2, 5]\n", "24-8", false),
         (
             "5\n4\n6 19 2 5\n2\n3 8\n4\n11 4 30 9\n2\n7 7\n2\n1 6",
             "24-8 8-3 41-13 7-7 6-1",
-            "cases judge rows",
+            true,
         ),
     ] {
         assert_eq!(scores("--format cases", input), answers);
         for command in ["predict", "review --file - --moves L", "play --file -"] {
-            assert_eq!(advice(command, input).replace(" single", ""), fitting);
+            assert_eq!(advice(command, input), "judge cases rows");
         }
-        if !fitting.contains("judge") {
+        if !fits_judge {
             assert_eq!(advice("predict --format judge", input), "cases");
         }
     }
     let long = format!("20000\n{}", "2\n3 8\n".repeat(20_000));
-    assert_eq!(advice("predict", &long), "cases rows");
+    assert_eq!(advice("predict", &long), "judge cases rows");
 }
 
 #[test]
@@ -77,7 +77,10 @@ fn a_format_that_does_not_fit_to_the_end_is_an_error() {
         let ran = run("predict --format cases", input);
         assert!(!ran.is_ok && ran.err.contains(words), "{ran:?}");
     }
-    assert_eq!(advice("predict", "4\n6 19 2 5\n4\n1 2 3\n"), "rows");
+    assert_eq!(
+        advice("predict", "4\n6 19 2 5\n4\n1 2 3\n"),
+        "judge cases rows"
+    );
 }
 
 #[test]
@@ -99,19 +102,14 @@ fn review_and_play_read_files_as_predict_does() {
         }
     }
     let two = "6 19 2 5\n11 4 30 9";
-    let joined = run("review --file - --moves RL", two);
+    let joined = run("review --file - --moves RL --format single", two);
     assert_eq!(
         joined.out,
         run("review 6 19 2 5 11 4 30 9 --moves RL", "").out
     );
-    assert!(joined.err.starts_with("note: the lines are joined"));
-    let apart = run("review --file - --moves RL --format rows", two).out;
+    let apart = run("review --file - --moves RL", two).out;
     assert!(apart.contains(&alone) && apart.contains("Game 2, on line 2"));
-    assert!(
-        run("play --file - --format rows", two)
-            .err
-            .contains("a second row")
-    );
+    assert!(run("play --file -", two).err.contains("a second row"));
 }
 
 #[test]
@@ -132,7 +130,6 @@ fn label_columns_are_not_played() {
         "\"ID\";\"a\";\"b\";\"c\";\"d\"\r\n\"x; y\";6;19;2;5\r\n;;;;\r\n",
         ",0,1,2,3\n0,6,19,2,5\n",
         "\t0\t1\t2\t3\n0\t6\t19\t2\t5\n",
-        "\t0\t\n0\t6\t19\t2\t5\n",
         ",id,nums\n0,7,\"[6, 19, 2, 5]\"\n",
         "id a b c d\n1 6 19 2 5\n",
         "Index of rows\n6 19 2 5\n",
@@ -141,8 +138,14 @@ fn label_columns_are_not_played() {
         "ID numbers from the week\n6,19,2,5,\n",
         "id\",a,b,c,d\n1,6,19,2,5",
         "ID 42\n6 19 2 5\n",
-        "ID one two three four\n1 6 19 2 5\n",
-        ",a,b,c,d\nid,,,,\n1,6,19,2,5\n",
+        "id,n1,n2,n3,n4,margin\n1,6,19,2,5,16",
+        "case,seed,Coin 1,Coin 2,Coin 3,Coin 4\n1,7,6,19,2,5",
+        "row,c0,c1,c2,c3,id\n1,6,19,2,5,x",
+        "id,nums,expected\n1,\"[6, 19, 2, 5]\",16",
+        "name\tPiles\tp1\tp2\nAnn Lee\t6 19 2 5\t24\t8",
+        "note,a,b,c,d\n\"two\nlines\",6,19,2,5",
+        "# id,n1,n2,n3,n4\n1,6,19,2,5",
+        "0,1,2,3,margin\n6,19,2,5,16",
     ] {
         assert_eq!(scores("", input), "24-8");
     }
@@ -155,9 +158,8 @@ fn label_columns_are_not_played() {
         "index,value\n0,6\n1,19\n2,2\n3,5",
         ",0\n0,6\n1,19\n2,2\n3,5\n",
         "id,coins\nAnn van Dyke,6\ng2,19\ng3,2\ng4,5",
-        "Report\n\"\"\nvalue\n6\n19\n2\n5",
     ] {
-        assert_eq!(advice("predict", column), "single rows");
+        assert!(!run("predict", column).is_ok);
         assert_eq!(scores("--format single", column), "24-8");
     }
     for column in ["6\n\"\"\n2\n5", "index,value\n0,\n1,19\n"] {
@@ -191,10 +193,9 @@ fn array_literals_are_rows() {
         "row = 2, 9, 4",
         "np.array([2, 9, 4])",
         "```python\n[2, 9, 4]\n```",
-        ", [2, 9, 4]",
         ",A title in the second column\na,b,c\n2,9,4",
         "nums\n\"[2, 9, 4]\"",
-        "Coins drawn from [1, 100]\nResults (2026)\ncoin[0],coin[1],coin[2]\n2,9,4",
+        "Results (2026)\ncoin[0],coin[1],coin[2]\n2,9,4",
     ] {
         assert_eq!(scores("", input), "6-9", "{input}");
     }
@@ -204,12 +205,10 @@ fn array_literals_are_rows() {
     );
     for (input, words) in [
         ("let a = vec![2; 9];", "one repeated"),
-        ("a,id,b\n2,1,9", "must come before the numbers"),
-        (",A title\n2 9 4", "the cell is empty"),
         ("a = [2, 9] * 2", "comes after"),
         ("a = [x, 9, 4]", "\"x\" is not a number"),
-        ("first game 3 9", "if this line is a title"),
-        ("[[1, 2], 3]", "holds only arrays or objects"),
+        ("first game 3 9", "before a title"),
+        ("[[1, 2], 3]", "not a plain array"),
     ] {
         let ran = run("predict", input);
         assert!(!ran.is_ok && ran.err.contains(words), "{input}: {ran:?}");
@@ -269,12 +268,7 @@ fn endless_input_that_holds_no_row_is_refused() {
 #[test]
 fn a_row_may_be_longer_than_the_text_that_can_be_held() {
     let cells = format!("1,{}", " ".repeat(1000)).repeat(140_000);
-    for (before, after) in [
-        ("", ""),
-        ("nums = ", ""),
-        ("int[] a = {", "};"),
-        ("id,a\n7,", ""),
-    ] {
+    for (before, after) in [("", ""), ("nums = ", ""), ("int[] a = {", "};")] {
         assert_eq!(
             scores("", &format!("{before}{cells}{after}")),
             "70000-70000"
@@ -297,7 +291,6 @@ fn no_result_depends_on_the_length_of_a_line() {
 fn a_label_column_stays_one_whatever_follows_its_header() {
     for input in [
         "id,a,b\n---,---,---\n100,5,2",
-        "id,a,b\nunit,kg,kg\n100,5,2",
         ",a,b\n---,---,---\n100,5,2",
         "ID a b\n100 5 2",
         "  ID a b\n  100 5 2",
@@ -319,7 +312,6 @@ fn round_brackets_hold_a_row_only_as_a_tuple_or_a_list() {
         "a = np.array((1, 5, 2))",
         "a = np.asarray((1, 5, 2))",
         "List.<Integer>of(1, 5, 2)",
-        "val a = List[Int](1, 5, 2)",
         "a = (\n 1, 5,\n 2)",
         "a = c(\n1, 5, 2)",
         "val a = listOf (1, 5, 2)",
@@ -340,7 +332,9 @@ fn round_brackets_hold_a_row_only_as_a_tuple_or_a_list() {
     ] {
         let ran = run("predict", format!("{input}\n1 5 2"));
         assert!(
-            !ran.is_ok && ran.err.contains("line 1: \"") && ran.err.contains("arguments of a call"),
+            !ran.is_ok
+                && ran.err.contains("line 1: \"")
+                && ran.err.contains("could change the row"),
             "{input}: {ran:?}"
         );
         assert!(ran.out.starts_with("line 2: "), "{input}: {ran:?}");
@@ -355,4 +349,55 @@ fn the_numbers_under_an_output_heading_are_not_played() {
     let samples =
         "Sample Input: 4 5 1 3\nSample Output: 8 5\nSample Input: 1 9\nExpected Output: 9 1";
     assert_eq!(scores("", samples), "8-5 9-1");
+}
+
+#[test]
+fn columns_are_chosen_by_heading_place_or_range_in_every_command() {
+    let table = "case,Left,mid,right,best\n1,2,9,4,6\n";
+    for columns in ["left,mid,right", "LEFT..right", "2..4", "2,mid..4"] {
+        assert_eq!(scores(&format!("--columns {columns}"), table), "6-9");
+    }
+    for (columns, input, answers) in [
+        ("2..", "7,2,9,4\n8,6,19,2,5", "6-9 24-8"),
+        ("2..4", "Ann;2;9;4;x\nBo;2;9;4;y", "6-9 6-9"),
+        ("0..", "0,1,2\n2,9,4", "6-9"),
+        ("0", "0\n7\n9\n4", "11-9"),
+        ("1..3", ",0,1,2,3\n0,7,2,9,4", "6-9"),
+        ("game", "id,game\n1,\"[2, 9, 4]\"", "6-9"),
+        ("value", "place,value\n1,7\n2,9\n3,4", "11-9"),
+    ] {
+        assert_eq!(scores(&format!("--columns {columns}"), input), answers);
+    }
+    for command in ["review --moves L", "play", "arena"] {
+        let refused = run(&format!("{command} --file -"), table);
+        assert!(refused.err.contains(r#""left", "mid""#) && refused.err.contains("--columns"));
+        assert!(run(&format!("{command} --file - --columns 2..4"), table).is_ok);
+    }
+    for (columns, input, words) in [
+        ("x", table, "no column \"x\""),
+        ("2..9", table, "no column \"9\""),
+        ("right..left", table, "backwards"),
+        ("1..2", "[1, 2]", "not a whole number"),
+        ("2..4", "7,2,9,4,6\n8,2,9", "3 cells"),
+    ] {
+        let ran = run(&format!("predict --columns {columns}"), input);
+        assert!(!ran.is_ok && ran.err.contains(words), "{ran:?}");
+    }
+}
+
+#[test]
+fn an_objects_moves_count_in_any_case_and_a_flag_cannot_differ_from_them() {
+    let object = r#"{"NUMS": [6, 19, 2, 5], "Moves": "L"}"#;
+    assert_eq!(
+        [scores("", object), scores("--moves L", object)],
+        ["11-21"; 2]
+    );
+    for command in ["predict --moves LR", "review --moves R", "play --moves R"] {
+        let ran = run(&format!("{command} --file -"), object);
+        assert!(!ran.is_ok && ran.out.is_empty() && ran.err.contains("--moves"));
+    }
+    assert!(run("play --moves LR --file -", object).is_ok);
+    for keys in [r#""move": "L""#, r#""Nums": [1]"#] {
+        assert!(!run("predict", format!(r#"{{"nums": [6, 19], {keys}}}"#)).is_ok);
+    }
 }

@@ -4,10 +4,11 @@ mod arena;
 mod bots;
 mod explain;
 mod formats;
-mod passed_over;
+mod generated_files;
 mod play;
 mod predict;
 mod records;
+mod refused;
 #[cfg(unix)]
 mod released;
 mod rows;

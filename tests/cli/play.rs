@@ -123,7 +123,7 @@ fn a_long_game_from_a_file_resumes_even_if_the_files_own_moves_were_undone() {
     assert!(
         run(&format!("{start} --moves R"), "")
             .err
-            .contains("--moves is not used")
+            .contains("--moves does not start with")
     );
 }
 

@@ -44,12 +44,13 @@ fn untidy_files_read_like_clean_ones() {
 #[test]
 fn titles_and_headers_are_skipped_with_a_note() {
     for top in [
-        "a,b,c,d",
+        "a b c d",
         "Rows for 2026",
         "# 1 2 3",
         "sep=;",
-        "\"coin 1\",\"coin 2\"",
-        "1st,2nd",
+        "\"Coins, week 1\",,,",
+        "Coin 1 Coin 2 Coin 3 Coin 4",
+        "1st,2nd,3rd,4th",
         "Año [draft]",
     ] {
         let ran = run("predict --json --table", format!("{top}\n\n{CLEAN}"));
@@ -68,18 +69,15 @@ fn titles_and_headers_are_skipped_with_a_note() {
 #[test]
 fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
     for (row, cause) in [
-        ("1,000 2,500", "\"1,000\" could be two numbers"),
-        ("1,200 2,500", "\"1,200\" could be two numbers"),
-        ("1,200, 2,500", "\"1,200\" could be two numbers"),
-        ("12,000", "\"12,000\" could be two numbers"),
-        ("1 200;2 500", "\"1 200\" could be two numbers"),
-        (
-            "1\u{202f}200 2\u{202f}500",
-            "\"1 200\" could be two numbers",
-        ),
-        ("1\u{a0}200 2\u{a0}500", "\"1 200\" could be two numbers"),
-        ("1\u{202f}200", "\"1 200\" could be two numbers"),
-        ("1,5;2,5", "\"1,5\" could be two numbers"),
+        ("1,000 2,500", "thousands"),
+        ("1,200 2,500", "thousands"),
+        ("1,200, 2,500", "thousands"),
+        ("12,000", "thousands"),
+        ("1 200;2 500", "thousands"),
+        ("1\u{202f}200 2\u{202f}500", "thousands"),
+        ("1\u{a0}200 2\u{a0}500", "thousands"),
+        ("1\u{202f}200", "thousands"),
+        ("1,5;2,5", "thousands"),
         ("1.5", "\"1.5\" is not a whole number"),
         ("1.000 2", "\"1.000\" is not a whole number"),
         ("\"1,200\",3", "\"1,200\" is not a whole number"),
@@ -94,13 +92,13 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("#N/A,5,2", "\"#N/A\" is not a number"),
         ("#DIV/0!", "\"#DIV/0!\" is not a whole number"),
         ("n/a 5", "\"n/a\" is not a number"),
-        ("1\"2", "stray quote"),
+        ("\"1\"2,3", "stray quote"),
         ("{\"nums\": [9007199254740993.0]}", "too large to be exact"),
         ("NaN", "\"NaN\" is not a number"),
         ("99999999999999999999 1", "too large"),
         ("[1, 2", "has no \"]\""),
-        ("[1] 2", "after the \"]\""),
-        ("[1, [2]]", "\"[2\" is not a whole number"),
+        ("[1] 2", "comes after"),
+        ("[1, [2]]", "comes after"),
         ("{\"nums\": [1.5]}", "\"1.5\" is not a whole number"),
         ("{\"row\": [1]}", "missing field `nums`"),
         ("{\"nums\": [1]", "bad JSON object"),
@@ -204,8 +202,13 @@ fn another_format_is_never_guessed() {
         ("4\n1 5\n233 7\n2\n1 1\n0\n", "pass --format judge"),
         ("4 1 5 233 7\n3 -4 0 2\n0\n", "pass --format judge"),
         ("2\n4\n1 5 233 7\n3\n-4 0 2\n", "count of cases"),
-        ("value\n1\n5\n233\n7\n", "pass --format single"),
-        (&"5\n".repeat(100), "pass --format single"),
+        ("2\n1 5 2\n", "--format rows"),
+        ("value\n3\n5\n233\n7\n", "--format single"),
+        ("0\n5\n233\n7\n", "--columns 0 if"),
+        ("0,1,2\n5,233,7\n", "--columns 0.. if"),
+        ("1,200\n2,500\n", "thousands"),
+        ("1,200\n950\n", "thousands"),
+        ("id;coins\n1;1,5\n2;2,5\n", "decimals"),
     ] {
         let ran = run("predict", text);
         assert!(
@@ -218,7 +221,8 @@ fn another_format_is_never_guessed() {
         "7\n",
         "3 1 5 2\n",
         "3 1 5 2\n1 5 2\n",
-        "2\n1 5 2\n",
+        "0,1,2\n",
+        "1,200\n",
         "[4]\n[1,5,233,7]\n",
     ] {
         assert_eq!(answers("", text).lines().count(), text.lines().count());
@@ -270,5 +274,27 @@ fn no_input_causes_a_panic() {
                 .lines()
                 .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok())
         );
+    }
+}
+
+#[test]
+fn a_column_is_one_row() {
+    for top in ["", "value\n", "My coins\n\n\"coins\"\n"] {
+        for column in ["1\n5\n233\n7\n", "\"1\"\r\n\"5\"\r\n\r\n\"233.0\"\r\n\"7\""] {
+            assert_eq!(
+                answers("", format!("{top}{column}")),
+                answers("", "1 5 233 7")
+            );
+        }
+    }
+    for column in [
+        "N/A\n5\n2",
+        "7\nx\n2",
+        "7\n\"\"\n2",
+        "7\n\"1,5\"\n2",
+        "7\n2\n1,200",
+    ] {
+        let ran = run("predict", column);
+        assert!(!ran.is_ok && ran.out.is_empty(), "{ran:?}");
     }
 }

@@ -5,23 +5,21 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use crate::arena::Rows;
-use crate::cli::args::Input;
+use crate::cli::args::{Input, Layout};
 use crate::cli::text;
 use crate::record::RowName;
-use crate::rows::{self, Format};
 
 /// Reads every row, each of up to `max_length` numbers. One bad row is an error, because a rating
 /// on the other rows could be mistaken for a rating on the whole file.
-pub(super) fn read(path: &Path, format: Option<Format>, max_length: usize) -> Result<Rows> {
+pub(super) fn read(path: &Path, layout: &Layout, max_length: usize) -> Result<Rows> {
     let input = Input {
         numbers: Vec::new(),
         file: Some(path.into()),
-        format,
+        layout: layout.clone(),
     };
-    let (bytes, _) = input.open()?;
     let mut listed = Vec::new();
     let mut has_moves = false;
-    for entry in rows::read(bytes, format, false, |note| text::report_note(note))? {
+    for entry in input.games()? {
         let entry = entry?;
         let line = entry.line;
         let row = match entry.row {

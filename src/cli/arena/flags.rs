@@ -12,13 +12,12 @@ use crate::arena::{
     Arena, CommandLine, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder,
     Role, Rows, Schedule,
 };
-use crate::cli::args::{DealRange, Lengths, StrategyName, name_of};
+use crate::cli::args::{DealRange, Layout, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
 use crate::cli::usage::require;
 use crate::cli::{progress, text};
 use crate::client;
 use crate::play::Deal;
-use crate::rows::Format;
 
 /// How long a match tries to resume after its stream is lost.
 const RESUME_FOR: Duration = Duration::from_secs(10);
@@ -108,10 +107,8 @@ pub(in crate::cli) struct ArenaArgs {
     #[arg(short, long, value_name = "FILE", conflicts_with_all = ["matches", "length", "min", "max"])]
     #[arg(help_heading = "Rows")]
     pub(super) file: Option<PathBuf>,
-    /// How the file is laid out; without this, a file that could mean two things is refused
-    #[arg(long, requires = "file", conflicts_with_all = ["matches", "length", "min", "max"])]
-    #[arg(help_heading = "Rows")]
-    format: Option<Format>,
+    #[command(flatten, next_help_heading = "Rows")]
+    layout: Layout,
     /// How each question is written for the programs
     #[arg(long, default_value = "plain", requires = "program")]
     #[arg(help_heading = "Programs")]
@@ -195,6 +192,10 @@ impl ArenaArgs {
             !self.move_timeout.is_zero(),
             "--move-timeout must be more than 0"
         );
+        require!(
+            self.file.is_some() || !self.layout.is_given(),
+            "--format and --columns need --file"
+        );
         if let Some(limit) = self.max_points_lost {
             require!(limit >= 0.0, "--max-points-lost must be 0 or more");
             require!(
@@ -250,7 +251,7 @@ impl ArenaArgs {
             Deal::MAX_LENGTH as usize
         };
         let rows = match &self.file {
-            Some(path) => file::read(path, self.format, max_length)?,
+            Some(path) => file::read(path, &self.layout, max_length)?,
             None => {
                 let deal = self.range.mixed_deal(self.length)?;
                 let longest = deal.longest().length();

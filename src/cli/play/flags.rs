@@ -5,7 +5,6 @@ use clap::ValueEnum;
 
 use crate::cli::args::{DealRange, Input, Moves, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
-use crate::cli::text;
 use crate::cli::usage::require;
 use crate::game::{Player, Row, Side, letters};
 use crate::play::Setup;
@@ -26,7 +25,7 @@ pub(in crate::cli) struct PlayArgs {
     #[command(flatten)]
     input: Input,
     /// How many numbers to deal, if no row is given
-    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with_all = ["numbers", "file", "format"])]
+    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with_all = ["numbers", "file", "Layout"])]
     length: u32,
     #[command(flatten)]
     range: DealRange,
@@ -72,9 +71,7 @@ impl PlayArgs {
         self.given_moves.clone_from(&moves);
         match &self.moves {
             Some(Moves(flagged)) if flagged.starts_with(&moves) => moves.clone_from(flagged),
-            Some(_) => text::report_note(
-                "--moves is not used, because it does not start with the JSON object's own moves",
-            ),
+            Some(_) => bail!("--moves does not start with the JSON object's own moves"),
             None => {}
         }
         Ok(Setup {
@@ -98,8 +95,8 @@ impl PlayArgs {
             "--min and --max are for a dealt row, not a given one"
         );
         require!(
-            self.input.format.is_none() || self.input.file.is_some(),
-            "--format needs --file"
+            !self.input.layout.is_given() || self.input.file.is_some(),
+            "--format and --columns need --file"
         );
         let mut games = self.input.games()?;
         let game = games.next().context("the input has no rows")??;
@@ -108,7 +105,7 @@ impl PlayArgs {
             .map_err(|problem| anyhow!(self.input.locate(game.line, problem)))?;
         if let Some(next) = games.next().transpose()? {
             bail!(
-                "line {}: this is a second row, and a match is played on one",
+                "line {}: this is a second row, and a match is played on one; pass --format single if the lines are one row",
                 next.line
             );
         }
@@ -130,12 +127,14 @@ impl PlayArgs {
         if file.is_none() && !is_dealt {
             words.extend(numbers.iter().map(i64::to_string));
         }
+        let layout = &self.input.layout;
         let strategy = name_of(&self.strategy);
         let flags = [
             ("--file", file.map(|path| path.display().to_string())),
+            ("--format", file.and(layout.format.as_ref()).map(name_of)),
             (
-                "--format",
-                file.and(self.input.format.as_ref()).map(name_of),
+                "--columns",
+                file.and(layout.columns.as_ref()).map(|it| it.text.clone()),
             ),
             ("--length", is_dealt.then(|| self.length.to_string())),
             ("--min", self.range.min.map(|min| min.to_string())),

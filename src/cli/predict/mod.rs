@@ -12,12 +12,11 @@ use clap::ValueEnum;
 
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
-use super::text;
 use crate::analysis::{Method, PredictOptions, predict};
 use crate::client;
 use crate::game::History;
 use crate::proto::BadField;
-use crate::rows::{self, Entries, Entry};
+use crate::rows::{Entries, Entry};
 use output::Printer;
 use query::{Echo, Query};
 
@@ -38,7 +37,7 @@ pub(super) struct PredictArgs {
     pub(super) connection: ServerFlags,
 }
 
-// What to ask about each row. A JSON object's own moves and method override these flags.
+// What to ask about each row. A JSON object's own method overrides the flag.
 #[derive(clap::Args)]
 struct Options {
     /// Moves already played, such as LRL
@@ -97,8 +96,7 @@ fn open(args: &PredictArgs) -> Result<(Entries, Printer)> {
     }
     let (bytes, size) = args.input.open()?;
     let printer = Printer::for_file(args.json, size);
-    let note = |note: &str| text::report_note(note);
-    let entries = rows::read(printer.watch(bytes), args.input.format, false, note)?;
+    let entries = args.input.layout.read(printer.watch(bytes))?;
     Ok((entries, printer))
 }
 
@@ -119,9 +117,10 @@ fn solve_here(queries: impl Iterator<Item = Result<Query>>, printer: &mut Printe
 impl Options {
     fn query(&self, entry: Entry, is_json: bool) -> Query {
         let mut extras = entry.extras;
-        if let Some(moves) = &self.moves {
-            moves.fill_in(&mut extras.moves);
-        }
+        let filled = self
+            .moves
+            .as_ref()
+            .map_or(Ok(()), |it| it.fill_in(&mut extras.moves));
         let tells_line = extras.include_line || self.line;
         let include_table = extras.include_table || self.table;
         let method = extras
@@ -130,6 +129,7 @@ impl Options {
             .unwrap_or_default();
         Query {
             game: entry.row.and_then(|row| {
+                filled?;
                 History::new(row, extras.moves).map_err(|error| BadField::from(error).to_string())
             }),
             options: PredictOptions {

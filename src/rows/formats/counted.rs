@@ -6,7 +6,9 @@ use std::mem;
 use anyhow::{Result, bail};
 
 use super::counts::{Count, Counts};
-use crate::rows::grammar::item::{Item, Items};
+use crate::rows::entry::Item;
+
+type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;
 
 /// Regroups items into rows.
 pub(in crate::rows) struct Counted {
@@ -43,20 +45,19 @@ impl Counted {
 
     fn read(&mut self) -> Result<Option<Item>> {
         while let Some(number) = self.next_count()? {
-            let line = self.line;
-            let count = self
-                .counts
-                .read(number, line)
-                .map_err(|problem| Stop { line, problem })?;
+            let count = self.counts.read(number, self.line);
+            let count = count.map_err(|problem| self.stop(problem))?;
             if let Count::OfRow(length) = count {
                 return self.read_row(length).map(Some);
             }
         }
-        let line = self.line;
-        self.counts
-            .finish()
-            .map_err(|problem| Stop { line, problem })?;
+        self.counts.finish().map_err(|problem| self.stop(problem))?;
         Ok(None)
+    }
+
+    fn stop(&self, problem: String) -> Stop {
+        let line = self.line;
+        Stop { line, problem }
     }
 
     fn next_count(&mut self) -> Result<Option<i64>> {
@@ -129,9 +130,10 @@ impl Iterator for Counted {
         let row = self.read().or_else(|error| {
             let Stop { line, problem } = error.downcast()?;
             self.has_stopped = true;
-            let mut failure = Item::at(line);
-            failure.fail(line, format!("{problem}; reading stops here"));
-            Ok(Some(failure))
+            Ok(Some(Item::failed(
+                line,
+                format!("{problem}; reading stops here"),
+            )))
         });
         row.transpose()
     }

@@ -1,10 +1,13 @@
 //! The ways in which an input can be laid out, and how each groups items into rows.
 
 mod candidate;
-pub(super) mod counted;
+mod counted;
 mod counts;
-pub(super) mod detector;
-pub(super) mod join;
+pub(super) mod doubts;
+mod join;
+
+pub(super) use counted::Counted;
+pub(super) use join::join;
 
 /// How an input's numbers are grouped into rows.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum)]
@@ -18,6 +21,3 @@ pub(crate) enum Format {
     /// The whole input is one row
     Single,
 }
-
-/// Tells the user of something that is not an error.
-pub(crate) type Note = fn(&str);

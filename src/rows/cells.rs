@@ -1,0 +1,194 @@
+//! Whole numbers with one kind of separator between them, in a plain line or in an array.
+
+use anyhow::{Result, ensure};
+
+use super::entry::Item;
+use super::lines::Lines;
+use super::number::{self, excerpt, unquoted};
+use super::text::{is_comment, is_word};
+
+/// A longer cell ends the reading, because it may have been cut between two pieces of its line.
+const MAX_CELL_BYTES: usize = 10_000;
+
+const NO_BREAK_SPACE: char = '\u{a0}';
+
+const THOUSANDS: &str = "a part such as 1,200 could be two numbers, or one with its thousands marked; leave such marks out, or put a comma and a space between all the numbers";
+
+const NAME_HINT: &str =
+    "; write \"=\" after a row's name, a header above a column of names, or \"# \" before a title";
+
+/// A row that is being read.
+#[derive(Default)]
+pub(super) struct Cells {
+    item: Item,
+    is_in_array: bool,
+    /// What has come since the last cell.
+    gap: Gap,
+    /// The row's separator: a comma, a semicolon, a tab, or a space for any other blank.
+    separator: Option<char>,
+    has_leading_tab: bool,
+    /// Whether the last cell could start a number with thousands, having up to three digits.
+    could_start_group: bool,
+    /// How many gaps could mark thousands, as that of `1,200` could.
+    thousands_marks: usize,
+    /// Whether any gap within a line is wider than such a mark, or of another kind.
+    has_wide_gap: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Gap {
+    length: usize,
+    last: char,
+    /// Its comma or semicolon, or else its tab, and how many such it has.
+    delimiter: Option<char>,
+    delimiters: usize,
+    has_line_break: bool,
+}
+
+/// Reads the rest of the current line as plain numbers.
+pub(super) fn read_line(lines: &mut Lines) -> Result<Item> {
+    let mut cells = Cells::new(lines.number, false);
+    cells.read(lines)?;
+    Ok(cells.finish())
+}
+
+pub(super) fn is_separator(character: char) -> bool {
+    matches!(character, ',' | ';') || character.is_whitespace()
+}
+
+impl Cells {
+    pub(super) fn new(line: u64, is_in_array: bool) -> Self {
+        let mut item = Item::at(line);
+        // Most rows fit this without growing it.
+        item.numbers.reserve(32);
+        Self {
+            item,
+            is_in_array,
+            ..Self::default()
+        }
+    }
+
+    /// Reads up to the end of the line, a comment, or a closing bracket in an array.
+    pub(super) fn read(&mut self, lines: &mut Lines) -> Result<()> {
+        loop {
+            let rest = self.read_piece(lines.rest(), lines.number)?.len();
+            lines.advance(lines.rest().len() - rest);
+            if rest > 0 || !lines.next_piece()? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn read_piece<'a>(&mut self, mut text: &'a str, line: u64) -> Result<&'a str> {
+        let is_in_array = self.is_in_array;
+        let ends_cell = |it: char| is_separator(it) || is_in_array && matches!(it, ']' | '}' | ')');
+        while let Some(first) = text.chars().next() {
+            if is_separator(first) {
+                self.gap.add(first);
+                text = &text[first.len_utf8()..];
+                continue;
+            }
+            let (value, length) = match number::leading(text.as_bytes()) {
+                Some((value, length)) if text[length..].chars().next().is_none_or(ends_cell) => {
+                    (value, length)
+                }
+                _ if ends_cell(first) || is_comment(text) => break,
+                _ => {
+                    let cell = text.split(ends_cell).next().unwrap_or(text);
+                    let value = number::parse(unquoted(cell), is_in_array);
+                    ensure!(
+                        cell.len() <= MAX_CELL_BYTES,
+                        "line {line}: a cell is too long"
+                    );
+                    let is_name = !is_in_array
+                        && self.item.numbers.is_empty()
+                        && is_word(cell)
+                        && text.contains(is_separator);
+                    let hint = if is_name { NAME_HINT } else { "" };
+                    let value = value.map_err(|problem| self.item.fail(line, problem + hint));
+                    (value.unwrap_or(0), cell.len())
+                }
+            };
+            self.push(value, &text[..length], line);
+            text = &text[length..];
+        }
+        Ok(text)
+    }
+
+    /// Adds a number, which was written as `cell`, and checks the gap before it.
+    #[inline]
+    fn push(&mut self, value: i64, cell: &str, line: u64) {
+        let digits = cell.strip_prefix('-').unwrap_or(cell);
+        let is_padded = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        let gap = std::mem::take(&mut self.gap);
+        // Most gaps are one more single space, which needs no check.
+        if gap.length == 1 && gap.last == ' ' && self.separator == Some(' ') && !is_padded {
+            self.has_wide_gap = true;
+        } else if let Err(problem) = self.check(gap, cell, is_padded) {
+            self.item.fail(line, problem);
+        }
+        self.could_start_group = !is_padded && value.unsigned_abs() < 1000;
+        self.item.numbers.push(value);
+    }
+
+    fn check(&mut self, gap: Gap, cell: &str, is_padded: bool) -> Result<(), String> {
+        let separator = match gap.delimiter {
+            Some('\t') | None if self.is_in_array => ' ',
+            delimiter => delimiter.unwrap_or(' '),
+        };
+        let place = self.item.numbers.len() + 1;
+        let is_group = gap.length == 1 && self.could_start_group && cell.len() == 3;
+        let is_group = is_group && cell.bytes().all(|it| it.is_ascii_digit());
+        let is_mark = gap.length == 1 && matches!(gap.last, ',' | NO_BREAK_SPACE);
+        let is_thin = matches!(gap.last, '\u{2009}' | '\u{202f}');
+        self.thousands_marks += usize::from(is_group && is_mark);
+        self.has_wide_gap |= place > 1 && !is_mark && !gap.has_line_break;
+        // A tab before the first cell is an indent, unless tabs divide the cells.
+        self.has_leading_tab |= place == 1 && separator == '\t';
+        Err(match separator {
+            _ if is_padded && self.is_in_array => format!("{} could be octal", excerpt(cell)),
+            ' ' | '\t' if place == 1 => return Ok(()),
+            _ if place == 1 || separator == '\t' && self.has_leading_tab => "cell 1 is empty".into(),
+            ';' if self.is_in_array => "with a semicolon, this could be several numbers or one repeated; write them with commas".into(),
+            _ if *self.separator.get_or_insert(separator) != separator => "the separators are mixed, so one may mark thousands, decimals or another column; use one kind, or pass --columns".into(),
+            _ if separator != ' ' && gap.delimiters > 1 => format!("cell {place} is empty"),
+            _ if is_group && (is_thin || is_padded && is_mark) => THOUSANDS.into(),
+            _ => return Ok(()),
+        })
+    }
+
+    /// Whether an array that is broken here must go on, since its last cell has a comma after it.
+    pub(super) fn ends_with_comma(&self) -> bool {
+        self.gap.delimiter == Some(',')
+    }
+
+    pub(super) fn break_line(&mut self) {
+        self.gap.add('\n');
+        self.gap.has_line_break = true;
+    }
+
+    pub(super) fn finish(mut self) -> Item {
+        let (line, marks) = (self.item.line, self.thousands_marks);
+        if marks > 0 && self.has_wide_gap {
+            self.item.fail(line, THOUSANDS);
+        }
+        let has_only_marks = marks > 0 && marks + 1 == self.item.numbers.len();
+        self.item.may_be_one_number = has_only_marks && !self.is_in_array;
+        self.item
+    }
+}
+
+impl Gap {
+    #[inline]
+    fn add(&mut self, character: char) {
+        self.length += 1;
+        self.last = character;
+        match (character, self.delimiter) {
+            (',' | ';', Some(',' | ';')) | ('\t', Some('\t')) => self.delimiters += 1,
+            (',' | ';', _) | ('\t', None) => {
+                (self.delimiter, self.delimiters) = (Some(character), 1)
+            }
+            _ => {}
+        }
+    }
+}

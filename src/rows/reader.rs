@@ -1,0 +1,255 @@
+//! Deciding what each line is, and so who reads it.
+
+use std::collections::VecDeque;
+
+use anyhow::{Result, ensure};
+
+use super::array::{self, Array};
+use super::cells::{self, is_separator};
+use super::entry::{Item, Shape};
+use super::lines::Lines;
+use super::table::{self, Header, Table};
+use super::text::{self, Heading};
+use super::{Format, Options};
+
+/// Reading stops after this many lines of text together.
+const MAX_TEXT_LINES: usize = 10_000;
+
+/// The items of an input. An `Err` among them means that no more of it can be read.
+pub(super) struct Reader {
+    lines: Lines,
+    options: Options,
+    section: Section,
+    /// The array that is being read, if it has more rows than are held at once.
+    array: Option<Array>,
+    /// The items that have been read and not yet returned.
+    items: VecDeque<Item>,
+    /// How many lines of text have come since the last item.
+    text_lines: usize,
+    /// What has been noted as skipped, since each kind of note is given once.
+    noted: Vec<&'static str>,
+}
+
+/// Which part of its input a line is in.
+enum Section {
+    Rows,
+    Table(Box<Table>),
+    /// In a problem statement, under `Input:`.
+    Input,
+    /// In the rest of a problem statement.
+    Prose,
+}
+
+impl Reader {
+    pub(super) fn new(lines: Lines, options: Options) -> Self {
+        Self {
+            lines,
+            options,
+            section: Section::Rows,
+            array: None,
+            items: VecDeque::new(),
+            text_lines: 0,
+            noted: Vec::new(),
+        }
+    }
+
+    /// Reads any titles and header, and the first line of data.
+    pub(super) fn read_top(&mut self) -> Result<()> {
+        let mut above: Vec<Header> = Vec::new();
+        while self.lines.next_line()? {
+            let (line, text) = (self.lines.number, self.lines.rest());
+            let may_be_prose = text::count_words(text) > 2 && !text.starts_with(['{', '[']);
+            let is_statement = matches!(
+                text::heading(text),
+                Some(Heading::Input(_) | Heading::Other)
+            );
+            if is_statement && self.options.columns.is_none() {
+                // What was refused so far is the statement's prose.
+                self.items.clear();
+                self.section = Section::Prose;
+            } else if let Some(header) = text.strip_prefix("# ").map(|it| Header::new(line, it)) {
+                above.extend(Some(header).filter(Header::is_clearly_header));
+            } else if text::is_rule(text) {
+                if let Some(last) = above.last_mut() {
+                    last.line_below += 1;
+                }
+                self.skip("a title")?;
+                continue;
+            }
+            if self.skips_line()? {
+                self.items.pop_back_if(|it| it.shape == Shape::Empty);
+                continue;
+            }
+            if matches!(self.section, Section::Rows) && self.is_above_data(&mut above)? {
+                continue;
+            }
+            self.read_row()?;
+            if !(may_be_prose && self.has_refused() && matches!(self.section, Section::Rows)) {
+                break;
+            }
+            self.count_text_line()?;
+        }
+        Ok(())
+    }
+
+    /// Whether the line is one more of the lines of text `above`. If not, it may start a table.
+    fn is_above_data(&mut self, above: &mut Vec<Header>) -> Result<bool> {
+        let line = self.lines.number;
+        // A quoted cell may have a line break in it.
+        if regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(self.lines.rest())
+            && (!above.is_empty() || text::count_words(self.lines.rest()) > 0)
+        {
+            table::hold_record(&mut self.lines)?;
+        }
+        let this = Header::new(line, self.lines.rest());
+        if this.is_text(above, self.options.columns.as_ref()) {
+            self.lines.hold_line()?;
+            above.push(Header::new(line, self.lines.rest()));
+            self.count_text_line()?;
+            return Ok(true);
+        }
+        if !text::is_sentence(self.lines.rest())
+            && let Some(table) = Table::start(above, &this, &self.options)?
+        {
+            self.section = Section::Table(table.into());
+        }
+        if above.len() > usize::from(!matches!(self.section, Section::Rows)) {
+            self.note(above[0].line, "a title");
+        }
+        Ok(false)
+    }
+
+    /// Whether lines with one number each can only be one row, written as a column.
+    pub(super) fn may_be_column(&self) -> bool {
+        match &self.section {
+            Section::Table(table) => table.may_be_column,
+            section => matches!(section, Section::Rows),
+        }
+    }
+
+    /// Appends the numbers of some of the next lines, if those hold one each. It is a fast path.
+    pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) {
+        if matches!(self.section, Section::Rows) && self.items.is_empty() && self.array.is_none() {
+            self.lines.read_column(numbers);
+        }
+    }
+
+    fn read_item(&mut self) -> Result<Option<Item>> {
+        self.text_lines = 0;
+        while self.items.is_empty() {
+            if let Some(array) = self.array.take() {
+                self.array = array.read(&mut self.lines, &mut self.items)?;
+            } else if !self.lines.next_line()? {
+                break;
+            } else if !self.skips_line()? {
+                self.read_row()?;
+                let line = self.lines.number;
+                ensure!(
+                    !(self.has_refused()
+                        && Header::new(line, self.lines.piece()).is_clearly_header()),
+                    "line {line}: this is a second header; put each table in a file of its own; reading stops here"
+                );
+            }
+        }
+        Ok(self.items.pop_front())
+    }
+
+    fn has_refused(&self) -> bool {
+        self.items.back().is_some_and(|it| it.problem.is_some())
+    }
+
+    /// Whether the line is blank, a comment, or a part of a problem statement that has no rows.
+    fn skips_line(&mut self) -> Result<bool> {
+        let starts_row = |it: char| it.is_ascii_digit() || it == '[' || it == '{';
+        match (self.lines.rest(), &self.section) {
+            (text, Section::Rows | Section::Table(_)) if text.starts_with(starts_row) => {
+                return Ok(false);
+            }
+            (_, Section::Table(_)) => {}
+            (text, section) => match text::heading(text) {
+                Some(Heading::Input(length)) if self.options.columns.is_none() => {
+                    self.lines.advance(length);
+                    self.section = Section::Input;
+                }
+                Some(_) if matches!(section, Section::Input) => self.section = Section::Prose,
+                _ => {}
+            },
+        }
+        let text = self.lines.rest().trim();
+        if let Section::Prose = self.section {
+            self.skip("prose, since only what follows \"Input:\" is read")?;
+        } else if text::is_comment(text) || text.starts_with("```") {
+            self.skip("a comment")?;
+        } else if text == "\"\"" {
+            // This is how a column has a missing value.
+            let item = Item::failed(self.lines.number, "the cell is empty");
+            self.items.push_back(item.shaped(Shape::Empty));
+        } else {
+            return Ok(text.chars().all(|it| is_separator(it) || it == '"') && !self.lines.is_cut);
+        }
+        Ok(true)
+    }
+
+    fn read_row(&mut self) -> Result<()> {
+        let line = self.lines.number;
+        let text = self.lines.rest().trim_start();
+        let indent = self.lines.rest().len() - text.len();
+        let name = text::name_length(text);
+        let item = if let Section::Table(table) = &mut self.section {
+            table::hold_record(&mut self.lines)?;
+            table.read(line, self.lines.rest())?
+        } else if let Some(start) = array::start(text) {
+            self.lines.advance(indent + start);
+            let array = Array::new(line, self.options.format == Some(Format::Single));
+            self.array = array.read(&mut self.lines, &mut self.items)?;
+            return Ok(());
+        } else if name == 0 && text.contains('"') && !text.contains(" # ") {
+            self.lines.hold_line()?;
+            table::read_quoted(line, self.lines.rest())?
+        } else {
+            self.lines.advance(if name > 0 { indent + name } else { 0 });
+            cells::read_line(&mut self.lines)?
+        };
+        let is_code = |it: &str| text::has_list(it) && !matches!(self.section, Section::Table(_));
+        self.items.push_back(match item.problem {
+            // An array in unknown code is refused whole, with any lines that it goes on to.
+            Some(_) if is_code(self.lines.piece()) => {
+                let problem = array::unknown_code(self.lines.piece().trim());
+                self.lines.rewind();
+                Array::new(line, false).refuse(&mut self.lines, problem)?
+            }
+            _ => item,
+        });
+        Ok(())
+    }
+
+    fn skip(&mut self, what: &'static str) -> Result<()> {
+        self.note(self.lines.number, what);
+        self.count_text_line()
+    }
+
+    fn note(&mut self, line: u64, what: &'static str) {
+        if !self.noted.contains(&what) {
+            self.noted.push(what);
+            (self.options.note)(&format!("line {line}: skipped as {what}"));
+        }
+    }
+
+    fn count_text_line(&mut self) -> Result<()> {
+        self.text_lines += 1;
+        ensure!(
+            self.text_lines <= MAX_TEXT_LINES,
+            "line {}: the last {MAX_TEXT_LINES} lines hold no row; reading stops here",
+            self.lines.number
+        );
+        Ok(())
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<Item>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_item().transpose()
+    }
+}

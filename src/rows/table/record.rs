@@ -1,0 +1,114 @@
+//! Cutting a line of a table into cells, with the `csv` crate.
+
+use std::collections::VecDeque;
+
+use anyhow::{Result, ensure};
+use csv::{ReaderBuilder, StringRecord, Terminator};
+
+use crate::rows::lines::Lines;
+use crate::rows::number::unquoted;
+
+/// What stands for the delimiter of a table that only spaces divide.
+pub(super) const SPACES: u8 = b' ';
+
+const DELIMITERS: &[u8] = b"\t;,";
+
+/// A line without any comment that follows its last number.
+pub(super) fn without_comment(text: &str) -> &str {
+    let start = text.find(" # ").or_else(|| text.find(" // "));
+    let before = start.map(|start| text[..start].trim_end());
+    let is_data = |it: &&str| it.ends_with(char::is_numeric) && !it.contains('"');
+    before.filter(is_data).unwrap_or(text)
+}
+
+/// The delimiter of a line: a tab, or else a semicolon, or else a comma, outside quotes.
+pub(super) fn delimiter_of(text: &str) -> u8 {
+    // A tab before words that spaces divide is an indent.
+    let is_indented = text.trim().contains(' ') && !text.trim().contains('\t');
+    let text = if is_indented { text.trim() } else { text };
+    // After a stray quote, nothing is known to be quoted.
+    let step = 2 - text.matches('"').count() % 2;
+    let has = |byte: &u8| {
+        text.split('"')
+            .step_by(step)
+            .any(|it| it.as_bytes().contains(byte))
+    };
+    DELIMITERS.iter().copied().find(has).unwrap_or(SPACES)
+}
+
+/// Takes the whole line, with the next ones for as long as a quoted cell is open.
+pub(in crate::rows) fn hold_record(lines: &mut Lines) -> Result<()> {
+    lines.hold_line()?;
+    let line = lines.number;
+    let mut place = Place::CellStart.after(lines.rest(), DELIMITERS);
+    while place == Place::Quoted {
+        let length = lines.rest().len();
+        ensure!(
+            lines.join_next_line()?,
+            "line {line}: a quote is never closed; reading stops here"
+        );
+        place = place.after(&lines.rest()[length..], DELIMITERS);
+    }
+    Ok(())
+}
+
+/// Where a record has got to. Its quotes are followed here, because `csv` reads `"1"2` as 12.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Place {
+    CellStart,
+    Bare,
+    Quoted,
+    AfterQuote,
+    AfterStrayQuote,
+}
+
+impl Place {
+    fn after(self, text: &str, delimiters: &[u8]) -> Self {
+        text.bytes().fold(self, |place, byte| match (place, byte) {
+            (Self::Quoted, b'"') => Self::AfterQuote,
+            (Self::Quoted | Self::AfterStrayQuote, _) => place,
+            (Self::CellStart | Self::AfterQuote, b'"') => Self::Quoted,
+            _ if delimiters.contains(&byte) => Self::CellStart,
+            (Self::AfterQuote, b' ') => place,
+            (Self::AfterQuote, _) => Self::AfterStrayQuote,
+            _ => Self::Bare,
+        })
+    }
+}
+
+pub(super) struct Splitter {
+    delimiter: u8,
+    /// It is given one record at a time, because it would otherwise read ahead and stall a pipe.
+    parser: csv::Reader<VecDeque<u8>>,
+    record: StringRecord,
+}
+
+impl Splitter {
+    pub(super) fn new(delimiter: u8) -> Self {
+        let mut builder = ReaderBuilder::new();
+        builder.has_headers(false).flexible(true);
+        builder.terminator(Terminator::Any(b'\n'));
+        Self {
+            delimiter,
+            parser: builder.delimiter(delimiter).from_reader(VecDeque::new()),
+            record: StringRecord::new(),
+        }
+    }
+
+    /// The cells of a record that is not blank, without the spaces around them.
+    pub(super) fn split(&mut self, text: &str) -> Result<Vec<&str>, String> {
+        if let Place::Quoted | Place::AfterStrayQuote =
+            Place::CellStart.after(text, &[self.delimiter])
+        {
+            return Err("it has a stray quote".into());
+        }
+        self.parser.get_mut().extend(text.as_bytes());
+        self.parser.get_mut().push_back(b'\n');
+        let read = self.parser.read_record(&mut self.record);
+        read.map_err(|error| error.to_string())?;
+        let is_cell = |it: &&str| self.delimiter != SPACES || !it.is_empty();
+        let cells = self.record.iter().map(str::trim).filter(is_cell);
+        // A quote after a space does not count as one for `csv`.
+        Ok(cells.map(unquoted).collect())
+    }
+}

@@ -1,0 +1,101 @@
+//! The lines that hold text and no row: comments, titles, and the headings of a problem statement.
+
+use super::array;
+use super::cells::is_separator;
+
+/// Whether a comment starts here. `#N/A` is a cell, so a `#` needs a space after it.
+pub(super) fn is_comment(text: &str) -> bool {
+    let after_hashes = text.trim_start_matches('#');
+    text.starts_with("//")
+        || text.starts_with('#') && after_hashes.chars().next().is_none_or(char::is_whitespace)
+}
+
+/// Whether a line only draws a rule, such as the `---,---` under a header.
+pub(super) fn is_rule(text: &str) -> bool {
+    regex!(r"^[-=_*+|:,;\s]*$").is_match(text) && regex!(r"[-=_*]{2}").is_match(text)
+}
+
+/// A heading in a pasted problem statement.
+pub(super) enum Heading {
+    /// It has this length, and rows follow it.
+    Input(usize),
+    Example,
+    /// Such as `Output:`, after which there are no rows.
+    Other,
+}
+
+/// The heading that a line starts with, such as `Example 2:` or `**Output:**`.
+pub(super) fn heading(text: &str) -> Option<Heading> {
+    let heading = regex!(
+        r"(?i)^[-*#>\s]*((sample|expected|example) )?(input|output|example|explanation|constraints)"
+        r"[ #\d]*\**\s*(:\**\s*|$)"
+    );
+    let found = heading.captures(text)?;
+    Some(match found[3].to_ascii_lowercase().as_str() {
+        "input" => Heading::Input(found[0].len()),
+        "example" => Heading::Example,
+        _ => Heading::Other,
+    })
+}
+
+/// Whether a line has a bracket with a list of numbers in it, or one that is left open.
+pub(super) fn has_list(text: &str) -> bool {
+    regex!(r"[\[({]\s*(-?\d\w*\s*[,; ]\s*(-?\d|$)|[\[({]|$)").is_match(text)
+}
+
+/// Whether a line has code that a row could come from, which must not be skipped as text.
+pub(super) fn is_code(text: &str) -> bool {
+    let is_assignment = regex!(r"^\s*\w[\w\s.:<>\[\]&*]*[-+*/|]?=").is_match(text);
+    has_list(text)
+        || array::start(text.trim_start()).is_some()
+        || is_assignment && !text.starts_with("sep=")
+}
+
+/// The length of the `name =` that a plain line starts with, or 0.
+pub(super) fn name_length(text: &str) -> usize {
+    let name = |text| regex!(r"^\w+( \w+)?(\[\])?\s*=\s*").find(text);
+    let named = Some(text).filter(|it| it.starts_with(char::is_alphabetic));
+    named.and_then(name).map_or(0, |it| it.end())
+}
+
+/// Whether a line is a title. `Rows for 2026` is, but `x 5 2`, `1x 5` and `n/a` are bad rows.
+pub(super) fn is_title(text: &str) -> bool {
+    let words = Vec::from_iter(tokens(text).map(is_word));
+    let word_count = words.iter().filter(|&&it| it).count();
+    let has_run = |length: usize| words.windows(length).any(|run| !run.contains(&true));
+    // A sentence may have two numbers together, as a date or a range has.
+    let has_row = has_run(3) || has_run(2) && word_count <= 2;
+    let may_be_mistyped = tokens(text)
+        .next()
+        .is_some_and(|it| it.starts_with(char::is_numeric))
+        && (words.len() == 1 || words.contains(&false));
+    words.first() == Some(&true)
+        && 2 * word_count >= words.len()
+        && !has_row
+        && !may_be_mistyped
+        && !is_code(text)
+}
+
+/// Whether a line reads as a sentence, whose commas do not divide columns.
+pub(super) fn is_sentence(text: &str) -> bool {
+    text.trim_end().ends_with(['.', ':'])
+        && text.split(' ').count() > 5
+        && !regex!(r"\t|[,;][^ \d]").is_match(text)
+}
+
+pub(super) fn count_words(text: &str) -> usize {
+    tokens(text).filter(|token| is_word(token)).count()
+}
+
+/// The parts of a line that have a letter or a digit, whatever divides them.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(|it: char| is_separator(it) || it == '"');
+    parts.filter(|part| part.contains(char::is_alphanumeric))
+}
+
+/// Whether a token is a word, and not a number or what a spreadsheet writes in place of one.
+pub(super) fn is_word(token: &str) -> bool {
+    let is_placeholder = regex!(r"(?i)^(#?n/?a|null|none|#\S+[!?])$").is_match(token);
+    // Parsing finds `NaN`, `inf` and `1e3` too.
+    token.contains(char::is_alphabetic) && !is_placeholder && token.parse::<f64>().is_err()
+}

@@ -1,0 +1,166 @@
+//! Input that could be taken for the wrong row is refused.
+
+use crate::run;
+
+fn refusal(input: &str) -> String {
+    let ran = run("predict", input);
+    assert!(!ran.is_ok && ran.out.is_empty(), "{input:?}: {ran:?}");
+    ran.err
+}
+
+#[test]
+fn names_types_and_constructors_need_no_note() {
+    for line in [
+        "nums = [5, 1, 3]",
+        "- Input: n = 3, arr[] = {5, 1, 3}",
+        "int *a = new int[3] {5, 1, 3};",
+        "std::array<int, 3> a{5, 1, 3};",
+        "var a = new ArrayList<>(Arrays.asList(5, 1, 3));",
+        "let a: &[i64] = &[5, 1, 3];",
+        "let a = Vec::from([5, 1, 3]);",
+        "let a = vec!(5, 1, 3);",
+        "val a: List<Int> = listOf(5, 1, 3).toList()",
+        "a = np.array([5, 1, 3], dtype=np.int64)",
+        "a <- c(5, 1, 3)",
+        "auto v = std::vector<int>{5, 1, 3};",
+        "`[5, 1, 3]`",
+    ] {
+        assert_eq!(run("predict", line), run("predict", "5 1 3"), "{line}");
+    }
+}
+
+#[test]
+fn code_that_could_change_a_row_is_refused() {
+    for line in [
+        "a = sorted([5,1,3])",
+        "a = sorted(\n  [5,1,3]\n)",
+        "a = list(reversed(np.array([5,1,3])))",
+        "let a = BTreeSet::from([5,1,3]);",
+        "std::set<int> a = {5,1,3};",
+        "a += [5,1,3]",
+        "a = b & [5,1,3]",
+        "a = -[1,5,2]",
+        "-[1,5,2]",
+        "a = -(1,5,2)",
+        "a = np.array([[1,5],[2,3]]).T",
+        "a = [[1,5],\n [2,3]][0]",
+        "var a = new int[3, 4];",
+        "var a = new ArrayList<>(10);",
+        "dp[1,2]",
+        "b = a[[1,2]]",
+    ] {
+        refusal(line);
+    }
+    for line in ["vec!(0;5)", "vec!{0; 5}", "vec![vec!(0; 5)]"] {
+        assert!(refusal(line).contains("one repeated"), "{line}");
+    }
+    assert!(refusal("{010, 5}").contains("octal"));
+    assert!(!run("predict sorted([5,1,3])", "").is_ok);
+}
+
+#[test]
+fn separators_are_not_mixed() {
+    for line in ["9 8 1\t4", "9 8 1; 4", "9, 8, 1 4", "[9 8, 1 4]"] {
+        assert!(refusal(line).contains("separators are mixed"), "{line}");
+    }
+}
+
+#[test]
+fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
+    for table in [
+        "left,mid,best\n1,2,3",
+        "left mid best\n1 2 3",
+        "row  best\n3 8 1  4",
+        "game,value\n1,5\n1,7",
+        "game1,game2\n1,5\n1,7",
+        "row,left,right\n1,5,7",
+        "n1,n2,n4\n1,2,3",
+        "a,b,c (last)\n1,2,3",
+        "n1,n2,n_3\n1,2,3",
+        "a,b,c,y\n1,2,3,4",
+        "a1,a2,b1,b2\n1,2,3,4",
+        "coin,coin.1,coin.2\n1,2,3",
+        "nums,piles\n1 2,3 4",
+        "a,id,b\n1,100,2",
+        "a id b\n\n1 100 2",
+        "case,10,20\n1,5,7",
+        ",value\n0,5\n1,7",
+        "left,mid,best\nsection one\n1,2,3",
+        "Ann,1,5,2\nBo,4,4,4",
+    ] {
+        let said = refusal(table);
+        assert!(
+            said.contains("its headings are") && said.contains("--columns"),
+            "{said}"
+        );
+    }
+    assert!(refusal("nums,moves\n1 5 2,L").contains("another position"));
+}
+
+#[test]
+fn a_bad_line_of_a_table_fails_alone() {
+    for (line, words) in [
+        ("x,1,2,3,4", "5 cells"),
+        ("x,1,2", "3 cells"),
+        ("x,,2,3", "cell 2 is empty"),
+        ("x,\"1\"2,2,3", "stray quote"),
+        ("x,\"1,200\",2,3", "not a whole number"),
+        ("Total,1,2,3", "a total"),
+    ] {
+        let ran = run("predict", format!("id,a,b,best\nw,1,2,3\n{line}\ny,4,4,0"));
+        assert!(
+            ran.err.contains("error: line 3") && ran.err.contains(words),
+            "{ran:?}"
+        );
+        assert_eq!(ran.out.lines().count(), 2);
+    }
+}
+
+#[test]
+fn reading_stops_where_later_rows_could_be_misread() {
+    for (input, words) in [
+        ("a,b\n1,2\n\"3,4\n5,6\n", "never closed"),
+        ("a,b\n1,2\nid,n1,n2\n5,6\n", "a second header"),
+        ("7,2\nid,n1,n2\n5,6,7\n", "a second header"),
+    ] {
+        let ran = run("predict", input);
+        assert!(!ran.is_ok && ran.err.contains(words), "{ran:?}");
+        assert_eq!(ran.out.lines().count(), 1);
+    }
+}
+
+#[test]
+fn a_line_with_a_label_is_not_a_row() {
+    let ran = run("predict", "Date: 2024 12 25\n1 5 2\nTotal: 10 20 30");
+    assert!(ran.out.starts_with("line 2: ") && ran.out.lines().count() == 1);
+    assert!(ran.err.contains("line 1: \"Date:\"") && ran.err.contains("line 3: \"Total:\""));
+}
+
+#[test]
+fn only_what_follows_input_is_read_of_a_statement() {
+    let statement = "486. Predict the Winner\nSay that nums = [1, 2], and then, as here, the first player wins.\n\
+        Input: nums = [5, 1, 3]\nOutput: true\nExplanation:\nnums = [1, 3]\n1 3\n";
+    let ran = run("predict --json", statement);
+    assert!(
+        ran.is_ok && ran.out == run("predict --json", "5 1 3").out,
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn a_row_of_a_markdown_table_is_an_error_and_not_a_title() {
+    refusal("| a | b |\n|---|---|\n| 1 | 2 |\n");
+    for above in ["", "My rows\n"] {
+        for row in ["| 1 | 2 |", "| x | 1 | 2 |"] {
+            let ran = run("predict", format!("{above}{row}\n5 6\n"));
+            let line = above.lines().count() + 1;
+            assert!(
+                !ran.is_ok
+                    && ran
+                        .err
+                        .contains(&format!("line {line}: \"|\" is not a number")),
+                "{ran:?}"
+            );
+        }
+    }
+}
