@@ -21,7 +21,7 @@ mod text;
 mod usage;
 mod variables;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::thread;
@@ -69,7 +69,7 @@ enum Command {
 /// Runs the command that the process was given.
 pub fn run() -> ExitCode {
     let cli =
-        Cli::try_parse_from(std::env::args_os().map(escape_negative_row)).unwrap_or_else(|error| {
+        Cli::try_parse_from(escape_negative_values(std::env::args_os())).unwrap_or_else(|error| {
             let mut command = Cli::command();
             command.build();
             variables::blame_variable(error, &command).exit()
@@ -137,15 +137,39 @@ fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// clap takes `-5` for a number but `-5,3` for flags. A space in front makes it a value.
-fn escape_negative_row(arg: OsString) -> OsString {
-    match arg.to_str() {
-        Some(text)
-            if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..])
-                && text.parse::<f64>().is_err() =>
-        {
-            format!(" {text}").into()
+/// clap takes `-5` for a number, but `-5,3` and `-1.txt` for flags. So a flag's value is joined to
+/// it with `=`, and a row gets a space in front.
+fn escape_negative_values(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut escaped: Vec<OsString> = Vec::new();
+    for arg in args {
+        let text = arg.to_str().unwrap_or_default();
+        let is_like_flag = matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..]);
+        match escaped.last_mut() {
+            Some(flag) if is_like_flag && takes_value(flag) => flag.push(format!("={text}")),
+            _ if is_like_flag && text.parse::<f64>().is_err() => {
+                escaped.push(format!(" {text}").into())
+            }
+            _ => escaped.push(arg),
         }
-        _ => arg,
     }
+    escaped
+}
+
+fn takes_value(flag: &OsStr) -> bool {
+    let flag = flag.to_str().unwrap_or_default();
+    let is_it = |arg: &clap::Arg| {
+        let names = [
+            arg.get_long().map(|it| format!("--{it}")),
+            arg.get_short().map(|it| format!("-{it}")),
+        ];
+        arg.get_action().takes_values() && names.contains(&Some(flag.into()))
+    };
+    let is_flag = flag
+        .trim_start_matches('-')
+        .starts_with(char::is_alphabetic)
+        && flag.starts_with('-');
+    is_flag
+        && Cli::command()
+            .get_subcommands()
+            .any(|it| it.get_arguments().any(is_it))
 }

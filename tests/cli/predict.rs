@@ -288,3 +288,22 @@ fn a_long_row_is_solved_in_little_address_space_however_many_cores_there_are() {
     let output = shell.env("TOKIO_WORKER_THREADS", "64").output().unwrap();
     assert!(output.status.success(), "{output:?}");
 }
+
+#[test]
+fn a_files_name_may_start_like_a_negative_number() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("-1.txt"), "-5,3").unwrap();
+    for args in [
+        "predict --file -1.txt",
+        "predict -f -1.txt",
+        "predict --json -5,3",
+        "arena -f -1.txt --record -2.jsonl",
+    ] {
+        let output = coinrow()
+            .args(args.split(' '))
+            .current_dir(&folder)
+            .output();
+        assert!(output.unwrap().status.success(), "{args}");
+    }
+    assert!(folder.path().join("-2.jsonl").exists());
+}
