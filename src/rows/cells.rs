@@ -27,8 +27,6 @@ pub(super) struct Cells {
     /// The row's separator: a comma, a semicolon, a tab, or a space for any other blank.
     separator: Option<char>,
     has_leading_tab: bool,
-    /// Whether the last cell could start a number with thousands, having up to three digits.
-    could_start_group: bool,
     /// How many gaps could mark thousands, as that of `1,200` could.
     thousands_marks: usize,
     /// Whether any gap within a line is wider than such a mark, or of another kind.
@@ -58,11 +56,8 @@ pub(super) fn is_separator(character: char) -> bool {
 
 impl Cells {
     pub(super) fn new(line: u64, is_in_array: bool) -> Self {
-        let mut item = Item::at(line);
-        // Most rows fit this without growing it.
-        item.numbers.reserve(32);
         Self {
-            item,
+            item: Item::with_room(line),
             is_in_array,
             ..Self::default()
         }
@@ -110,24 +105,44 @@ impl Cells {
                 }
             };
             self.push(value, &text[..length], line);
-            text = &text[length..];
+            text = self.read_run(&text[length..]);
         }
         Ok(text)
     }
 
+    /// Reads on while numbers have a space, or a comma and a space, on both sides. Those gaps need
+    /// no check, so this is a fast path for the most common text.
+    fn read_run<'a>(&mut self, text: &'a str) -> &'a str {
+        let (skipped, separator) = match (text.as_bytes(), self.separator) {
+            ([b' ', ..], None | Some(' ')) => (1, b' '),
+            ([b',', b' ', ..], None | Some(',')) => (2, b','),
+            _ => return text,
+        };
+        let mut rest = text.as_bytes();
+        while let Some(([.., b' '], cell)) = rest.split_at_checked(skipped)
+            && let Some((value, length)) = number::leading(cell)
+            && cell.get(length).is_none_or(|&next| next == separator)
+            && !matches!(cell, [b'0', ..] | [b'-', b'0', ..])
+        {
+            self.item.numbers.push(value);
+            rest = &cell[length..];
+        }
+        if rest.len() < text.len() {
+            (self.separator, self.has_wide_gap) = (Some(separator.into()), true);
+        }
+        &text[text.len() - rest.len()..]
+    }
+
     /// Adds a number, which was written as `cell`, and checks the gap before it.
-    #[inline]
     fn push(&mut self, value: i64, cell: &str, line: u64) {
         let digits = cell.strip_prefix('-').unwrap_or(cell);
         let is_padded = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
         let gap = std::mem::take(&mut self.gap);
-        // Most gaps are one more single space, which needs no check.
-        if gap.length == 1 && gap.last == ' ' && self.separator == Some(' ') && !is_padded {
-            self.has_wide_gap = true;
-        } else if let Err(problem) = self.check(gap, cell, is_padded) {
+        if (gap.length > 0 || is_padded)
+            && let Err(problem) = self.check(gap, cell, is_padded)
+        {
             self.item.fail(line, problem);
         }
-        self.could_start_group = !is_padded && value.unsigned_abs() < 1000;
         self.item.numbers.push(value);
     }
 
@@ -137,7 +152,12 @@ impl Cells {
             delimiter => delimiter.unwrap_or(' '),
         };
         let place = self.item.numbers.len() + 1;
-        let is_group = gap.length == 1 && self.could_start_group && cell.len() == 3;
+        let is_after_group = self
+            .item
+            .numbers
+            .last()
+            .is_some_and(|it| it.unsigned_abs() < 1000);
+        let is_group = gap.length == 1 && is_after_group && cell.len() == 3;
         let is_group = is_group && cell.bytes().all(|it| it.is_ascii_digit());
         let is_mark = gap.length == 1 && matches!(gap.last, ',' | NO_BREAK_SPACE);
         let is_thin = matches!(gap.last, '\u{2009}' | '\u{202f}');

@@ -77,6 +77,13 @@ impl Item {
         }
     }
 
+    /// Most rows fit this without growing it.
+    pub(super) fn with_room(line: u64) -> Self {
+        let mut item = Self::at(line);
+        item.numbers = Vec::with_capacity(32);
+        item
+    }
+
     pub(super) fn failed(line: u64, problem: impl Into<String>) -> Self {
         let mut item = Self::at(line);
         item.fail(line, problem);

@@ -131,28 +131,31 @@ impl Lines {
         Ok(has_line)
     }
 
-    /// Appends the numbers of the next lines, for as long as each is one number that has already
-    /// been read. This is a fast path for a long column.
-    pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) {
-        if self.is_cut {
-            return;
+    /// Appends the numbers of the next line and goes past it, if that has already been read, and is
+    /// one number or, if `may_be_long`, several with single spaces. This is a fast path.
+    #[inline]
+    pub(super) fn read_simple_line(&mut self, numbers: &mut Vec<i64>, may_be_long: bool) -> bool {
+        let mut rest = &self.buffer[self.start..self.end];
+        if self.is_after_return {
+            rest = rest.strip_prefix(b"\n").unwrap_or(rest);
         }
-        loop {
-            let mut rest = &self.buffer[self.start..self.end];
-            if self.is_after_return {
-                rest = rest.strip_prefix(b"\n").unwrap_or(rest);
-            }
-            let Some((value, length)) = number::leading(rest) else {
-                return;
-            };
-            let Some(&ending @ (b'\n' | b'\r')) = rest.get(length) else {
-                return;
-            };
+        let count = numbers.len();
+        while let Some((value, length)) = number::leading(rest)
+            && let [next, after @ ..] = &rest[length..]
+        {
             numbers.push(value);
-            self.is_after_return = ending == b'\r';
-            self.start = self.end - rest.len() + length + 1;
-            self.number += 1;
+            rest = after;
+            if matches!(next, b'\n' | b'\r') && !self.is_cut {
+                self.is_after_return = *next == b'\r';
+                self.start = self.end - rest.len();
+                self.number += 1;
+                return true;
+            } else if *next != b' ' || !may_be_long {
+                break;
+            }
         }
+        numbers.truncate(count);
+        false
     }
 
     /// Appends text up to a line break or a cut, and returns whether the input had any left.
@@ -178,7 +181,10 @@ impl Lines {
                 break (searched, 0);
             }
         };
-        self.piece += &String::from_utf8_lossy(&self.buffer[self.start..self.start + length]);
+        let bytes = &self.buffer[self.start..self.start + length];
+        // The lossy conversion alone is several times slower on valid text.
+        self.piece +=
+            &str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         self.start += length + ending;
         ensure!(
             self.piece.len() <= MAX_TEXT_BYTES,

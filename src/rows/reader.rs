@@ -96,7 +96,8 @@ impl Reader {
     fn is_above_data(&mut self, above: &mut Vec<Header>) -> Result<bool> {
         let line = self.lines.number;
         // A quoted cell may have a line break in it.
-        if regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(self.lines.rest())
+        if self.lines.rest().contains('"')
+            && regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(self.lines.rest())
             && (!above.is_empty() || text::count_words(self.lines.rest()) > 0)
         {
             table::hold_record(&mut self.lines)?;
@@ -129,12 +130,20 @@ impl Reader {
 
     /// Appends the numbers of some of the next lines, if those hold one each. It is a fast path.
     pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) {
-        if matches!(self.section, Section::Rows) && self.items.is_empty() && self.array.is_none() {
-            self.lines.read_column(numbers);
+        if self.is_between_rows() {
+            while self.lines.read_simple_line(numbers, false) {}
         }
     }
 
+    fn is_between_rows(&self) -> bool {
+        matches!(self.section, Section::Rows) && self.items.is_empty() && self.array.is_none()
+    }
+
     fn read_item(&mut self) -> Result<Option<Item>> {
+        let mut item = Item::with_room(self.lines.number + 1);
+        if self.is_between_rows() && self.lines.read_simple_line(&mut item.numbers, true) {
+            return Ok(Some(item));
+        }
         self.text_lines = 0;
         while self.items.is_empty() {
             if let Some(array) = self.array.take() {

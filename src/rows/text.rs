@@ -40,12 +40,14 @@ pub(super) fn heading(text: &str) -> Option<Heading> {
 
 /// Whether a line has a bracket with a list of numbers in it, or one that is left open.
 pub(super) fn has_list(text: &str) -> bool {
-    regex!(r"[\[({]\s*(-?\d\w*\s*[,; ]\s*(-?\d|$)|[\[({]|$)").is_match(text)
+    text.contains(['[', '{', '('])
+        && regex!(r"[\[({]\s*(-?\d\w*\s*[,; ]\s*(-?\d|$)|[\[({]|$)").is_match(text)
 }
 
 /// Whether a line has code that a row could come from, which must not be skipped as text.
 pub(super) fn is_code(text: &str) -> bool {
-    let is_assignment = regex!(r"^\s*\w[\w\s.:<>\[\]&*]*[-+*/|]?=").is_match(text);
+    let is_assignment =
+        text.contains('=') && regex!(r"^\s*\w[\w\s.:<>\[\]&*]*[-+*/|]?=").is_match(text);
     has_list(text)
         || array::start(text.trim_start()).is_some()
         || is_assignment && !text.starts_with("sep=")
@@ -95,7 +97,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a token is a word, and not a number or what a spreadsheet writes in place of one.
 pub(super) fn is_word(token: &str) -> bool {
-    let is_placeholder = regex!(r"(?i)^(#?n/?a|null|none|#\S+[!?])$").is_match(token);
+    let is_placeholder = || regex!(r"(?i)^(#?n/?a|null|none|#\S+[!?])$").is_match(token);
     // Parsing finds `NaN`, `inf` and `1e3` too.
-    token.contains(char::is_alphabetic) && !is_placeholder && token.parse::<f64>().is_err()
+    token.contains(char::is_alphabetic) && !is_placeholder() && token.parse::<f64>().is_err()
 }

@@ -21,7 +21,10 @@ impl Header {
         let delimiter = delimiter_of(text);
         let mut lower = text.to_lowercase();
         // `Coin 1 Coin 2` has two headings.
-        if delimiter == SPACES && regex!(r"[a-z] [01] +[a-z]+ [12]\b").is_match(&lower) {
+        if delimiter == SPACES
+            && lower.contains(char::is_alphabetic)
+            && regex!(r"[a-z] [01] +[a-z]+ [12]\b").is_match(&lower)
+        {
             lower = regex!(r"([a-z]) (\d)").replace_all(&lower, "$1$2").into();
         }
         let mut splitter = Splitter::new(delimiter);
@@ -62,7 +65,7 @@ impl Header {
                     || words > 0 && (self.counts_up() || 2 * words > self.headings.len())
                     || is_numbered && self.starts_with_label()
             }
-            _ => text::is_title(&self.text) || self.counts_up() && self.starts_with_label(),
+            _ => text::is_title(&self.text) || self.starts_with_label() && self.counts_up(),
         }
     }
 

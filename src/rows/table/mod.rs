@@ -127,7 +127,7 @@ pub(super) fn read_quoted(line: u64, text: &str) -> Result<Item> {
 
 /// Reads cells with a number in each, given with their places. Those at the end may be empty.
 fn read_numbers<'a>(line: u64, cells: impl Iterator<Item = (usize, &'a str)>) -> Item {
-    let mut item = Item::at(line).shaped(Shape::InColumns);
+    let mut item = Item::with_room(line).shaped(Shape::InColumns);
     let mut first_empty = None;
     for (place, cell) in cells {
         if cell.is_empty() {

@@ -15,7 +15,9 @@ const DELIMITERS: &[u8] = b"\t;,";
 
 /// A line without any comment that follows its last number.
 pub(super) fn without_comment(text: &str) -> &str {
-    let start = text.find(" # ").or_else(|| text.find(" // "));
+    let start = text
+        .find(' ')
+        .and_then(|_| text.find(" # ").or(text.find(" // ")));
     let before = start.map(|start| text[..start].trim_end());
     let is_data = |it: &&str| it.ends_with(char::is_numeric) && !it.contains('"');
     before.filter(is_data).unwrap_or(text)
@@ -64,6 +66,9 @@ enum Place {
 
 impl Place {
     fn after(self, text: &str, delimiters: &[u8]) -> Self {
+        if self != Self::Quoted && !text.contains('"') {
+            return Self::Bare;
+        }
         text.bytes().fold(self, |place, byte| match (place, byte) {
             (Self::Quoted, b'"') => Self::AfterQuote,
             (Self::Quoted | Self::AfterStrayQuote, _) => place,
