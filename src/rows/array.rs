@@ -18,6 +18,9 @@ const MAX_HELD_ROWS: usize = 1000;
 
 const MAX_DEPTH: usize = 16;
 
+const UNCLOSED: &str =
+    "the array has no end; to go on to another line, it must break after a comma";
+
 /// An array that is being read. It may hold other arrays, or JSON objects.
 #[derive(Default)]
 pub(super) struct Array {
@@ -29,6 +32,7 @@ pub(super) struct Array {
     /// Whether a line break may come anywhere. Otherwise the first must follow a bracket or a comma.
     wraps: bool,
     rows: Vec<Item>,
+    has_ended: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,8 +93,8 @@ pub(super) fn start(text: &str) -> Option<usize> {
         return None;
     }
     let opens = |&place: &usize| opener(&text[place..]).is_some();
-    let bare = Some(usize::from(text.starts_with('`'))).filter(opens);
-    bare.or_else(|| declaration(text).filter(opens))
+    let bare = Some(usize::from(text.starts_with(['`', '"']))).filter(opens);
+    bare.or_else(|| declaration(text).filter(|it| opens(it) || *it == text.len()))
 }
 
 pub(super) fn unknown_code(code: &str) -> String {
@@ -114,12 +118,12 @@ impl Array {
         lines: &mut Lines,
         items: &mut VecDeque<Item>,
     ) -> Result<Option<Self>> {
-        let mut problem = self.step(lines)?;
-        while problem.is_none() && !self.open.is_empty() && self.rows.len() < MAX_HELD_ROWS {
+        let mut problem = None;
+        while problem.is_none() && !self.has_ended && self.rows.len() < MAX_HELD_ROWS {
             problem = self.step(lines)?;
         }
-        if problem.is_none() && self.open.is_empty() {
-            lines.skip(|it| is_separator(it) || it == '`')?;
+        if problem.is_none() && self.has_ended {
+            lines.skip(|it| is_separator(it) || it == '`' || it == '"')?;
             let rest = Some(lines.rest()).filter(|it| !it.is_empty() && !is_comment(it));
             problem = rest.map(|it| {
                 format!(
@@ -133,7 +137,7 @@ impl Array {
             return Ok(None);
         }
         items.extend(self.rows.drain(..));
-        Ok((!self.open.is_empty()).then_some(self))
+        Ok((!self.has_ended).then_some(self))
     }
 
     /// Reads some numbers, a bracket, an object or a line break, or says why the array is refused.
@@ -148,10 +152,7 @@ impl Array {
         if rest.is_empty() || is_comment(rest) {
             self.wraps |= self.cells.as_ref().is_none_or(Cells::ends_with_comma);
             if !self.wraps || !lines.next_line()? {
-                let closer = inner.closer;
-                return Ok(Some(format!(
-                    "the array has no \"{closer}\"; to go on to another line, it must break after a comma"
-                )));
+                return Ok(Some(UNCLOSED.into()));
             }
             self.cells.iter_mut().for_each(Cells::break_line);
         } else if rest.starts_with(inner.closer) && !self.open.is_empty() {
@@ -159,15 +160,15 @@ impl Array {
                 r"^.(\.(into|to_vec|tolist|toList|toMutableList|to(Int|Long)?Array)\(\))*"
                 r"(,\s*dtype\s*=\s*(np\.|torch\.)?(int64|int32|int|long)\b)?"
             );
-            let has_more = [".", ", d", ",d"]
-                .iter()
-                .any(|it| rest[1..].starts_with(it));
-            let found = Some(rest)
-                .filter(|_| has_more)
-                .and_then(|it| conversions.find(it));
+            let has_more = rest[1..].starts_with('.') || rest[1..].starts_with(", d");
+            let found = has_more.then(|| conversions.find(rest)).flatten();
             lines.advance(found.map_or(1, |it| it.end()));
             let row = self.cells.take().map(Cells::finish);
             self.close(row.or((!inner.has_members).then(|| Item::at(inner.line))));
+            return Ok(lines
+                .rest()
+                .starts_with('[')
+                .then(|| unknown_code(lines.rest())));
         } else if is_member && inner.closer == '}' && inner.takes_numbers && rest.starts_with('"') {
             self.close(Some(object::read(lines, inner.line, self.wraps)?));
         } else if is_member && let Some((length, takes_numbers)) = opener(rest) {
@@ -194,6 +195,7 @@ impl Array {
     /// Closes the innermost bracket, which held `row` or else other arrays.
     fn close(&mut self, row: Option<Item>) {
         self.open.pop();
+        self.has_ended = self.open.is_empty();
         if let Some(parent) = self.open.last_mut() {
             (parent.has_members, parent.takes_numbers) = (true, false);
         }
@@ -205,11 +207,16 @@ impl Array {
     pub(super) fn refuse(mut self, lines: &mut Lines, mut problem: String) -> Result<Item> {
         let mut depth = self.open.len();
         loop {
-            let code = lines.rest().split("//").next().unwrap_or_default();
+            let code = regex!("# |//")
+                .split(lines.rest())
+                .next()
+                .unwrap_or_default()
+                .trim_end();
             depth += code.matches(['[', '{', '(']).count();
             depth = depth.saturating_sub(code.matches([']', '}', ')']).count());
-            self.wraps |= code.trim_end().ends_with(['[', '{', '(', ',']) && !lines.is_cut;
-            if !(lines.next_piece()? || depth > 0 && self.wraps && lines.next_line()?) {
+            self.wraps |= code.ends_with(['[', '{', '(', ',']) && !lines.is_cut;
+            let goes_on = depth > 0 && self.wraps || code.ends_with(['=', '+']);
+            if !(lines.next_piece()? || goes_on && lines.next_line()?) {
                 break;
             }
         }

@@ -29,6 +29,8 @@ pub(super) struct Cells {
     has_leading_tab: bool,
     /// How many gaps could mark thousands, as that of `1,200` could.
     thousands_marks: usize,
+    /// Whether a gap is like such a mark, but has no three digits after it.
+    has_plain_mark: bool,
     /// Whether any gap within a line is wider than such a mark, or of another kind.
     has_wide_gap: bool,
 }
@@ -88,20 +90,30 @@ impl Cells {
                     (value, length)
                 }
                 _ if ends_cell(first) || is_comment(text) => break,
+                _ if text.starts_with("\"\"") && !is_in_array => {
+                    text = &text[2..];
+                    continue;
+                }
                 _ => {
-                    let cell = text.split(ends_cell).next().unwrap_or(text);
-                    let value = number::parse(unquoted(cell), is_in_array);
-                    ensure!(
-                        cell.len() <= MAX_CELL_BYTES,
-                        "line {line}: a cell is too long"
-                    );
-                    let is_name = !is_in_array
-                        && self.item.numbers.is_empty()
-                        && is_word(cell)
-                        && text.contains(is_separator);
-                    let hint = if is_name { NAME_HINT } else { "" };
+                    let quoted = text
+                        .strip_prefix('"')
+                        .and_then(|it| it.find('"'))
+                        .map_or(0, |it| it + 2);
+                    let length = text[quoted..]
+                        .find(ends_cell)
+                        .map_or(text.len(), |it| quoted + it);
+                    ensure!(length <= MAX_CELL_BYTES, "line {line}: a cell is too long");
+                    let cell = unquoted(&text[..length]).trim();
+                    let is_name =
+                        self.item.numbers.is_empty() && length < text.len() && is_word(cell);
+                    let hint = if is_name && !is_in_array {
+                        NAME_HINT
+                    } else {
+                        ""
+                    };
+                    let value = number::parse(cell, is_in_array);
                     let value = value.map_err(|problem| self.item.fail(line, problem + hint));
-                    (value.unwrap_or(0), cell.len())
+                    (value.unwrap_or(0), length)
                 }
             };
             self.push(value, &text[..length], line);
@@ -162,6 +174,7 @@ impl Cells {
         let is_mark = gap.length == 1 && matches!(gap.last, ',' | NO_BREAK_SPACE);
         let is_thin = matches!(gap.last, '\u{2009}' | '\u{202f}');
         self.thousands_marks += usize::from(is_group && is_mark);
+        self.has_plain_mark |= is_mark && !is_group;
         self.has_wide_gap |= place > 1 && !is_mark && !gap.has_line_break;
         // A tab before the first cell is an indent, unless tabs divide the cells.
         self.has_leading_tab |= place == 1 && separator == '\t';
@@ -189,7 +202,7 @@ impl Cells {
 
     pub(super) fn finish(mut self) -> Item {
         let (line, marks) = (self.item.line, self.thousands_marks);
-        if marks > 0 && self.has_wide_gap {
+        if marks > 0 && self.has_wide_gap && !self.has_plain_mark {
             self.item.fail(line, THOUSANDS);
         }
         let has_only_marks = marks > 0 && marks + 1 == self.item.numbers.len();

@@ -105,7 +105,8 @@ impl Item {
     /// Whether it is one cell, and so could be part of a column.
     pub(super) fn is_lone(&self) -> bool {
         match self.shape {
-            Shape::Plain | Shape::InOneCell => self.numbers.len() <= 1,
+            Shape::Plain => self.numbers.len() == 1,
+            Shape::InOneCell => self.numbers.len() <= 1,
             shape => shape == Shape::Empty,
         }
     }

@@ -1,6 +1,6 @@
 //! From bytes to lines of text. A line can be gigabytes long, so a long one comes in pieces.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -200,21 +200,13 @@ impl Lines {
             self.end -= self.start;
             self.start = 0;
         }
-        loop {
-            match self.input.read(&mut self.buffer[self.end..]) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-                Ok(0) => {
-                    // A terminal would wait for more if it were read again.
-                    self.input = Box::new(io::empty());
-                    return Ok(false);
-                }
-                Ok(count) => {
-                    self.end += count;
-                    return Ok(true);
-                }
-            }
+        let count = self.input.read(&mut self.buffer[self.end..])?;
+        self.end += count;
+        if count == 0 {
+            // A terminal would wait for more if it were read again.
+            self.input = Box::new(io::empty());
         }
+        Ok(count > 0)
     }
 }
 

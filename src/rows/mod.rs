@@ -59,10 +59,10 @@ pub(crate) fn read(input: Box<dyn Read + Send>, options: Options) -> Result<Entr
     let Options { format, note, .. } = options;
     let mut reader = Reader::new(Lines::new(input), options);
     reader.read_top()?;
-    let held = doubts::check(&mut reader, format, note)?;
     if format == Some(Format::Single) {
-        return Ok(Box::new(iter::once(join(held, reader).map(Entry::from))));
+        return Ok(Box::new(iter::once(Ok(join(reader)?.into()))));
     }
+    let held = doubts::check(&mut reader, format, note)?;
     let items = held.into_iter().map(Ok).chain(reader);
     let entry = |item: Result<Item>| item.map(Entry::from);
     if let Some(Format::Judge | Format::Cases) = format {
@@ -82,5 +82,5 @@ pub(crate) fn typed(text: String) -> Result<Entry> {
         note: |_| {},
     };
     let reader = Reader::new(Lines::new(Box::new(Cursor::new(text))), options);
-    join(Vec::new(), reader).map(Entry::from)
+    join(reader).map(Entry::from)
 }

@@ -39,10 +39,8 @@ impl<'de> Visitor<'de> for Members<'de> {
 impl<'a> Members<'a> {
     /// The value under any one of `keys`, which are in lower case.
     fn raw(&self, keys: &[&str]) -> Result<Option<&'a RawValue>> {
-        let mut found = self
-            .0
-            .iter()
-            .filter(|(key, _)| keys.contains(&key.as_str()));
+        let is_wanted = |(key, _): &&(String, _)| keys.contains(&key.as_str());
+        let mut found = self.0.iter().filter(is_wanted);
         match (found.next(), found.next()) {
             (Some((one, _)), Some((other, _))) => bail!("it has both `{one}` and `{other}`"),
             (only, _) => Ok(only.map(|&(_, value)| value)),
@@ -81,15 +79,11 @@ pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Item> {
     let mut item = Item::at(line);
     let members = serde_json::Deserializer::from_str(&text).deserialize_map(Members::default());
     let is_well_formed = members.is_ok();
-    if let Err(error) = members
-        .map_err(Into::into)
-        .and_then(|it| fill(&mut item, &it, &text))
-    {
+    let members = members.map_err(anyhow::Error::from);
+    if let Err(error) = members.and_then(|it| fill(&mut item, &it, &text)) {
         // serde_json counts lines from the object's start, which is not the file's.
         let error = error.to_string();
-        let cause = error
-            .rsplit_once(" at line ")
-            .map_or(&*error, |(cause, _)| cause);
+        let cause = error.split(" at line ").next().unwrap_or_default();
         let problem = format!("bad JSON object: {cause}");
         ensure!(
             is_well_formed || lines.number == line,

@@ -12,8 +12,9 @@ use super::table::{self, Header, Table};
 use super::text::{self, Heading};
 use super::{Format, Options};
 
-/// Reading stops after this many lines of text together.
-const MAX_TEXT_LINES: usize = 10_000;
+/// Reading stops after this much text together. A line counts for at least `MIN_LINE_BYTES`.
+const MAX_TEXT_BYTES: usize = 1_000_000;
+const MIN_LINE_BYTES: usize = 100;
 
 /// The items of an input. An `Err` among them means that no more of it can be read.
 pub(super) struct Reader {
@@ -24,8 +25,8 @@ pub(super) struct Reader {
     array: Option<Array>,
     /// The items that have been read and not yet returned.
     items: VecDeque<Item>,
-    /// How many lines of text have come since the last item.
-    text_lines: usize,
+    /// How much text has come since the last item.
+    text_bytes: usize,
     /// What has been noted as skipped, since each kind of note is given once.
     noted: Vec<&'static str>,
 }
@@ -48,27 +49,23 @@ impl Reader {
             section: Section::Rows,
             array: None,
             items: VecDeque::new(),
-            text_lines: 0,
+            text_bytes: 0,
             noted: Vec::new(),
         }
     }
 
     /// Reads any titles and header, and the first line of data.
     pub(super) fn read_top(&mut self) -> Result<()> {
-        let mut above: Vec<Header> = Vec::new();
+        let (mut above, mut comment): (Vec<Header>, _) = (Vec::new(), None);
         while self.lines.next_line()? {
             let (line, text) = (self.lines.number, self.lines.rest());
-            let may_be_prose = text::count_words(text) > 2 && !text.starts_with(['{', '[']);
-            let is_statement = matches!(
-                text::heading(text),
-                Some(Heading::Input(_) | Heading::Other)
-            );
+            let is_statement = text::heading(text).is_some_and(|it| it != Heading::Example);
             if is_statement && self.options.columns.is_none() {
                 // What was refused so far is the statement's prose.
                 self.items.clear();
                 self.section = Section::Prose;
-            } else if let Some(header) = text.strip_prefix("# ").map(|it| Header::new(line, it)) {
-                above.extend(Some(header).filter(Header::is_clearly_header));
+            } else if let Some(text) = text.strip_prefix("# ") {
+                comment = Some(Header::new(line, text));
             } else if text::is_rule(text) {
                 if let Some(last) = above.last_mut() {
                     last.line_below += 1;
@@ -76,42 +73,44 @@ impl Reader {
                 self.skip("a title")?;
                 continue;
             }
-            if self.skips_line()? {
-                self.items.pop_back_if(|it| it.shape == Shape::Empty);
-                continue;
-            }
-            if matches!(self.section, Section::Rows) && self.is_above_data(&mut above)? {
+            if self.skips_line()? || self.is_above_data(&mut above, &mut comment)? {
                 continue;
             }
             self.read_row()?;
-            if !(may_be_prose && self.has_refused() && matches!(self.section, Section::Rows)) {
+            // A refused line may yet prove to be prose, but a conversation needs its error at once.
+            let may_wait = self.options.format != Some(Format::Rows) && self.items.len() < 100;
+            if !(may_wait && self.has_refused() && matches!(self.section, Section::Rows)) {
                 break;
             }
-            self.count_text_line()?;
         }
         Ok(())
     }
 
     /// Whether the line is one more of the lines of text `above`. If not, it may start a table.
-    fn is_above_data(&mut self, above: &mut Vec<Header>) -> Result<bool> {
-        let line = self.lines.number;
+    fn is_above_data(
+        &mut self,
+        above: &mut Vec<Header>,
+        comment: &mut Option<Header>,
+    ) -> Result<bool> {
+        let (line, text) = (self.lines.number, self.lines.rest());
+        if !matches!(self.section, Section::Rows) {
+            return Ok(false);
+        }
         // A quoted cell may have a line break in it.
-        if self.lines.rest().contains('"')
-            && regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(self.lines.rest())
-            && (!above.is_empty() || text::count_words(self.lines.rest()) > 0)
-        {
+        let is_open = text.contains('"') && regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(text);
+        if is_open && (!above.is_empty() || text::count_words(text) > 0) {
             table::hold_record(&mut self.lines)?;
         }
         let this = Header::new(line, self.lines.rest());
         if this.is_text(above, self.options.columns.as_ref()) {
             self.lines.hold_line()?;
+            self.count_text(self.lines.rest().len())?;
+            self.items.retain(|it| it.shape != Shape::Empty);
             above.push(Header::new(line, self.lines.rest()));
-            self.count_text_line()?;
             return Ok(true);
         }
-        if !text::is_sentence(self.lines.rest())
-            && let Some(table) = Table::start(above, &this, &self.options)?
-        {
+        above.extend(comment.take().filter(|it| it.heads_from_comment(&this)));
+        if let Some(table) = Table::start(above, &this, &self.options)? {
             self.section = Section::Table(table.into());
         }
         if above.len() > usize::from(!matches!(self.section, Section::Rows)) {
@@ -144,7 +143,7 @@ impl Reader {
         if self.is_between_rows() && self.lines.read_simple_line(&mut item.numbers, true) {
             return Ok(Some(item));
         }
-        self.text_lines = 0;
+        self.text_bytes = 0;
         while self.items.is_empty() {
             if let Some(array) = self.array.take() {
                 self.array = array.read(&mut self.lines, &mut self.items)?;
@@ -152,11 +151,13 @@ impl Reader {
                 break;
             } else if !self.skips_line()? {
                 self.read_row()?;
-                let line = self.lines.number;
+                let (line, text) = (self.lines.number, self.lines.piece());
+                let is_header =
+                    || text::count_words(text) > 1 && Header::new(line, text).is_clearly_header();
                 ensure!(
                     !(self.has_refused()
-                        && Header::new(line, self.lines.piece()).is_clearly_header()),
-                    "line {line}: this is a second header; put each table in a file of its own; reading stops here"
+                        && (text::heading(text) == Some(Heading::Other) || is_header())),
+                    "line {line}: this heads other data; put that in a file of its own; reading stops here"
                 );
             }
         }
@@ -180,8 +181,9 @@ impl Reader {
                     self.lines.advance(length);
                     self.section = Section::Input;
                 }
-                Some(_) if matches!(section, Section::Input) => self.section = Section::Prose,
-                _ => {}
+                _ if !matches!(section, Section::Input) => {}
+                None if text::count_words(text) < 4 || !text::is_title(text) => {}
+                _ => self.section = Section::Prose,
             },
         }
         let text = self.lines.rest().trim();
@@ -189,6 +191,8 @@ impl Reader {
             self.skip("prose, since only what follows \"Input:\" is read")?;
         } else if text::is_comment(text) || text.starts_with("```") {
             self.skip("a comment")?;
+        } else if matches!(self.section, Section::Input) && self.is_scalar() {
+            self.skip("a count")?;
         } else if text == "\"\"" {
             // This is how a column has a missing value.
             let item = Item::failed(self.lines.number, "the cell is empty");
@@ -197,6 +201,12 @@ impl Reader {
             return Ok(text.chars().all(|it| is_separator(it) || it == '"') && !self.lines.is_cut);
         }
         Ok(true)
+    }
+
+    /// Whether the line names one number, which is no row. In a format with counts, it is one of them.
+    fn is_scalar(&self) -> bool {
+        let has_counts = matches!(self.options.format, Some(Format::Judge | Format::Cases));
+        !has_counts && text::is_scalar(self.lines.rest())
     }
 
     fn read_row(&mut self) -> Result<()> {
@@ -212,14 +222,17 @@ impl Reader {
             let array = Array::new(line, self.options.format == Some(Format::Single));
             self.array = array.read(&mut self.lines, &mut self.items)?;
             return Ok(());
-        } else if name == 0 && text.contains('"') && !text.contains(" # ") {
-            self.lines.hold_line()?;
-            table::read_quoted(line, self.lines.rest())?
+        } else if self.is_scalar() {
+            Item::failed(
+                line,
+                "one named number is not a row; if it is a count, pass --format judge",
+            )
         } else {
             self.lines.advance(if name > 0 { indent + name } else { 0 });
             cells::read_line(&mut self.lines)?
         };
-        let is_code = |it: &str| text::has_list(it) && !matches!(self.section, Section::Table(_));
+        let is_code =
+            |it: &str| text::is_expression(it) && !matches!(self.section, Section::Table(_));
         self.items.push_back(match item.problem {
             // An array in unknown code is refused whole, with any lines that it goes on to.
             Some(_) if is_code(self.lines.piece()) => {
@@ -234,7 +247,7 @@ impl Reader {
 
     fn skip(&mut self, what: &'static str) -> Result<()> {
         self.note(self.lines.number, what);
-        self.count_text_line()
+        self.count_text(0)
     }
 
     fn note(&mut self, line: u64, what: &'static str) {
@@ -244,12 +257,12 @@ impl Reader {
         }
     }
 
-    fn count_text_line(&mut self) -> Result<()> {
-        self.text_lines += 1;
+    fn count_text(&mut self, bytes: usize) -> Result<()> {
+        self.text_bytes += bytes.max(MIN_LINE_BYTES);
+        let line = self.lines.number;
         ensure!(
-            self.text_lines <= MAX_TEXT_LINES,
-            "line {}: the last {MAX_TEXT_LINES} lines hold no row; reading stops here",
-            self.lines.number
+            self.text_bytes <= MAX_TEXT_BYTES,
+            "line {line}: the last 10,000 lines or 1 MB hold no row; reading stops here"
         );
         Ok(())
     }

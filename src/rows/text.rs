@@ -5,9 +5,11 @@ use super::cells::is_separator;
 
 /// Whether a comment starts here. `#N/A` is a cell, so a `#` needs a space after it.
 pub(super) fn is_comment(text: &str) -> bool {
-    let after_hashes = text.trim_start_matches('#');
-    text.starts_with("//")
-        || text.starts_with('#') && after_hashes.chars().next().is_none_or(char::is_whitespace)
+    let is_hash = matches!(
+        text.trim_start_matches('#').bytes().next(),
+        None | Some(b' ')
+    );
+    text.starts_with("//") || text.starts_with('#') && is_hash
 }
 
 /// Whether a line only draws a rule, such as the `---,---` under a header.
@@ -16,6 +18,7 @@ pub(super) fn is_rule(text: &str) -> bool {
 }
 
 /// A heading in a pasted problem statement.
+#[derive(Eq, PartialEq)]
 pub(super) enum Heading {
     /// It has this length, and rows follow it.
     Input(usize),
@@ -27,8 +30,8 @@ pub(super) enum Heading {
 /// The heading that a line starts with, such as `Example 2:` or `**Output:**`.
 pub(super) fn heading(text: &str) -> Option<Heading> {
     let heading = regex!(
-        r"(?i)^[-*#>\s]*((sample|expected|example) )?(input|output|example|explanation|constraints)"
-        r"[ #\d]*\**\s*(:\**\s*|$)"
+        r"(?i)^(?:##+|[-*>\s])*((sample|expected|example) )?(input|output|example|explanation|constraints)"
+        r" *#?\d{0,2}\**\s*(:\**\s*|$)"
     );
     let found = heading.captures(text)?;
     Some(match found[3].to_ascii_lowercase().as_str() {
@@ -38,19 +41,23 @@ pub(super) fn heading(text: &str) -> Option<Heading> {
     })
 }
 
-/// Whether a line has a bracket with a list of numbers in it, or one that is left open.
-pub(super) fn has_list(text: &str) -> bool {
-    text.contains(['[', '{', '('])
-        && regex!(r"[\[({]\s*(-?\d\w*\s*[,; ]\s*(-?\d|$)|[\[({]|$)").is_match(text)
+/// Whether a line has a list of numbers in brackets, or is an expression that goes on below.
+pub(super) fn is_expression(text: &str) -> bool {
+    let pattern = regex!(r"[\[({]\s*(-?\d\w*\s*[,; ]\s*(-?\d|$)|[\[({]|$|# |//)|[^=][=+]\s*$");
+    text.contains(['[', '{', '(', '=', '+']) && pattern.is_match(text)
 }
 
 /// Whether a line has code that a row could come from, which must not be skipped as text.
 pub(super) fn is_code(text: &str) -> bool {
+    let assignment = regex!(r"^\s*\w[\w\s.:<>\[\]&*]*[-+*/|]?=");
     let is_assignment =
-        text.contains('=') && regex!(r"^\s*\w[\w\s.:<>\[\]&*]*[-+*/|]?=").is_match(text);
-    has_list(text)
-        || array::start(text.trim_start()).is_some()
-        || is_assignment && !text.starts_with("sep=")
+        text.contains('=') && !text.starts_with("sep=") && assignment.is_match(text);
+    is_assignment || is_expression(text) || array::start(text.trim_start()).is_some()
+}
+
+/// Whether a line gives a name to one number, as `n = 4` does.
+pub(super) fn is_scalar(text: &str) -> bool {
+    text.contains('=') && regex!(r"^\s*[\w ]+=\s*-?\d+\s*[;,]?\s*$").is_match(text)
 }
 
 /// The length of the `name =` that a plain line starts with, or 0.
@@ -78,11 +85,9 @@ pub(super) fn is_title(text: &str) -> bool {
         && !is_code(text)
 }
 
-/// Whether a line reads as a sentence, whose commas do not divide columns.
-pub(super) fn is_sentence(text: &str) -> bool {
-    text.trim_end().ends_with(['.', ':'])
-        && text.split(' ').count() > 5
-        && !regex!(r"\t|[,;][^ \d]").is_match(text)
+/// Whether a cell has digits and no letters, as a number or a list of them has.
+pub(super) fn is_numeric(cell: &str) -> bool {
+    cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic)
 }
 
 pub(super) fn count_words(text: &str) -> usize {

@@ -145,6 +145,14 @@ fn label_columns_are_not_played() {
         "name\tPiles\tp1\tp2\nAnn Lee\t6 19 2 5\t24\t8",
         "note,a,b,c,d\n\"two\nlines\",6,19,2,5",
         "# id,n1,n2,n3,n4\n1,6,19,2,5",
+        "#\ta\tb\tc\td\n1\t6\t19\t2\t5",
+        "# n1 n2 n3 n4 margin\n6 19 2 5 16",
+        "# coins, left to right\n6,19,2,5",
+        "game,1,2,3,4\n7,6,19,2,5",
+        ",My title,,\n6,19,2,5",
+        "nums =\n[6, 19, 2, 5]",
+        "877. Stone Game\nYou get a row, and take turns.\nExample 1:\nInput:\nN = 4\narr[] = {6,19,2,5}",
+        "Input\nThe first line has the row.\nOutput\nPrint it.\nInput\n6 19 2 5",
         "0,1,2,3,margin\n6,19,2,5,16",
     ] {
         assert_eq!(scores("", input), "24-8");
@@ -360,6 +368,7 @@ fn columns_are_chosen_by_heading_place_or_range_in_every_command() {
     for (columns, input, answers) in [
         ("2..", "7,2,9,4\n8,6,19,2,5", "6-9 24-8"),
         ("2..4", "Ann;2;9;4;x\nBo;2;9;4;y", "6-9 6-9"),
+        ("2..", "id,coins\n1,2,9,4", "6-9"),
         ("0..", "0,1,2\n2,9,4", "6-9"),
         ("0", "0\n7\n9\n4", "11-9"),
         ("1..3", ",0,1,2,3\n0,7,2,9,4", "6-9"),

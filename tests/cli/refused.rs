@@ -38,6 +38,11 @@ fn code_that_could_change_a_row_is_refused() {
         "let a = BTreeSet::from([5,1,3]);",
         "std::set<int> a = {5,1,3};",
         "a += [5,1,3]",
+        "a = b +\n[5,1,3]",
+        "let a: BTreeSet<i64> =\n[5,1,3].into();",
+        "a = sorted( # up\n[5,1,3]\n)",
+        "np.array([5,1,3][1])",
+        "a =\nb =",
         "a = b & [5,1,3]",
         "a = -[1,5,2]",
         "-[1,5,2]",
@@ -76,7 +81,11 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
         "row,left,right\n1,5,7",
         "n1,n2,n4\n1,2,3",
         "a,b,c (last)\n1,2,3",
-        "n1,n2,n_3\n1,2,3",
+        "id,input,n1,n2\n1,\"[3,9,1]\",4,9",
+        "left,right,P1 score,P2 score\n3,9,9,3",
+        "   left  mid  right\n0  3  9  1",
+        "# id,left,right\n1,3,9",
+        "id left right\n100\t5\t2",
         "a,b,c,y\n1,2,3,4",
         "a1,a2,b1,b2\n1,2,3,4",
         "coin,coin.1,coin.2\n1,2,3",
@@ -86,7 +95,7 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
         "case,10,20\n1,5,7",
         ",value\n0,5\n1,7",
         "left,mid,best\nsection one\n1,2,3",
-        "Ann,1,5,2\nBo,4,4,4",
+        "Ann,7,5,2\nBo,4,4,4",
     ] {
         let said = refusal(table);
         assert!(
@@ -101,6 +110,7 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
 fn a_bad_line_of_a_table_fails_alone() {
     for (line, words) in [
         ("x,1,2,3,4", "5 cells"),
+        ("Grand Total,1,2,3", "a total"),
         ("x,1,2", "3 cells"),
         ("x,,2,3", "cell 2 is empty"),
         ("x,\"1\"2,2,3", "stray quote"),
@@ -120,8 +130,10 @@ fn a_bad_line_of_a_table_fails_alone() {
 fn reading_stops_where_later_rows_could_be_misread() {
     for (input, words) in [
         ("a,b\n1,2\n\"3,4\n5,6\n", "never closed"),
-        ("a,b\n1,2\nid,n1,n2\n5,6\n", "a second header"),
-        ("7,2\nid,n1,n2\n5,6,7\n", "a second header"),
+        ("a,b\n1,2\nid,n1,n2\n5,6\n", "heads other data"),
+        ("7,2\ncase,left,right\n5,6,7\n", "heads other data"),
+        ("7,2\nOutput:\n5,6\n", "heads other data"),
+        ("7,2\nid,n1,n2\n5,6,7\n", "heads other data"),
     ] {
         let ran = run("predict", input);
         assert!(!ran.is_ok && ran.err.contains(words), "{ran:?}");
@@ -163,4 +175,29 @@ fn a_row_of_a_markdown_table_is_an_error_and_not_a_title() {
             );
         }
     }
+}
+
+#[test]
+fn no_row_is_answered_where_a_cell_could_be_lost_or_out_of_place() {
+    for input in [
+        "id,c1,c2,,\n1,3,9,1,7",
+        "id,coins,,\n1,3,9,1",
+        "Game no  c1  c2  c3\n15 3 4 7",
+        "Ann,1,2,3\nBo,4,5,6",
+        "1,2,x\n40,50,60",
+        "2024 results\ncase,left,right\n100,5,2",
+        "coins\n\"\"\n5\n7",
+        "coins\napprox 8\n5\n7",
+        "5\n7\ntotal = 12",
+        "x y 1 2 3\n4\n1 5 233 7",
+    ] {
+        refusal(input);
+    }
+    let ran = run(
+        "predict",
+        "a\tb\tnote\n10\t20\tsaid,\"go\n30\t40\tnow\"\n50\t60\tw",
+    );
+    assert!(ran.out.starts_with("line 4: First player wins, 60 to 50."));
+    let ran = run("predict", "coins = [3, 9]\nn = 2\n# Input: 30 4");
+    assert!(!ran.is_ok && ran.out.lines().count() == 1);
 }

@@ -92,11 +92,11 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("#N/A,5,2", "\"#N/A\" is not a number"),
         ("#DIV/0!", "\"#DIV/0!\" is not a whole number"),
         ("n/a 5", "\"n/a\" is not a number"),
-        ("\"1\"2,3", "stray quote"),
+        ("\"1\"2,3", "not a whole number"),
         ("{\"nums\": [9007199254740993.0]}", "too large to be exact"),
         ("NaN", "\"NaN\" is not a number"),
         ("99999999999999999999 1", "too large"),
-        ("[1, 2", "has no \"]\""),
+        ("[1, 2", "has no end"),
         ("[1] 2", "comes after"),
         ("[1, [2]]", "comes after"),
         ("{\"nums\": [1.5]}", "\"1.5\" is not a whole number"),
@@ -223,6 +223,7 @@ fn another_format_is_never_guessed() {
         "3 1 5 2\n1 5 2\n",
         "0,1,2\n",
         "1,200\n",
+        "[1,5,233, 7]\n",
         "[4]\n[1,5,233,7]\n",
     ] {
         assert_eq!(answers("", text).lines().count(), text.lines().count());

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::counts::{Count, Counts};
+use super::counts::Counts;
 use crate::rows::entry::Item;
 
 type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;
@@ -18,17 +18,9 @@ pub(in crate::rows) struct Counted {
     pending: VecDeque<i64>,
     /// The line of the last of them.
     line: u64,
-    /// The first problem among them.
-    problem: Option<Stop>,
+    /// The first problem among them, and its line.
+    problem: Option<(u64, String)>,
     has_stopped: bool,
-}
-
-/// A problem after which it is not clear where rows start.
-#[derive(Debug, thiserror::Error)]
-#[error("{problem}")]
-struct Stop {
-    line: u64,
-    problem: String,
 }
 
 impl Counted {
@@ -44,57 +36,51 @@ impl Counted {
     }
 
     fn read(&mut self) -> Result<Option<Item>> {
-        while let Some(number) = self.next_count()? {
-            let count = self.counts.read(number, self.line);
-            let count = count.map_err(|problem| self.stop(problem))?;
-            if let Count::OfRow(length) = count {
-                return self.read_row(length).map(Some);
+        while !self.has_stopped {
+            self.fill(1)?;
+            let number = self.pending.pop_front();
+            // A cell that is not a number is held as 0.
+            if let Some(bad_count) = self.problem.take_if(|_| number.is_none_or(|it| it <= 0)) {
+                return Ok(Some(self.stop(bad_count)));
+            }
+            let length = match number {
+                Some(number) => self.counts.read(number, self.line),
+                None => self.counts.finish().map(|()| None),
+            };
+            match length {
+                Ok(Some(length)) => return self.read_row(length).map(Some),
+                Ok(None) => self.has_stopped = number.is_none(),
+                Err(problem) => return Ok(Some(self.stop((self.line, problem)))),
             }
         }
-        self.counts.finish().map_err(|problem| self.stop(problem))?;
         Ok(None)
-    }
-
-    fn stop(&self, problem: String) -> Stop {
-        let line = self.line;
-        Stop { line, problem }
-    }
-
-    fn next_count(&mut self) -> Result<Option<i64>> {
-        self.fill(1)?;
-        let count = self.pending.pop_front();
-        // A cell that is not a number is held as 0.
-        if count.is_none_or(|count| count <= 0) {
-            self.stop_at_problem()?;
-        }
-        Ok(count)
     }
 
     fn read_row(&mut self, length: usize) -> Result<Item> {
         let mut row = Item::at(self.line);
         self.fill(length)?;
         let found = self.pending.len();
-        if found == length {
-            row.numbers = mem::take(&mut self.pending).into();
-            if let Some(Stop { line, problem }) = self.problem.take() {
-                row.fail(line, problem);
+        match self.problem.take() {
+            Some((line, problem)) if found == length => row.fail(line, problem),
+            // The bad cell may be a later row's count.
+            Some(problem) => return Ok(self.stop(problem)),
+            None if found < length => {
+                let problem = format!("the count is {length}, but only {found} numbers follow");
+                return Ok(self.stop((row.line, problem)));
             }
-            return Ok(row);
+            None => {}
         }
-        self.stop_at_problem()?;
-        if found < length {
-            bail!(Stop {
-                line: row.line,
-                problem: format!("the count is {length}, but only {found} numbers follow"),
-            });
-        }
-        row.numbers = self.pending.drain(..length).collect();
+        row.numbers = match found == length {
+            true => mem::take(&mut self.pending).into(),
+            false => self.pending.drain(..length).collect(),
+        };
         Ok(row)
     }
 
-    /// Stops at a bad cell, because it may be a count, and later rows cannot be found without it.
-    fn stop_at_problem(&mut self) -> Result<(), Stop> {
-        self.problem.take().map_or(Ok(()), Err)
+    /// Ends with a problem after which it is not clear where rows start.
+    fn stop(&mut self, (line, problem): (u64, String)) -> Item {
+        self.has_stopped = true;
+        Item::failed(line, problem + "; reading stops here")
     }
 
     /// Reads until `length` numbers are pending, or the input ends.
@@ -105,11 +91,11 @@ impl Counted {
             if !item.extras.moves.is_empty() {
                 item.fail(item.line, "an object with moves needs --format rows");
             }
-            let line = item.line;
-            self.line = line;
-            if let Some(problem) = item.problem {
-                self.problem.get_or_insert(Stop { line, problem });
-            }
+            self.line = item.line;
+            self.problem = self
+                .problem
+                .take()
+                .or(item.problem.map(|it| (item.line, it)));
             if self.pending.is_empty() {
                 self.pending = item.numbers.into();
             } else {
@@ -124,17 +110,6 @@ impl Iterator for Counted {
     type Item = Result<Item>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.has_stopped {
-            return None;
-        }
-        let row = self.read().or_else(|error| {
-            let Stop { line, problem } = error.downcast()?;
-            self.has_stopped = true;
-            Ok(Some(Item::failed(
-                line,
-                format!("{problem}; reading stops here"),
-            )))
-        });
-        row.transpose()
+        self.read().transpose()
     }
 }

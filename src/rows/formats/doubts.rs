@@ -1,11 +1,11 @@
 //! Refusing input whose first lines could mean two things.
 
-use std::iter;
+use std::{iter, mem};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Format;
-use super::candidate::FormatCandidate;
+use super::counts::Fit;
 use crate::rows::entry::{Item, Shape};
 use crate::rows::reader::Reader;
 
@@ -21,14 +21,37 @@ pub(in crate::rows) fn check(
     format: Option<Format>,
     note: fn(&str),
 ) -> Result<Vec<Item>> {
-    let first = reader.next().context("the input has no rows")??;
-    let line = first.line;
+    let mut held = Vec::new();
+    let mut first = reader.next().context("the input has no rows")??;
     match format {
         Some(Format::Judge) => return check_judge(first, reader),
         Some(_) => return Ok(vec![first]),
-        None if first.is_lone() => return read_column(first, reader),
         None => {}
     }
+    // The lines after a refused one are as much in doubt as if they were first.
+    while first.problem.is_some()
+        && !first.is_lone()
+        && held.len() < MAX_LOOKED_AT
+        && let Some(next) = reader.next()
+    {
+        held.push(mem::replace(&mut first, next?));
+    }
+    let may_have_lost_cell = first.is_lone() && !held.is_empty();
+    let mut rest = match first.is_lone() {
+        true => read_column(first, reader)?,
+        false => check_pair(first, reader, note)?,
+    };
+    if let Some(column) = rest.first_mut().filter(|_| may_have_lost_cell) {
+        let problem = "this could be the rest of a column that starts at a refused line; mend that line, or pass --format rows if each line is a row";
+        column.fail(column.line, problem);
+    }
+    held.extend(rest);
+    Ok(held)
+}
+
+/// Looks at a second line if the first is in doubt.
+fn check_pair(first: Item, reader: &mut Reader, note: fn(&str)) -> Result<Vec<Item>> {
+    let line = first.line;
     let is_numbered = is_plain(&first) && (0..).zip(&first.numbers).all(|(n, it)| n == *it);
     if !is_numbered && !has_own_count(&first) && !first.may_be_one_number {
         return Ok(vec![first]);
@@ -82,6 +105,7 @@ fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
             column.fail(next.line, problem);
         }
         has_several = true;
+        column.shape = Shape::Plain;
         column.numbers.extend(next.numbers);
         column.extras.id = None;
         reader.read_column(&mut column.numbers);
@@ -92,14 +116,12 @@ fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
         "line {line}: each line has one number; pass --format rows if each is a row, or {single}"
     );
     if has_several && column.problem.is_none() {
-        let fits = |mut format: FormatCandidate| {
-            column.numbers.chunks(1).all(|line| format.read(line)) && format.fits(true)
+        let fits = |has_cases: bool| {
+            let mut format = Fit::new(has_cases);
+            column.numbers.chunks(1).all(|line| format.read(line)) && format.holds(true)
         };
         ensure!(
-            ![false, true]
-                .map(FormatCandidate::new)
-                .into_iter()
-                .any(fits),
+            !fits(false) && !fits(true),
             "line {line}: the first number could be a count; pass {COUNTED}, or {single}"
         );
         ensure!(
@@ -112,11 +134,11 @@ fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
 
 /// Refuses a file that is said to be in the `judge` format, but whose lines fit only `cases`.
 fn check_judge(first: Item, reader: &mut Reader) -> Result<Vec<Item>> {
-    let [mut judge, mut cases] = [false, true].map(FormatCandidate::new);
+    let [mut judge, mut cases] = [false, true].map(Fit::new);
     let (line, mut held) = (first.line, Vec::new());
     let mut items = iter::once(Ok(first)).chain(reader);
     let mut has_ended = false;
-    while cases.is_alive && held.len() < MAX_LOOKED_AT && !has_ended {
+    while !cases.has_failed && held.len() < MAX_LOOKED_AT && !has_ended {
         let item = items.next().transpose()?;
         has_ended = item.is_none();
         if let Some(item) = item {
@@ -126,7 +148,7 @@ fn check_judge(first: Item, reader: &mut Reader) -> Result<Vec<Item>> {
         }
     }
     ensure!(
-        judge.fits(has_ended) || !cases.fits(has_ended),
+        judge.holds(has_ended) || !cases.holds(has_ended),
         "line {line}: with --format judge, the counts would not start their lines; this looks like a count of cases, so pass --format cases"
     );
     Ok(held)

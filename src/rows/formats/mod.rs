@@ -1,13 +1,14 @@
 //! The ways in which an input can be laid out, and how each groups items into rows.
 
-mod candidate;
 mod counted;
 mod counts;
 pub(super) mod doubts;
-mod join;
 
+use anyhow::{Context, Result};
+
+use super::entry::{Item, Shape};
+use super::reader::Reader;
 pub(super) use counted::Counted;
-pub(super) use join::join;
 
 /// How an input's numbers are grouped into rows.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum)]
@@ -20,4 +21,27 @@ pub(crate) enum Format {
     Cases,
     /// The whole input is one row
     Single,
+}
+
+/// All the items as one row, or the first problem among them.
+pub(super) fn join(mut reader: Reader) -> Result<Item> {
+    let mut row = reader.next().context("the input has no rows")??;
+    while row.problem.is_none() {
+        if row.shape == Shape::Plain {
+            reader.read_column(&mut row.numbers);
+        }
+        let Some(mut next) = reader.next().transpose()? else {
+            break;
+        };
+        if row.shape == Shape::Bracketed || next.shape == Shape::Bracketed {
+            let problem = "a JSON array or object must be the only row here, or pass --format rows";
+            next.fail(next.line, problem);
+        }
+        if next.problem.is_some() {
+            return Ok(next);
+        }
+        row.numbers.append(&mut next.numbers);
+        row.extras.id = None;
+    }
+    Ok(row)
 }

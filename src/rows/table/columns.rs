@@ -36,7 +36,8 @@ impl FromStr for Columns {
             (first, Some(last).filter(|it| !it.is_empty()))
         };
         let ranges = Vec::from_iter(text.split(',').map(range));
-        match ranges.iter().any(|(first, _)| first.is_empty()) {
+        let is_open_early = ranges.iter().rev().skip(1).any(|(_, last)| last.is_none());
+        match is_open_early || ranges.iter().any(|(first, _)| first.is_empty()) {
             true => Err("write headings or places, such as a,b,c or left..right or 2.."),
             false => Ok(Self {
                 text: text.into(),
@@ -89,34 +90,36 @@ impl Columns {
 /// The columns that a header shows to hold the row, given the cells of the first line below it.
 pub(super) fn shown(headings: &[String], first_cells: &[&str]) -> Option<Vec<usize>> {
     let named = (0..headings.len()).filter(|&it| is_list(&headings[it]));
-    let holds_number = |&place: &usize| {
-        first_cells
-            .get(place)
-            .is_some_and(|it| number::parse(it, false).is_ok())
-    };
+    let cell = |place: usize| first_cells.get(place).copied().unwrap_or_default();
+    let holds_number = |&place: &usize| number::parse(cell(place), false).is_ok();
     let (of_numbers, of_lists): (Vec<usize>, Vec<usize>) = named.partition(holds_number);
     let is_only_column = headings.iter().filter(|it| !is_label(it)).count() == 1;
     match (&of_lists[..], &of_numbers[..]) {
         ([_], _) => Some(of_lists),
         ([], [_]) if is_only_column => Some(of_numbers),
+        // Under a heading that is not known, a list is more likely to be the row than a series is.
+        _ if first_cells
+            .iter()
+            .any(|it| regex!(r"^\W*\d+[, ]+-?\d+[, ]+-?\d|^\[").is_match(it)) =>
+        {
+            None
+        }
         // A column of numbers that is headed `row` counts the rows.
         ([], _) if of_numbers.iter().all(|&it| headings[it] == "row") => series(headings),
         _ => None,
     }
 }
 
-/// A heading as a member of a series: what is the same in all of them, and its count. Letters count
-/// from 1, and have a stem that no number has.
-fn member(heading: &str) -> Option<(String, u64)> {
+/// A heading as a member of a series: the letters that are the same in all of them, and its count.
+/// Letters count from 1, and have a stem that ends with a space.
+fn member(heading: &str) -> Option<(String, usize)> {
+    let stem = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
     if let Some(parts) = regex!(r"^(.*?)(\d{1,9})(?:st|nd|rd|th)?(\D*)$").captures(heading) {
-        return Some((
-            format!("{}{}", &parts[1], &parts[3]),
-            parts[2].parse().ok()?,
-        ));
+        return Some((stem(&parts[1]) + &stem(&parts[3]), parts[2].parse().ok()?));
     }
     let parts = regex!(r"^(.*[ _.-]|)([a-z])$").captures(heading)?;
     let count = parts[2].as_bytes()[0] - b'a' + 1;
-    Some((format!("{}\n", &parts[1]), count.into()))
+    Some((stem(&parts[1]) + " ", count.into()))
 }
 
 /// The place of each heading that starts a series, by being its first and having its second after it.
@@ -140,32 +143,22 @@ fn series(headings: &[String]) -> Option<Vec<usize>> {
         return None;
     };
     let (stem, first) = member(&headings[start])?;
-    let word = stem.trim_matches(|it: char| !it.is_alphanumeric());
-    // Each column of `game1,game2` is a game.
-    let names_games = regex!(
-        r"^(game|row|case|test|match|round|player|score|run|trial|sample|example|list|set|deal|seed)$"
+    let is_next =
+        |&(place, count): &(usize, usize)| member(&headings[place]) == Some((stem.clone(), count));
+    let length = (start..headings.len())
+        .zip(first..)
+        .take_while(is_next)
+        .count();
+    // A member may have a remark after it, `aa` follows `z`, and pandas writes `coin,coin.1,coin.2`.
+    let could_belong = |it: &String| {
+        let bare = it.split(['(', '#']).next().unwrap_or_default().trim();
+        member(bare).is_some_and(|it| it.0 == stem) || *it == stem && !it.is_empty() || it == "aa"
+    };
+    let mut others = headings[..start].iter().chain(&headings[start + length..]);
+    // Each column of `game1,game2` is a game, and `p1,p2` are the players' scores.
+    let is_other = regex!(
+        r"^(game|row|case|test|match|round|run|trial|sample|example|list|set|deal|seed) ?$|player|score|total"
     );
-    let mut places = Vec::new();
-    for (place, heading) in headings.iter().enumerate() {
-        match member(heading) {
-            Some((own, count)) if own == stem => {
-                if place != start + places.len() || count != first + places.len() as u64 {
-                    return None;
-                }
-                places.push(place);
-            }
-            // pandas reads `coin,coin,coin` as `coin,coin.1,coin.2`.
-            _ if heading == word && !word.is_empty() => return None,
-            _ => {}
-        }
-    }
-    // The next heading may be the next member misspelled, or with a remark after it.
-    let next = headings
-        .get(start + places.len())
-        .map_or("", String::as_str);
-    let mut readings = next.split(' ').take(1).chain([next]).filter_map(member);
-    let may_go_on = readings.any(|(own, count)| {
-        count == first + places.len() as u64 && own.ends_with('\n') == stem.ends_with('\n')
-    });
-    (!names_games.is_match(word) && !may_go_on).then_some(places)
+    let is_other = is_other.is_match(&stem) || stem == "p" && length == 2;
+    (!is_other && !others.any(could_belong)).then(|| (start..start + length).collect())
 }

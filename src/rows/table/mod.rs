@@ -12,12 +12,12 @@ use super::array::{self, Array};
 use super::entry::{Item, Shape};
 use super::lines::Lines;
 use super::number::{self, excerpt};
-use super::{Format, Options, cells};
+use super::{Format, Options, cells, text};
 pub(crate) use columns::Columns;
 use columns::is_label;
 pub(super) use header::Header;
 pub(super) use record::hold_record;
-use record::{Splitter, delimiter_of, without_comment};
+use record::{SPACES, Splitter, without_comment};
 
 /// How many headings a message lists.
 const LISTED: usize = 12;
@@ -29,6 +29,10 @@ pub(super) struct Table {
     headings: Vec<String>,
     /// The places of the columns that hold the row. If there is one, each of its cells holds a list.
     played: Vec<usize>,
+    /// Whether the user chose them.
+    is_chosen: bool,
+    /// In a shorter line, another column could have moved into the row's place.
+    fewest_cells: usize,
     /// Whether the row goes on to the end of a line, however many cells that has.
     is_open: bool,
     /// Whether a column of lone numbers is known to be one row, and not a number for each id.
@@ -51,12 +55,22 @@ impl Table {
             !headings.iter().any(|it| it == "moves" || it == "move"),
             "line {line}: a table's moves are not read, and to ignore them would answer for another position; write JSON objects with nums and moves, or rename that column"
         );
+        let is_like_row = |first: &String| {
+            !is_label(first)
+                && text::is_word(first) == cells.first().is_some_and(|it| text::is_word(it))
+        };
+        ensure!(
+            !headings.iter().any(|it| it == "1")
+                || headings.iter().any(|it| it == "0")
+                || !headings.first().is_some_and(is_like_row),
+            "line {line}: this could be a header or a row; give the table headings such as n1,n2,n3"
+        );
         let width = header.unwrap_or(row).headings.len().max(1);
         let unlabelled = Vec::from_iter((0..headings.len()).filter(|&it| !is_label(&headings[it])));
         let joins_lines = options.format.is_some_and(|it| it != Format::Rows);
         let played = match columns {
             Some(columns) => columns.places(&headings, width),
-            None if joins_lines && unlabelled.len() == 1 => Ok(unlabelled),
+            None if joins_lines && unlabelled.len() == 1 => Ok(unlabelled.clone()),
             None => columns::shown(&headings, &cells)
                 .ok_or("this header does not show which columns hold the row".into()),
         };
@@ -70,9 +84,21 @@ impl Table {
                 "line {line}: skipped as a header; the row is under {played}"
             ));
         }
+        let played_end = played.iter().max().map_or(0, |last| last + 1);
+        let may_shift = |it: &usize| delimiter == SPACES && !played.contains(it);
+        let named = (0..headings.len())
+            .rfind(|&it| !headings[it].is_empty())
+            .map_or(0, |it| it + 1);
+        let is_open = columns.is_some_and(Columns::is_open);
         Ok(Some(Self {
+            is_chosen: columns.is_some(),
+            fewest_cells: match header {
+                Some(_) if named > played_end || unlabelled.iter().any(may_shift) => named,
+                None if !is_open => played_end,
+                _ => 0,
+            },
             may_be_column: columns.is_some() || width == 1,
-            is_open: header.is_none() && columns.is_some_and(Columns::is_open),
+            is_open,
             splitter,
             header: header.map_or(String::new(), |it| it.text.clone()),
             headings,
@@ -96,32 +122,22 @@ impl Table {
         };
         let id = self.headings.iter().position(|it| it == "id");
         item.extras.id = id.map(|place| Box::new(cell(place).into()));
-        // Only a row at the end of its line may be short, or it could take in the next column.
-        let (count, width) = (cells.len(), self.headings.len());
-        let is_misaligned = match self.headings.iter().rposition(|it| !it.is_empty()) {
-            Some(last) if count <= last => played_end <= last,
-            Some(_) => cells.iter().skip(width).any(|it| !it.is_empty()),
-            None => count < played_end && !self.is_open,
-        };
-        if is_misaligned {
-            let width = width.max(played_end);
-            item.problem = Some(format!(
-                "it has {count} cells where the table has {width}, so they may not be in their columns"
-            ));
-        } else if cell(0).eq_ignore_ascii_case("total") || cell(0).eq_ignore_ascii_case("totals") {
+        let count = cells.len();
+        let is_unheaded = |&place: &usize| self.headings.get(place).is_none_or(String::is_empty);
+        let is_dropped = |place: usize| !cell(place).is_empty() && !self.played.contains(&place);
+        if count < self.fewest_cells
+            || !self.is_chosen && (1..count).filter(is_unheaded).any(is_dropped)
+        {
+            let problem = format!(
+                "its {count} cells do not match the table's columns; head each one, or pass --columns"
+            );
+            item.problem = Some(problem);
+        } else if cell(0).starts_with(char::is_alphabetic)
+            && regex!(r"(?i)^(grand |sub)?(totals?|sum|average|mean):?$").is_match(cell(0))
+        {
             item.fail(line, "this line is a total, and not a row");
         }
         Ok(item)
-    }
-}
-
-/// Reads a line with quoted cells and no header above it.
-pub(super) fn read_quoted(line: u64, text: &str) -> Result<Item> {
-    let mut splitter = Splitter::new(delimiter_of(text));
-    match splitter.split(text).as_deref() {
-        Ok([cell]) if array::start(cell).is_some() => read_list(line, cell),
-        Ok(cells) => Ok(read_numbers(line, cells.iter().copied().enumerate()).shaped(Shape::Plain)),
-        Err(problem) => Ok(Item::failed(line, problem)),
     }
 }
 

@@ -73,6 +73,7 @@ impl Place {
             (Self::Quoted, b'"') => Self::AfterQuote,
             (Self::Quoted | Self::AfterStrayQuote, _) => place,
             (Self::CellStart | Self::AfterQuote, b'"') => Self::Quoted,
+            (_, b'\n') => Self::AfterStrayQuote,
             _ if delimiters.contains(&byte) => Self::CellStart,
             (Self::AfterQuote, b' ') => place,
             (Self::AfterQuote, _) => Self::AfterStrayQuote,
