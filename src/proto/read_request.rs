@@ -38,8 +38,14 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
             return Err(BadField::new("nums", problem));
         }
         None => read_row(start.nums)?,
-        Some(deal) if start.nums.is_empty() => read_deal(deal)?.row(seed),
-        Some(_) => return Err(BadField::new("deal", "send either nums or deal, not both")),
+        Some(_) if !start.nums.is_empty() => {
+            return Err(BadField::new("deal", "send either nums or deal, not both"));
+        }
+        Some(_) if start.seed.is_none() && !start.moves.is_empty() => {
+            let problem = "moves on a dealt row need the seed that dealt it; send started.seed from the match's first response";
+            return Err(BadField::new("seed", problem));
+        }
+        Some(deal) => read_deal(deal)?.row(seed),
     };
     Ok(Setup {
         row,

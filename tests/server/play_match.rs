@@ -183,7 +183,7 @@ async fn a_bad_start_ends_the_stream_and_names_its_field() {
             "deal:",
         ),
         (
-            message(json!({"deal": {"length": 1}, "moves": [1, 1]})),
+            message(json!({"deal": {"length": 1}, "seed": 1, "moves": [1, 1]})),
             "moves:",
         ),
         (message(json!({"nums": [1], "moves": [0]})), "moves[0]:"),
@@ -318,4 +318,17 @@ async fn thousands_of_matches_share_one_connection() {
             .into_iter()
             .all(|outcome| outcome.unwrap() == pb::Outcome::Draw)
     );
+}
+
+#[tokio::test]
+async fn a_dealt_match_is_resumed_only_with_its_seed() {
+    let server = Server::start(&[]);
+    let client = connect(&server).await;
+    let mut start: pb::StartMatch = message(json!({"deal": {"length": 9}, "moves": [2, 2]}));
+    let status = Match::start(&client, start.clone()).await.err().unwrap();
+    assert_eq!(status.code(), Code::InvalidArgument);
+    assert!(status.message().starts_with("seed: "));
+    start.seed = Some(0);
+    let (_, first) = Match::start(&client, start).await.unwrap();
+    assert_eq!(first.started.unwrap().seed, Some(0));
 }

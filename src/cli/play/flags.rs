@@ -66,6 +66,10 @@ impl PlayArgs {
         let (row, mut moves) = if self.input.is_given() {
             self.given_game()?
         } else {
+            require!(
+                self.seed.is_some() || self.moves.as_ref().is_none_or(|it| it.0.is_empty()),
+                "--moves on a dealt row needs the --seed that dealt it"
+            );
             (self.range.deal(self.length)?.row(seed), Vec::new())
         };
         self.given_moves.clone_from(&moves);
