@@ -146,8 +146,9 @@ fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
     } else {
         "-plaintext"
     };
+    // grpcurl expands the variable itself, which keeps the token out of the list of processes.
     let token = if settings.requires_token() {
-        r#" -H "authorization: Bearer $COINROW_TOKEN""#
+        " -expand-headers -H 'authorization: Bearer ${COINROW_TOKEN}'"
     } else {
         ""
     };

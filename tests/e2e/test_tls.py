@@ -42,7 +42,8 @@ def test_the_docs_certificates_work_with_a_token(serve, script_bot, certificates
 
     grpcurl = ["grpcurl", "-cacert=ca.pem", "-cert=client.pem", "-key=client.key"]
     call = ["-d", '{"nums":[5]}', address, "game.v1.GameService/Predict"]
-    answer = run(*grpcurl, "-H", "authorization: Bearer s3cret", *call, **trusted)
+    header = ["-expand-headers", "-H", "authorization: Bearer ${COINROW_TOKEN}"]
+    answer = run(*grpcurl, *header, *call, **trusted)
     assert json.loads(answer.stdout)["margin"] == "5"
 
 
