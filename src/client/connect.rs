@@ -43,9 +43,6 @@ pub struct Settings {
     pub tls_server_name: Option<String>,
     /// How long a match keeps trying to resume after its stream is lost. By default a minute.
     pub resume_for: Duration,
-    /// Called with the cause when a match starts trying to resume. By default it does nothing. To
-    /// give a closure instead, use [`Client::on_resume`].
-    pub on_resume: fn(&Error),
 }
 
 impl Default for Settings {
@@ -56,7 +53,6 @@ impl Default for Settings {
             tls_identity: None,
             tls_server_name: None,
             resume_for: Duration::from_mins(1),
-            on_resume: |_| {},
         }
     }
 }
@@ -117,7 +113,7 @@ impl Client {
             channel: InterceptedService::new(channel, authorization),
             dialer: dialer.clone(),
             resume_for: settings.resume_for,
-            on_resume: Arc::new(settings.on_resume),
+            on_resume: Arc::new(|_| {}),
         };
         let health = probe(client.channel.clone(), hint).await.map_err(fail)?;
         client.dialer.reset();
@@ -125,7 +121,7 @@ impl Client {
     }
 
     /// Calls `notify` with the cause whenever a match that this client starts begins trying to
-    /// resume. It takes the place of [`Settings::on_resume`].
+    /// resume.
     #[must_use]
     pub fn on_resume(mut self, notify: impl Fn(&Error) + Send + Sync + 'static) -> Self {
         self.on_resume = Arc::new(notify);

@@ -31,13 +31,11 @@ struct TerminalMatch {
 
 pub(super) async fn run(mut args: PlayArgs) -> Result<ExitCode> {
     let setup = args.setup()?;
-    let settings = client::Settings {
-        on_resume: |_| text::report_note("lost the server; resuming the match"),
-        ..Default::default()
-    };
+    let client = args.connection.open(client::Settings::default()).await?;
+    let note = |_: &client::Error| text::report_note("lost the server; resuming the match");
     let mut game = TerminalMatch {
         history: History::new(setup.row.clone(), setup.moves.clone())?,
-        client: args.connection.open(settings).await?,
+        client: client.map(|client| client.on_resume(note)),
         setup,
         shows_hints: args.hints,
     };
