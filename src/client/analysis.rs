@@ -16,14 +16,14 @@ impl Client {
         options: PredictOptions,
     ) -> Result<Prediction, Error> {
         let request = proto::predict_request(row, moves, options);
-        let response = self.own_rpcs().predict(request).await?;
+        let response = self.rpcs().predict(request).await?;
         proto::read_prediction(response.into_inner()).map_err(Error::bad_response)
     }
 
     /// Grades each move of a game, as [`review`](crate::review) does without a server.
     pub async fn review(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
         let request = proto::review_request(row, moves);
-        let mut responses = self.own_rpcs().review(request).await?.into_inner();
+        let mut responses = self.rpcs().review(request).await?.into_inner();
         let mut graded = Vec::with_capacity(moves.len());
         let mut summary = None;
         while let Some(response) = responses.message().await? {

@@ -13,7 +13,6 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
 use tokio::time::Instant;
-use tokio_util::io::InspectReader;
 use tower::{Service, ServiceExt, service_fn};
 
 use crate::net::BoxError;
@@ -25,14 +24,6 @@ const JITTER: f64 = 0.2;
 
 /// gRPC allows two minutes, but a match tries to resume for only one.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-
-/// The type of the frame that an HTTP/2 server starts with. TLS hides it.
-const SETTINGS_FRAME: u8 = 4;
-
-/// More than a TLS handshake and an error page take together.
-const MAX_HANDSHAKE_BYTES: usize = 16 << 10;
-
-type WatchedSocket = TokioIo<InspectReader<TcpStream, Box<dyn FnMut(&[u8]) + Send>>>;
 
 /// A pause, made up to a fifth longer or shorter, so that clients that failed together drift apart.
 pub(super) fn jittered(pause: Duration) -> Duration {
@@ -47,13 +38,9 @@ impl Dialer {
     /// A connector for tonic.
     pub(super) fn connector(
         self,
-    ) -> impl Service<Uri, Response = WatchedSocket, Error = BoxError, Future: Send> + Send {
+    ) -> impl Service<Uri, Response = TokioIo<TcpStream>, Error = BoxError, Future: Send> + Send
+    {
         service_fn(move |address: Uri| dial(address, self.clone()))
-    }
-
-    /// Whether the last attempt was answered in text. Neither HTTP/2 nor TLS starts that way.
-    pub(super) fn was_answered_in_text(&self) -> bool {
-        self.0.lock().was_answered_in_text
     }
 
     /// Resets the backoff, because the server has answered.
@@ -62,34 +49,14 @@ impl Dialer {
     }
 }
 
-async fn dial(address: Uri, dialer: Dialer) -> Result<WatchedSocket, BoxError> {
+async fn dial(address: Uri, dialer: Dialer) -> Result<TokioIo<TcpStream>, BoxError> {
     let backoff = &dialer.0;
     backoff.lock().begin_attempt()?;
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);
     connector.set_nodelay(true);
     let connected = connector.oneshot(address).await;
-    let socket = connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?;
-    // The client resets the backoff when a call is answered, but it does not see the calls that are
-    // made through `Client::rpcs`. For those, the socket shows when the server has been reached.
-    let mut pending_reset = Some(dialer);
-    let (start, mut total) = (Instant::now(), 0);
-    let on_read = move |bytes: &[u8]| {
-        let is_http2 = total == 0 && matches!(bytes, [0, _, _, SETTINGS_FRAME, ..]);
-        let is_text = total == 0 && bytes.first().is_some_and(u8::is_ascii_graphic);
-        if let Some(dialer) = pending_reset.take_if(|_| is_text) {
-            dialer.0.lock().was_answered_in_text = true;
-        }
-        total = bytes.len().saturating_add(total);
-        let is_past_handshake = || total > MAX_HANDSHAKE_BYTES || start.elapsed() > FIRST_PAUSE;
-        if let Some(dialer) = pending_reset.take_if(|_| is_http2 || is_past_handshake()) {
-            dialer.reset();
-        }
-    };
-    Ok(TokioIo::new(InspectReader::new(
-        socket.into_inner(),
-        Box::new(on_read),
-    )))
+    Ok(connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?)
 }
 
 /// The attempts since the server was last heard from.
@@ -99,7 +66,6 @@ struct Backoff {
     next_attempt: Option<Instant>,
     /// Why the last attempt failed, if it is known.
     failure: Option<String>,
-    was_answered_in_text: bool,
 }
 
 impl Backoff {
@@ -119,7 +85,6 @@ impl Backoff {
             .clamp(FIRST_PAUSE, LONGEST_PAUSE);
         self.next_attempt = Some(now + jittered(self.pause));
         self.failure = None;
-        self.was_answered_in_text = false;
         Ok(())
     }
 }

@@ -100,7 +100,7 @@ async fn send(
     };
     let requests: Vec<pb::PredictBatchRequest> = questions.iter().map(request).collect();
     let response = client
-        .own_rpcs()
+        .rpcs()
         .predict_batch(tokio_stream::iter(requests))
         .await?;
     Ok(response.into_inner())

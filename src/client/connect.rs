@@ -5,12 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use http::header::{AUTHORIZATION, HeaderValue};
 use tokio::time::timeout;
 use tonic::body::Body;
 use tonic::client::GrpcService;
-use tonic::metadata::AsciiMetadataValue;
-use tonic::service::Interceptor;
-use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity, Uri};
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
@@ -66,7 +64,8 @@ pub(crate) type Health = Result<i32, Status>;
 /// pause starts at a second and grows to ten.
 #[derive(Clone)]
 pub struct Client {
-    channel: InterceptedService<Channel, Authorization>,
+    channel: Channel,
+    authorization: Option<HeaderValue>,
     dialer: Dialer,
     pub(super) resume_for: Duration,
     pub(super) on_resume: Arc<dyn Fn(&Error) + Send + Sync>,
@@ -90,13 +89,14 @@ impl Client {
     ) -> Result<(Self, Health), Error> {
         let dialer = Dialer::default();
         let fail = |error: BoxError| {
-            let cause = match dialer.was_answered_in_text() {
-                true => "it is not a gRPC server, since it answers in text, as HTTP/1 does".into(),
-                false => explain(&*error),
-            };
-            Error::Connect(format!("cannot connect to {address}: {cause}"))
+            Error::Connect(format!("cannot connect to {address}: {}", explain(&*error)))
         };
-        let authorization = Authorization::new(settings.token.as_ref()).map_err(fail)?;
+        let authorization = settings
+            .token
+            .as_ref()
+            .map(authorization)
+            .transpose()
+            .map_err(fail)?;
         let endpoint = endpoint(address, &settings).map_err(fail)?;
         let channel = endpoint
             .connect_with_connector(dialer.clone().connector())
@@ -110,7 +110,8 @@ impl Client {
             (_, Some(_)) => REJECTED_CLIENT,
         };
         let client = Self {
-            channel: InterceptedService::new(channel, authorization),
+            channel,
+            authorization,
             dialer: dialer.clone(),
             resume_for: settings.resume_for,
             on_resume: Arc::new(|_| {}),
@@ -128,30 +129,34 @@ impl Client {
         self
     }
 
-    /// The generated client on this connection, which takes and returns protobuf messages.
-    ///
-    /// With TLS, a connection counts as a failed attempt if it closes within a second and was used
-    /// only through this method. The next attempt then waits for the backoff.
-    pub fn rpcs(&self) -> GameServiceClient<InterceptedService<Channel, Authorization>> {
-        // A server with a raised row limit can send a longer line than tonic accepts by default.
-        GameServiceClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX)
-    }
-
-    /// The same for this module's own calls. Each response also resets the reconnection backoff.
-    pub(super) fn own_rpcs(
+    /// The generated client on this connection, which takes and returns protobuf messages. Its
+    /// calls carry the token, and are not tried again.
+    pub fn rpcs(
         &self,
     ) -> GameServiceClient<
         impl GrpcService<Body, ResponseBody = Body, Error = tonic::transport::Error, Future: Send>
+        + Clone
+        + Send
+        + Sync
         + use<>,
     > {
-        let dialer = self.dialer.clone();
+        let (authorization, dialer) = (self.authorization.clone(), self.dialer.clone());
+        let authorize = move |mut request: http::Request<Body>| {
+            if let Some(header) = &authorization {
+                request.headers_mut().insert(AUTHORIZATION, header.clone());
+            }
+            request
+        };
+        let end_backoff = move |response: http::Response<Body>| {
+            dialer.reset();
+            response
+        };
         let channel = self
             .channel
             .clone()
-            .map_response(move |response: http::Response<_>| {
-                dialer.reset();
-                response.map(Body::new)
-            });
+            .map_request(authorize)
+            .map_response(end_backoff);
+        // A server with a raised row limit can send a longer line than tonic accepts by default.
         GameServiceClient::new(channel).max_decoding_message_size(usize::MAX)
     }
 }
@@ -166,12 +171,9 @@ impl fmt::Debug for Client {
 }
 
 /// Makes a health check, because only a call shows whether the server has accepted the connection.
-/// Any status from the server counts as success. If the connection closes before the server's
-/// reason arrives, the error gives `hint` instead.
-async fn probe(
-    channel: InterceptedService<Channel, Authorization>,
-    hint: &str,
-) -> Result<Health, BoxError> {
+/// It carries no token, and any status from the server counts as success. If the connection closes
+/// before the server's reason arrives, the error gives `hint` instead.
+async fn probe(channel: Channel, hint: &str) -> Result<Health, BoxError> {
     let mut grpc = tonic::client::Grpc::new(channel);
     grpc.ready().await?;
     let path = "/grpc.health.v1.Health/Check".parse()?;
@@ -239,28 +241,8 @@ fn tls(settings: &Settings) -> ClientTlsConfig {
     }
 }
 
-/// Adds the bearer token, if there is one, to each call.
-#[derive(Clone, Debug)]
-pub struct Authorization(Option<AsciiMetadataValue>);
-
-impl Authorization {
-    fn new(token: Option<&Token>) -> Result<Self, BoxError> {
-        let mut header: Option<AsciiMetadataValue> =
-            token.map(|token| token.header().parse()).transpose()?;
-        if let Some(header) = &mut header {
-            header.set_sensitive(true);
-        }
-        Ok(Self(header))
-    }
-}
-
-impl Interceptor for Authorization {
-    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        if let Some(header) = &self.0 {
-            request
-                .metadata_mut()
-                .insert("authorization", header.clone());
-        }
-        Ok(request)
-    }
+fn authorization(token: &Token) -> Result<HeaderValue, BoxError> {
+    let mut header: HeaderValue = token.header().parse()?;
+    header.set_sensitive(true);
+    Ok(header)
 }

@@ -39,7 +39,7 @@ impl MatchCall {
         };
         // A proxy may hold the response's headers back until it has seen a request.
         requests.send(Some(Action::Start(start)));
-        let mut rpcs = client.own_rpcs();
+        let mut rpcs = client.rpcs();
         let call = rpcs.play_match(UnboundedReceiverStream::new(queue));
         let responses = Box::new(requests.wait_for(call).await?.into_inner());
         Self {

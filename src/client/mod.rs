@@ -31,7 +31,7 @@ mod retry;
 pub use crate::net::{BadToken, Token};
 #[cfg(feature = "cli")]
 pub(crate) use batch::Batch;
-pub use connect::{Authorization, Client, Settings};
+pub use connect::{Client, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use connect::{Health, uri};
 pub use error::Error;

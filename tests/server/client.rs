@@ -244,11 +244,15 @@ async fn a_match_outlasts_a_port_that_answers_in_http1_for_a_time() {
 }
 
 #[tokio::test]
-async fn a_port_that_answers_in_http1_is_said_not_to_be_a_grpc_server() {
+async fn a_port_that_answers_in_http1_is_refused_with_what_to_check() {
     let folder = tempfile::tempdir().unwrap();
     certificates::write(folder.path());
     let ca = Certificate::from_pem(fs::read(folder.path().join("ca.pem")).unwrap());
-    for (tls_ca, millis) in [(None, 0), (Some(ca), 0), (None, 1100)] {
+    for (tls_ca, millis, words) in [
+        (None, 0, "check the port"),
+        (Some(ca), 0, "use http://"),
+        (None, 1100, "check the port"),
+    ] {
         let port = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = port.local_addr().unwrap().to_string();
         tokio::spawn(answer_in_http1(port, Duration::from_millis(millis)));
@@ -258,10 +262,7 @@ async fn a_port_that_answers_in_http1_is_said_not_to_be_a_grpc_server() {
             .await
             .unwrap_err()
             .to_string();
-        assert!(
-            error.contains("not a gRPC server") && !error.contains("TLS"),
-            "{error}"
-        );
+        assert!(error.contains(words), "{error}");
     }
 }
 
