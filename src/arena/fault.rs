@@ -1,5 +1,7 @@
 //! The ways in which a match can fail.
 
+use crate::client::Error;
+
 /// Why a match failed, in general.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,14 +46,21 @@ impl Fault {
     }
 }
 
-impl From<crate::client::Error> for Fault {
-    fn from(error: crate::client::Error) -> Self {
-        use crate::client::Error;
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
         let kind = match error {
             Error::Connect(_) | Error::Lost(_) => FaultKind::ServerLost,
             Error::Refused(_) => FaultKind::Refused,
             Error::Protocol(_) => FaultKind::ServerWrong,
         };
-        Self::new(kind, error)
+        Self::new(kind, format!("{error}{}", token_advice(&error)))
+    }
+}
+
+/// What the command adds to an error about its token.
+pub(crate) fn token_advice(error: &Error) -> &'static str {
+    match error.is_refusal(&[tonic::Code::Unauthenticated]) {
+        true => "; coinrow reads the token from --token-file or COINROW_TOKEN",
+        false => "",
     }
 }

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use tonic::transport::{Certificate, Identity};
 
 use super::usage::Usage;
 use super::{args, text};
-use crate::client::{Client, Error, Health, Settings, uri};
-use crate::net::diagnosis::diagnose_key;
+use crate::client::{Client, Health, Settings, uri};
+use crate::net::BoxError;
+use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
 use crate::server::expiry_of;
 
 /// Which server to use, if any, and the credentials for it.
@@ -78,21 +79,26 @@ impl ServerFlags {
         settings.token = args::token(self.token_file.as_deref())?;
         uri(server, &settings)
             .map_err(|why| Usage(format!("cannot connect to {server}: {why}")))?;
-        match (Client::connect_and_check(server, settings).await, expiry) {
-            // The server's TLS alert says why, but the connection may close before it is read.
-            (Err(error), Some(expiry))
-                if expiry < SystemTime::now() && is_about_our_certificate(&error) =>
-            {
-                let date = humantime::format_rfc3339_seconds(expiry);
-                bail!(
-                    "cannot connect to {server}: our certificate (--tls-cert) expired at {date}; renew it"
-                )
-            }
-            (connected, _) => Ok(connected?),
-        }
+        let connected = Client::connect_and_check(server, settings).await;
+        connected.map_err(|error| anyhow!("cannot connect to {server}: {}", advise(error, expiry)))
     }
 }
 
-fn is_about_our_certificate(error: &Error) -> bool {
-    error.to_string().contains("rejected our certificate")
+/// Why a connection failed, with the flag that would help. `expiry` is that of our certificate.
+fn advise(error: BoxError, expiry: Option<SystemTime>) -> String {
+    let has_expired = expiry.filter(|&it| it < SystemTime::now());
+    let advice = match (diagnose(&*error), has_expired) {
+        // The server's TLS alert says why, but the connection may close before it is read.
+        (Some(Diagnosis::OursExpired | Diagnosis::OursRejected), Some(expiry)) => {
+            let date = humantime::format_rfc3339_seconds(expiry);
+            return format!("our certificate (--tls-cert) expired at {date}; renew it");
+        }
+        (Some(Diagnosis::UnknownIssuer), _) => "; name its CA's certificate with --tls-ca",
+        (Some(Diagnosis::WrongName), _) => "; --tls-server-name sets the name to ask for",
+        (Some(Diagnosis::CertificateRequired | Diagnosis::CertificateMayBeRequired), _) => {
+            "; pass --tls-cert and --tls-key"
+        }
+        _ => "",
+    };
+    explain(&*error) + advice
 }

@@ -79,7 +79,8 @@ pub fn run() -> ExitCode {
         if kind == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        text::report_error(causes(error.as_ref())).ok();
+        let advice = error.downcast_ref().map_or("", crate::arena::token_advice);
+        text::report_error(causes(error.as_ref()) + advice).ok();
         match usage::is_to_blame(&error) {
             true => usage::BAD_USAGE.into(),
             false => ExitCode::FAILURE,

@@ -16,7 +16,7 @@ use tower::ServiceExt;
 
 use super::backoff::Dialer;
 use super::error::Error;
-use crate::net::diagnosis::{REJECTED_CLIENT, diagnose, explain};
+use crate::net::diagnosis::{Diagnosis, diagnose, explain};
 use crate::net::{BoxError, STREAM_WINDOW, Token};
 use crate::proto::pb::game_service_client::GameServiceClient;
 
@@ -79,44 +79,38 @@ impl Client {
 
     /// Connects with a token, certificates or other settings.
     pub async fn connect_with(address: &str, settings: Settings) -> Result<Self, Error> {
-        Ok(Self::connect_and_check(address, settings).await?.0)
+        let (client, _) = Self::connect_and_check(address, settings)
+            .await
+            .map_err(|error| {
+                Error::Connect(format!("cannot connect to {address}: {}", explain(&*error)))
+            })?;
+        Ok(client)
     }
 
     /// The same, with the answer to the health check that every new client makes.
     pub(crate) async fn connect_and_check(
         address: &str,
         settings: Settings,
-    ) -> Result<(Self, Health), Error> {
+    ) -> Result<(Self, Health), BoxError> {
         let dialer = Dialer::default();
-        let fail = |error: BoxError| {
-            Error::Connect(format!("cannot connect to {address}: {}", explain(&*error)))
-        };
-        let authorization = settings
-            .token
-            .as_ref()
-            .map(authorization)
-            .transpose()
-            .map_err(fail)?;
-        let endpoint = endpoint(address, &settings).map_err(fail)?;
+        let authorization = settings.token.as_ref().map(authorization).transpose()?;
+        let endpoint = endpoint(address, &settings)?;
         let channel = endpoint
             .connect_with_connector(dialer.clone().connector())
-            .await
-            .map_err(|error| fail(error.into()))?;
-        let hint = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
-            (Some("http"), _) => {
-                "check the port, and start the address with https:// if it uses TLS"
-            }
-            (_, None) => "if it requires a client certificate, pass --tls-cert and --tls-key",
-            (_, Some(_)) => REJECTED_CLIENT,
+            .await?;
+        let likely = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
+            (Some("http"), _) => Diagnosis::NotHttp2,
+            (_, None) => Diagnosis::CertificateMayBeRequired,
+            (_, Some(_)) => Diagnosis::OursRejected,
         };
         let client = Self {
             channel,
             authorization,
-            dialer: dialer.clone(),
+            dialer,
             resume_for: settings.resume_for,
             on_resume: Arc::new(|_| {}),
         };
-        let health = probe(client.channel.clone(), hint).await.map_err(fail)?;
+        let health = probe(client.channel.clone(), likely).await?;
         client.dialer.reset();
         Ok((client, health))
     }
@@ -172,8 +166,8 @@ impl fmt::Debug for Client {
 
 /// Makes a health check, because only a call shows whether the server has accepted the connection.
 /// It carries no token, and any status from the server counts as success. If the connection closes
-/// before the server's reason arrives, the error gives `hint` instead.
-async fn probe(channel: Channel, hint: &str) -> Result<Health, BoxError> {
+/// before the server's reason arrives, the error is the `likely` one.
+async fn probe(channel: Channel, likely: Diagnosis) -> Result<Health, BoxError> {
     let mut grpc = tonic::client::Grpc::new(channel);
     grpc.ready().await?;
     let path = "/grpc.health.v1.Health/Check".parse()?;
@@ -184,10 +178,7 @@ async fn probe(channel: Channel, hint: &str) -> Result<Health, BoxError> {
     let Some(cause) = answer.as_ref().err().and_then(Status::source) else {
         return Ok(answer.map(tonic::Response::into_inner));
     };
-    match diagnose(cause) {
-        Some(diagnosis) => Err(diagnosis.into()),
-        None => Err(format!("the server hung up; {hint}").into()),
-    }
+    Err(diagnose(cause).unwrap_or(likely).into())
 }
 
 fn endpoint(address: &str, settings: &Settings) -> Result<Endpoint, BoxError> {

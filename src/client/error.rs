@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use tonic::{Code, Status};
 
-use crate::net::diagnosis::{NOT_HTTP2, NOT_TLS, causes, diagnose};
+use crate::net::diagnosis::{Diagnosis, causes, diagnose};
 
 /// Why a connection or a call failed. Its message gives the cause and, if it is known, the fix.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -26,6 +26,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the server refused the call with one of these codes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_refusal(&self, codes: &[Code]) -> bool {
+        matches!(self, Self::Refused(status) if codes.contains(&status.code()))
+    }
+
     pub(super) fn bad_response(problem: impl Display) -> Self {
         Self::Protocol(format!("the server answered wrongly: {problem}"))
     }
@@ -37,8 +43,8 @@ impl From<Status> for Error {
         use Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
         match (status.source().map(diagnose), status.code()) {
             // The first connection has worked, so this may be a proxy that is restarting.
-            (Some(Some(NOT_HTTP2 | NOT_TLS)), _) => Self::Lost(status),
-            (Some(Some(diagnosis)), _) => Self::Connect(diagnosis.into()),
+            (Some(Some(Diagnosis::NotHttp2 | Diagnosis::NotTls)), _) => Self::Lost(status),
+            (Some(Some(diagnosis)), _) => Self::Connect(diagnosis.to_string()),
             (Some(None), _)
             | (_, Cancelled | DeadlineExceeded | Internal | Unavailable | Unknown) => {
                 Self::Lost(status)

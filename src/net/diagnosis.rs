@@ -6,75 +6,88 @@
 use std::error::Error;
 use std::iter;
 
-/// A substring of a library's error message, and the advice to show for it.
-const KNOWN: [(&str, &str); 15] = [
-    (
-        "CaUsedAsEndEntity",
-        "the certificate is marked as a CA (CA:TRUE), as a plain `openssl req -x509` makes \
-         it; make it again with `-addext basicConstraints=CA:FALSE`",
-    ),
-    (
-        "UnsupportedCertVersion",
+/// A known mistake in how TLS or an address is set up.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+pub(crate) enum Diagnosis {
+    #[error(
+        "the certificate is marked as a CA (CA:TRUE), as a plain `openssl req -x509` makes it; \
+         make it again with `-addext basicConstraints=CA:FALSE`"
+    )]
+    MarkedAsCa,
+    #[error(
         "the certificate is X.509 version 1, as `openssl x509 -req` makes it without extensions; \
-         make it again with an extension such as subjectAltName, which makes it version 3",
-    ),
-    (
-        "failed to parse private key",
+         make it again with an extension such as subjectAltName, which makes it version 3"
+    )]
+    Version1,
+    #[error(
         "this kind of private key is not supported, and P-521 is one such; use a P-256, P-384 or \
-         Ed25519 key, or an RSA key of 2,048 to 4,096 bits",
-    ),
-    (
-        "KeyMismatch",
-        "the private key belongs to another certificate; use the pair that was made together",
-    ),
-    (
-        "UnknownIssuer",
-        "invalid peer certificate: no trusted CA signed it; name its CA's \
-         certificate, with --tls-ca on a client or --tls-client-ca on a server",
-    ),
-    (
-        "not valid for name",
-        "the server's certificate does not list the name that was asked for; give a name from its \
-         subjectAltName in the address or with --tls-server-name, or make it again with this one",
-    ),
-    (
-        "invalid dns name",
-        "the server's name for TLS must be a host name or an IP address, with no port",
-    ),
-    (
-        "alert: CertificateRequired",
-        "the server requires a client certificate; pass --tls-cert and --tls-key",
-    ),
-    (
-        "alert: CertificateExpired",
+         Ed25519 key, or an RSA key of 2,048 to 4,096 bits"
+    )]
+    UnsupportedKey,
+    #[error("the private key belongs to another certificate; use the pair that was made together")]
+    KeyMismatch,
+    #[error("invalid peer certificate: no trusted CA signed it")]
+    UnknownIssuer,
+    #[error(
+        "the server's certificate does not list the name that was asked for; ask for a name from \
+         its subjectAltName, or make it again with this one"
+    )]
+    WrongName,
+    #[error("the server's name for TLS must be a host name or an IP address, with no port")]
+    InvalidName,
+    #[error("the server requires a client certificate")]
+    CertificateRequired,
+    #[cfg(feature = "client")]
+    #[error("the server hung up, as it does if it requires a client certificate")]
+    CertificateMayBeRequired,
+    #[error(
         "the other side rejected our certificate, because it has expired or is not valid yet; \
-         renew it, or check the clocks",
-    ),
-    (
-        "certificate expired",
-        "the other side's certificate has expired; it must be renewed",
-    ),
-    ("alert: UnknownCA", REJECTED_CLIENT),
-    ("alert: CertificateUnknown", REJECTED_CLIENT),
-    ("alert: DecryptError", REJECTED_CLIENT),
-    ("InvalidContentType", NOT_TLS),
-    ("frame with invalid size", NOT_HTTP2),
+         renew it, or check the clocks"
+    )]
+    OursExpired,
+    #[error("the other side's certificate has expired; it must be renewed")]
+    TheirsExpired,
+    #[error(
+        "the other side rejected our certificate; it must be signed by a CA that the other side \
+         trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`"
+    )]
+    OursRejected,
+    #[error(
+        "only one side is speaking TLS; use http:// for a server without a certificate, and \
+         https:// for a server with one"
+    )]
+    NotTls,
+    #[error(
+        "the port did not answer as a gRPC server does; check the port, and start the address \
+         with https:// if it uses TLS"
+    )]
+    NotHttp2,
+}
+
+/// A substring of a library's error message, and what it shows.
+const KNOWN: [(&str, Diagnosis); 15] = [
+    ("CaUsedAsEndEntity", Diagnosis::MarkedAsCa),
+    ("UnsupportedCertVersion", Diagnosis::Version1),
+    ("failed to parse private key", Diagnosis::UnsupportedKey),
+    ("KeyMismatch", Diagnosis::KeyMismatch),
+    ("UnknownIssuer", Diagnosis::UnknownIssuer),
+    ("not valid for name", Diagnosis::WrongName),
+    ("invalid dns name", Diagnosis::InvalidName),
+    ("alert: CertificateRequired", Diagnosis::CertificateRequired),
+    ("alert: CertificateExpired", Diagnosis::OursExpired),
+    ("certificate expired", Diagnosis::TheirsExpired),
+    ("alert: UnknownCA", Diagnosis::OursRejected),
+    ("alert: CertificateUnknown", Diagnosis::OursRejected),
+    ("alert: DecryptError", Diagnosis::OursRejected),
+    ("InvalidContentType", Diagnosis::NotTls),
+    ("frame with invalid size", Diagnosis::NotHttp2),
 ];
 
-pub(crate) const NOT_TLS: &str = "only one side is speaking TLS; use http:// for a server without \
-    --tls-cert, and https:// for a server with it";
-
-pub(crate) const NOT_HTTP2: &str = "the port did not answer as a gRPC server does; check the port, \
-    and start the address with https:// if it uses TLS";
-
-pub(crate) const REJECTED_CLIENT: &str = "the other side rejected our certificate; it must be signed by a \
-    CA that the other side trusts, be in date, be version 3, and have `basicConstraints=CA:FALSE`";
-
-/// The cause of an error and how to fix it, if it is a known configuration mistake.
-pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<&'static str> {
+/// The mistake that an error shows, if it is a known one.
+pub(crate) fn diagnose(error: &(dyn Error + 'static)) -> Option<Diagnosis> {
     let text = causes(error);
     let known = KNOWN.iter().find(|(words, _)| text.contains(words));
-    known.map(|(_, diagnosis)| *diagnosis)
+    error.downcast_ref().or(known.map(|(_, it)| it)).copied()
 }
 
 /// Returns advice if PEM text holds an encrypted key, in PKCS #8 or in the traditional format.
@@ -90,7 +103,7 @@ pub(crate) fn diagnose_key(pem: &str) -> Option<&'static str> {
 
 /// An error's diagnosis, or else its message and causes.
 pub(crate) fn explain(error: &(dyn Error + 'static)) -> String {
-    diagnose(error).map_or_else(|| causes(error), Into::into)
+    diagnose(error).map_or_else(|| causes(error), |it| it.to_string())
 }
 
 /// An error and its causes on one line, leaving out those that repeat.

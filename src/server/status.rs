@@ -39,7 +39,7 @@ fn exhausted(cause: &str, over: OverBudget) -> Status {
         [over.wanted, over.held, over.used, over.total].map(|bytes| ByteSize(bytes as u64));
     let message = format!(
         "memory: {cause} {wanted} more; this client holds {held} of the {used} in use, and the \
-         limit is {total} (--memory-budget), part of which is kept for clients that hold little"
+         server's memory budget is {total}, part of which is kept for clients that hold little"
     );
     let details = ErrorDetails::with_quota_failure_violation("memory", &message);
     Status::with_error_details(Code::ResourceExhausted, message, details)
@@ -53,15 +53,16 @@ pub(super) fn not_started() -> Status {
 
 pub(crate) fn oversize(size: impl Display, limit: usize) -> Status {
     let message = format!(
-        "message: {size} bytes are too many; the limit is {limit}, which follows --max-row-length"
+        "message: {size} bytes are too many; the limit is {limit}, which follows the server's row limit"
     );
     with_reason(Code::OutOfRange, "MESSAGE_TOO_LARGE", message)
 }
 
 pub(crate) fn idle(timeout: Duration) -> Status {
     let timeout = humantime::format_duration(timeout);
-    let message =
-        format!("no request was accepted for {timeout} (--idle-timeout); {HOW_TO_RESUME}");
+    let message = format!(
+        "no request was accepted for {timeout}, the server's idle timeout; {HOW_TO_RESUME}"
+    );
     with_reason(Code::DeadlineExceeded, "IDLE_TIMEOUT", message)
 }
 
@@ -73,7 +74,8 @@ pub(crate) fn upload_stalled(timeout: Duration) -> Status {
 
 pub(crate) fn not_reading(timeout: Duration) -> Status {
     let timeout = humantime::format_duration(timeout);
-    let message = format!("a response went unread for {timeout} (--idle-timeout); {HOW_TO_RESUME}");
+    let message =
+        format!("a response went unread for {timeout}, the server's idle timeout; {HOW_TO_RESUME}");
     with_reason(Code::DeadlineExceeded, "RESPONSE_UNREAD", message)
 }
 
@@ -119,9 +121,9 @@ pub(crate) fn shutting_down() -> Status {
 
 pub(crate) fn unauthenticated(has_token: bool) -> Status {
     let message = if has_token {
-        "authorization: the bearer token is not one that this server accepts; the coinrow command reads it from --token-file or COINROW_TOKEN"
+        "authorization: the bearer token is not one that this server accepts"
     } else {
-        "authorization: no bearer token was sent; send the header `authorization: Bearer <token>`, or give the coinrow command --token-file or COINROW_TOKEN"
+        "authorization: no bearer token was sent; send the header `authorization: Bearer <token>`"
     };
     with_reason(Code::Unauthenticated, "BAD_TOKEN", message.into())
 }

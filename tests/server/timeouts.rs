@@ -46,7 +46,9 @@ async fn only_accepted_moves_keep_a_match_alive() {
     };
     assert_eq!(status.code(), Code::DeadlineExceeded);
     assert!(
-        status.message().contains("1s (--idle-timeout); to resume"),
+        status
+            .message()
+            .contains("1s, the server's idle timeout; to resume"),
         "{status}"
     );
     // The older match has outlived the timeout, until it too goes quiet.
@@ -77,7 +79,7 @@ async fn a_stalled_upload_is_ended_long_before_a_quiet_call() {
     for method in ["Predict", "PlayMatch", "PredictBatch", "Review"] {
         for (body, seconds, words) in [
             (raw::header(1 << 20), 10, "stopped arriving"),
-            (Vec::new(), IDLE_SECONDS, "10m (--idle-timeout)"),
+            (Vec::new(), IDLE_SECONDS, "10m, the server's idle timeout"),
         ] {
             let start = Instant::now();
             let call = connection.call(method, body.into()).await;
