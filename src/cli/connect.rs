@@ -6,9 +6,9 @@ use std::time::SystemTime;
 use anyhow::{Result, anyhow, bail};
 use tonic::transport::{Certificate, Identity};
 
-use super::usage::Usage;
+use super::usage::{Usage, require};
 use super::{args, text};
-use crate::client::{Client, Health, Settings, uri};
+use crate::client::{Client, Health, Settings, exposes_token, uri};
 use crate::net::BoxError;
 use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
 use crate::server::expiry_of;
@@ -20,6 +20,19 @@ pub(super) struct ServerFlags {
     /// Use the server at this address, such as http://127.0.0.1:50051, or https://… for TLS
     #[arg(long, value_name = "URL")]
     pub(super) server: Option<String>,
+    #[command(flatten)]
+    tls: TlsFlags,
+    /// Send the bearer token in this file; COINROW_TOKEN can hold the token itself
+    #[arg(long, value_name = "FILE", requires = "server")]
+    token_file: Option<PathBuf>,
+    /// Send the token without TLS even to a host beyond loopback
+    #[arg(long, requires = "server")]
+    pub(super) trust_network: bool,
+}
+
+// How a client sets up TLS.
+#[derive(clap::Args)]
+pub(super) struct TlsFlags {
     /// Trust the CA in this PEM file instead of the system's
     #[arg(long, value_name = "FILE", requires = "server")]
     tls_ca: Option<PathBuf>,
@@ -32,33 +45,34 @@ pub(super) struct ServerFlags {
     /// The PEM file with the client certificate's private key
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
-    /// Send the bearer token in this file; COINROW_TOKEN can hold the token itself
-    #[arg(long, value_name = "FILE", requires = "server")]
-    token_file: Option<PathBuf>,
 }
 
 impl ServerFlags {
-    /// Each flag, with its value if it was given.
+    /// Each flag that takes a value, with that value if it was given.
     pub(super) fn flags(&self) -> [(&'static str, Option<String>); 6] {
         let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         [
             ("--server", self.server.clone()),
-            ("--tls-ca", text(&self.tls_ca)),
-            ("--tls-server-name", self.tls_server_name.clone()),
-            ("--tls-cert", text(&self.tls_cert)),
-            ("--tls-key", text(&self.tls_key)),
+            ("--tls-ca", text(&self.tls.tls_ca)),
+            ("--tls-server-name", self.tls.tls_server_name.clone()),
+            ("--tls-cert", text(&self.tls.tls_cert)),
+            ("--tls-key", text(&self.tls.tls_key)),
             ("--token-file", text(&self.token_file)),
         ]
     }
 
     /// A client of the server that was named, if one was. The flags are added to `settings`.
-    pub(super) async fn open(&self, settings: Settings) -> Result<Option<Client>> {
-        match &self.server {
-            Some(server) => Ok(Some(self.connect(server, settings).await?.0)),
-            None => Ok(None),
-        }
+    pub(super) async fn open(&self, mut settings: Settings) -> Result<Option<Client>> {
+        let Some(server) = &self.server else {
+            return Ok(None);
+        };
+        settings.token = args::token(self.token_file.as_deref())?;
+        settings.trust_network = self.trust_network;
+        Ok(Some(self.tls.connect(server, settings).await?.0))
     }
+}
 
+impl TlsFlags {
     /// A client of `server`, and that server's health.
     pub(super) async fn connect(
         &self,
@@ -76,9 +90,12 @@ impl ServerFlags {
             .map(|(chain, key)| Identity::from_pem(chain, key));
         settings.tls_ca = text::read_pem(self.tls_ca.as_deref())?.map(Certificate::from_pem);
         settings.tls_server_name = self.tls_server_name.clone();
-        settings.token = args::token(self.token_file.as_deref())?;
-        uri(server, &settings)
+        let uri = uri(server, &settings)
             .map_err(|why| Usage(format!("cannot connect to {server}: {why}")))?;
+        require!(
+            !exposes_token(&uri, &settings),
+            "the token would cross the network to {server} in the clear; use https://, or pass --trust-network if nobody else can read that network, or unset COINROW_TOKEN if that server needs none"
+        );
         let connected = Client::connect_and_check(server, settings).await;
         connected.map_err(|error| anyhow!("cannot connect to {server}: {}", advise(error, expiry)))
     }

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use tonic_health::pb::health_check_response::ServingStatus;
 
 use super::args;
-use super::connect::ServerFlags;
+use super::connect::TlsFlags;
 use super::usage::require;
 use crate::{client, server};
 
@@ -28,14 +28,17 @@ pub(super) struct HealthArgs {
     /// How long to wait for the answer
     #[arg(long, value_name = "TIME", default_value = "5s")]
     timeout: Duration,
+    /// Ask the server at this address, such as http://127.0.0.1:50051, or https://… for TLS
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
     #[command(flatten)]
-    connection: ServerFlags,
+    tls: TlsFlags,
 }
 
-/// Lets the TLS and token flags be given without `--server`, since here there is always a server.
+/// Lets the TLS flags be given without `--server`, since here there is always a server.
 pub(super) fn needs_no_server(flag: Arg) -> Arg {
     match flag.get_id().as_str() {
-        "tls_ca" | "tls_server_name" | "token_file" => flag.requires(Resettable::Reset),
+        "tls_ca" | "tls_server_name" => flag.requires(Resettable::Reset),
         "tls_cert" => flag.requires(Resettable::Reset).requires("tls_key"),
         _ => flag,
     }
@@ -43,16 +46,12 @@ pub(super) fn needs_no_server(flag: Arg) -> Arg {
 
 pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {
     require!(!args.timeout.is_zero(), "--timeout must be more than 0");
-    let server = args
-        .connection
-        .server
-        .clone()
-        .map_or_else(own_address, Ok)?;
+    let server = args.server.clone().map_or_else(own_address, Ok)?;
     // Reuse the health check made on connecting. A busy server could close the connection as idle
     // before a second call.
     let check = async {
         let (_, health) = args
-            .connection
+            .tls
             .connect(&server, client::Settings::default())
             .await?;
         let status = ServingStatus::try_from(health.map_err(client::Error::from)?);

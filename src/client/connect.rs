@@ -2,6 +2,7 @@
 
 use std::error::Error as _;
 use std::fmt;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,6 +34,9 @@ const CONNECTION_WINDOW: u32 = 32 << 20;
 pub struct Settings {
     /// The bearer token to send. By default none.
     pub token: Option<Token>,
+    /// Whether the token may go without TLS to a host other than this machine's loopback. By
+    /// default it may not, and connecting fails.
+    pub trust_network: bool,
     /// The CA to trust for TLS. By default the system's CAs are trusted.
     pub tls_ca: Option<Certificate>,
     /// The client certificate to present, with its key. By default none.
@@ -47,6 +51,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             token: None,
+            trust_network: false,
             tls_ca: None,
             tls_identity: None,
             tls_server_name: None,
@@ -182,7 +187,11 @@ async fn probe(channel: Channel, likely: Diagnosis) -> Result<Health, BoxError> 
 }
 
 fn endpoint(address: &str, settings: &Settings) -> Result<Endpoint, BoxError> {
-    let endpoint = Endpoint::from(uri(address, settings)?)
+    let uri = uri(address, settings)?;
+    if exposes_token(&uri, settings) {
+        return Err("the token would cross the network in the clear; use https://, or set Settings::trust_network".into());
+    }
+    let endpoint = Endpoint::from(uri)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .initial_stream_window_size(STREAM_WINDOW)
         .connect_timeout(TIMEOUT)
@@ -216,6 +225,17 @@ pub(crate) fn uri(address: &str, settings: &Settings) -> Result<Uri, BoxError> {
         }
         _ => Err("the address must start with http:// or https://".into()),
     }
+}
+
+/// Whether the token would cross, without TLS, a network that is not trusted.
+pub(crate) fn exposes_token(uri: &Uri, settings: &Settings) -> bool {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    // A connection to the unspecified address, which a server may print, stays on this machine too.
+    let is_local = |ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified();
+    let is_safe = uri.scheme_str() == Some("https")
+        || host.eq_ignore_ascii_case("localhost")
+        || host.parse().is_ok_and(is_local);
+    settings.token.is_some() && !settings.trust_network && !is_safe
 }
 
 fn tls(settings: &Settings) -> ClientTlsConfig {

@@ -33,6 +33,6 @@ pub use crate::net::{BadToken, Token};
 pub(crate) use batch::Batch;
 pub use connect::{Client, Settings};
 #[cfg(feature = "cli")]
-pub(crate) use connect::{Health, uri};
+pub(crate) use connect::{Health, exposes_token, uri};
 pub use error::Error;
 pub use remote_match::Match;

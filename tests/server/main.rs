@@ -21,4 +21,5 @@ mod startup;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeouts;
+mod tokens;
 mod unread_output;

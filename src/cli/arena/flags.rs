@@ -31,7 +31,7 @@ const OTHER_FILES: u64 = 1024;
 
 /// The flags for playing against the engine. clap drops a `requires` whose target is in conflict
 /// with another flag, so the flags that need `--server` are listed too.
-const ENGINE_FLAGS: [&str; 8] = [
+const ENGINE_FLAGS: [&str; 9] = [
     "opponent",
     "opponent_mistake_rate",
     "server",
@@ -40,6 +40,7 @@ const ENGINE_FLAGS: [&str; 8] = [
     "tls_cert",
     "tls_key",
     "token_file",
+    "trust_network",
 ];
 
 #[derive(clap::Args)]

@@ -161,6 +161,11 @@ impl PlayArgs {
         for (flag, value) in flags.into_iter().chain(self.connection.flags()) {
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
+        words.extend(
+            self.connection
+                .trust_network
+                .then(|| "--trust-network".into()),
+        );
         words.extend(self.hints.then(|| "--hints".into()));
         // Only a zero byte cannot be quoted, and no argument can hold one.
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
