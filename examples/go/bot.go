@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -37,6 +38,7 @@ var (
 	opponent = flag.String("opponent", "optimal", "optimal, parity, greedy or random")
 	compress = flag.Bool("gzip", false, "compress requests")
 	deadline = flag.Float64("deadline", 3600, "how many seconds a stream may last before it is replaced")
+	trusted  = flag.Bool("trust-network", false, "send COINROW_TOKEN in the clear beyond loopback")
 )
 
 // A proxy that loses its server resets the stream, which reads as Canceled or Internal.
@@ -120,6 +122,10 @@ func main() {
 	strategy, isKnown := pb.Strategy_value["STRATEGY_"+strings.ToUpper(*opponent)]
 	if !isKnown {
 		log.Fatal("--opponent must be optimal, parity, greedy or random")
+	}
+	isLocal := regexp.MustCompile(`^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$`).MatchString(*server)
+	if os.Getenv("COINROW_TOKEN") != "" && !isLocal && !*trusted {
+		log.Fatal("the token would go in the clear; pass --trust-network to allow that")
 	}
 	// Every 1.x release of grpc-go has these two calls. Newer ones prefer NewClient.
 	connection, err := grpc.Dial(*server, grpc.WithInsecure())

@@ -110,10 +110,11 @@ public final class Bot {
   static Map<String, String> parseFlags(String[] args) {
     var flags = new HashMap<>(Map.of("--server", "127.0.0.1:50051", "--matches", "10",
         "--seed", "1", "--length", "20", "--max", "100", "--opponent", "optimal",
-        "--gzip", "false", "--deadline", "3600"));
+        "--gzip", "false", "--deadline", "3600", "--trust-network", "false"));
     for (var rest = new ArrayDeque<>(List.of(args)); !rest.isEmpty(); ) {
       String[] flag = rest.pop().split("=", 2);
-      String value = flag.length > 1 ? flag[1] : flag[0].equals("--gzip") ? "true" : rest.poll();
+      boolean isSwitch = Set.of("--gzip", "--trust-network").contains(flag[0]);
+      String value = flag.length > 1 ? flag[1] : isSwitch ? "true" : rest.poll();
       if (value == null || flags.replace(flag[0], value) == null) {
         throw new IllegalArgumentException(flag[0] + " lacks a value or is not in " + flags);
       }
@@ -126,6 +127,11 @@ public final class Bot {
     var flags = parseFlags(args);
     var headers = new Metadata();
     if (System.getenv("COINROW_TOKEN") != null) {
+      if (!flags.get("--server").matches("(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?")
+          && !Boolean.parseBoolean(flags.get("--trust-network"))) {
+        throw new IllegalArgumentException(
+            "the token would go in the clear; pass --trust-network to allow that");
+      }
       var key = Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
       headers.put(key, "Bearer " + System.getenv("COINROW_TOKEN").strip());
     }

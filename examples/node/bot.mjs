@@ -104,6 +104,7 @@ const { values: args } = parseArgs({
     "tls-ca": { type: "string" },
     "tls-cert": { type: "string" },
     "tls-key": { type: "string" },
+    "trust-network": { type: "boolean", default: false },
   },
 });
 // proto-loader would send an unknown enum name as the default, without a word.
@@ -111,16 +112,21 @@ if (!["optimal", "parity", "greedy", "random"].includes(args.opponent)) {
   throw new Error("--opponent must be optimal, parity, greedy or random");
 }
 const files = [args["tls-ca"], args["tls-key"], args["tls-cert"]];
-const credentials =
-  files.some(Boolean) || args.server.startsWith("https://")
-    ? grpc.credentials.createSsl(...files.map((path) => (path ? readFileSync(path) : null)))
-    : grpc.credentials.createInsecure();
+const usesTls = files.some(Boolean) || args.server.startsWith("https://");
+const credentials = usesTls
+  ? grpc.credentials.createSsl(...files.map((path) => (path ? readFileSync(path) : null)))
+  : grpc.credentials.createInsecure();
+const address = args.server.replace(/^https?:\/\//, "");
 const { gzip, identity } = grpc.compressionAlgorithms;
-const client = new GameService(args.server.replace(/^https?:\/\//, ""), credentials, {
+const client = new GameService(address, credentials, {
   "grpc.default_compression_algorithm": args.gzip ? gzip : identity,
 });
 const metadata = new grpc.Metadata();
 const token = process.env.COINROW_TOKEN;
+const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(address);
+if (token && !usesTls && !isLocal && !args["trust-network"]) {
+  throw new Error("the token would go in the clear; use TLS, or --trust-network");
+}
 if (token) metadata.set("authorization", `Bearer ${token.trim()}`);
 
 let total = 0n;

@@ -4,6 +4,7 @@ import argparse
 import functools
 import os
 import queue
+import re
 import sys
 import time
 from dataclasses import dataclass
@@ -94,6 +95,9 @@ def connect(args: argparse.Namespace) -> grpc.Channel:
     address = args.server.split("://")[-1]
     files = (args.tls_ca, args.tls_key, args.tls_cert)
     if not any(files) and not args.server.startswith("https://"):
+        is_local = re.fullmatch(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", address)
+        if os.environ.get("COINROW_TOKEN") and not is_local and not args.trust_network:
+            sys.exit("the token would go in the clear; use TLS, or --trust-network")
         return grpc.insecure_channel(address)
     ca, key, cert = (path and path.read_bytes() for path in files)
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(ca, key, cert))
@@ -108,6 +112,7 @@ def main() -> None:
     parser.add_argument("--opponent", choices=strategies, default="optimal")
     for flag in ["ca", "cert", "key"]:
         parser.add_argument(f"--tls-{flag}", type=Path)
+    parser.add_argument("--trust-network", action="store_true")
     parser.add_argument("--gzip", action="store_true")
     parser.add_argument("--deadline", type=float, default=3600)
     args = parser.parse_args()

@@ -46,6 +46,16 @@ def test_all_four_play_the_same_moves_with_gzip_and_a_deadline(serve):
         assert "resuming" not in ran.stderr
 
 
+def test_a_token_goes_in_the_clear_only_where_the_network_is_trusted(serve, bot):
+    secret = {"env": {**os.environ, "COINROW_TOKEN": "s3cret"}}
+    # This reaches loopback, but the bots do not count it as loopback.
+    address = serve(**secret).address.replace("127.0.0.1", "0.0.0.0")
+    refused = run(*bot, "--server", address, **secret)
+    assert refused.returncode == 1 and "--trust-network" in refused.stderr
+    allowed = run(*bot, "--server", address, "--trust-network", **secret)
+    assert allowed.stdout.endswith("in 10 matches\n"), allowed.stderr
+
+
 class Relay(socketserver.ThreadingTCPServer):
     """Passes connections on to a server, and holds its answers after the first 30 kB."""
 
