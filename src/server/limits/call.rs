@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::budget::OverBudget;
-use super::client::{ClientAccount, Limits, Reservation};
+use super::client::{ClientAccount, Limits};
 use super::cost::{Cost, INCLUDED_BYTES};
 use super::pool;
 
@@ -27,16 +27,17 @@ const MESSAGE_NANOS: usize = 1000;
 /// Each reservation stays at its largest size, as the buffers behind it do.
 #[derive(Debug)]
 pub(crate) struct Call {
+    client: Arc<ClientAccount>,
     /// The call's fixed overhead, and its unsent replies.
-    base: Reservation,
+    base: AtomicUsize,
     /// Input that has arrived and has not been read.
-    input: Reservation,
+    input: AtomicUsize,
     /// Why some input was thrown away, if any was.
     lost_input: OnceLock<OverBudget>,
     /// The request message that is being read.
-    message: Reservation,
+    message: AtomicUsize,
     /// Its jobs, and the results that outlive them, such as a match.
-    work: Reservation,
+    work: AtomicUsize,
     last_progress: Mutex<Instant>,
     /// The estimated time that it has worked in its connection's task since it last yielded.
     inline_nanos: AtomicUsize,
@@ -45,23 +46,41 @@ pub(crate) struct Call {
 impl Call {
     /// Admits a call that takes `bytes` before it does any work.
     pub(crate) fn new(client: &Arc<ClientAccount>, bytes: usize) -> Result<Arc<Self>, OverBudget> {
+        client.take(bytes)?;
         Ok(Arc::new(Self {
-            base: client.reserve(bytes)?,
-            input: client.empty_reservation(),
+            client: Arc::clone(client),
+            base: bytes.into(),
+            input: 0.into(),
             lost_input: OnceLock::new(),
-            message: client.empty_reservation(),
-            work: client.empty_reservation(),
+            message: 0.into(),
+            work: 0.into(),
             last_progress: Mutex::new(Instant::now()),
             inline_nanos: AtomicUsize::new(0),
         }))
     }
 
     pub(crate) fn client(&self) -> &Arc<ClientAccount> {
-        &self.base.client
+        &self.client
     }
 
     pub(crate) fn limits(&self) -> Limits {
         self.client().resources.limits
+    }
+
+    /// How many bytes of the budget it holds.
+    fn held(&self) -> usize {
+        let parts = [&self.base, &self.input, &self.message, &self.work];
+        parts.iter().map(|part| part.load(Relaxed)).sum()
+    }
+
+    /// Grows one of its reservations to at least `bytes`, or fails at once.
+    fn grow(&self, part: &AtomicUsize, bytes: usize) -> Result<(), OverBudget> {
+        let wanted = bytes.saturating_sub(part.load(Relaxed));
+        if wanted > 0 {
+            self.client.take(wanted)?;
+            part.fetch_add(wanted, Relaxed);
+        }
+        Ok(())
     }
 
     /// Reserves `bytes` for unread input. It fails once any input has been discarded, so a match
@@ -69,30 +88,30 @@ impl Call {
     pub(crate) fn reserve_input(&self, bytes: usize) -> Result<(), OverBudget> {
         match self.lost_input.get() {
             Some(&over) => Err(over),
-            None => self.input.grow_to(bytes.saturating_sub(INCLUDED_BYTES)),
+            None => self.grow(&self.input, bytes.saturating_sub(INCLUDED_BYTES)),
         }
     }
 
     /// Records that unread input was discarded for lack of memory, and releases its reservation.
     pub(crate) fn discard_input(&self, over: OverBudget) {
         self.lost_input.set(over).ok();
-        self.input.release();
+        self.client.release(self.input.swap(0, Relaxed));
     }
 
     /// Reserves memory for a request message of `size` bytes. tonic's buffer may double to hold it.
     pub(crate) fn reserve_message(&self, size: usize) -> Result<(), OverBudget> {
         let bytes = size.saturating_mul(2);
-        self.message.grow_to(bytes.saturating_sub(INCLUDED_BYTES))
+        self.grow(&self.message, bytes.saturating_sub(INCLUDED_BYTES))
     }
 
     /// Reserves memory for a stream whose replies are sent in large groups.
     pub(crate) fn reserve_grouped_replies(&self) -> Result<(), OverBudget> {
-        self.base.grow_to(Cost::GROUPED_CALL_BYTES)
+        self.grow(&self.base, Cost::GROUPED_CALL_BYTES)
     }
 
     /// Reserves a job's memory.
     pub(crate) fn reserve_work(&self, cost: Cost) -> Result<(), OverBudget> {
-        self.work.grow_to(cost.bytes.saturating_sub(INCLUDED_BYTES))
+        self.grow(&self.work, cost.bytes.saturating_sub(INCLUDED_BYTES))
     }
 
     /// Runs a job, if its memory fits the budget. A tiny job runs in the connection's task. Any
@@ -138,6 +157,12 @@ impl Call {
     /// When the call will have been idle for too long.
     pub(crate) fn idle_deadline(&self) -> Instant {
         *self.last_progress.lock() + self.limits().idle_timeout
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        self.client.release(self.held());
     }
 }
 

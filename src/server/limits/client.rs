@@ -93,54 +93,15 @@ impl ClientAccount {
         self.held.load(Relaxed)
     }
 
-    /// Takes `bytes` of the budget until the reservation is dropped.
-    pub(crate) fn reserve(self: &Arc<Self>, bytes: usize) -> Result<Reservation, OverBudget> {
-        let reservation = self.empty_reservation();
-        reservation.grow_to(bytes).map(|()| reservation)
-    }
-
-    /// A reservation that holds nothing yet.
-    pub(crate) fn empty_reservation(self: &Arc<Self>) -> Reservation {
-        Reservation {
-            client: Arc::clone(self),
-            bytes: AtomicUsize::new(0),
-        }
-    }
-}
-
-/// A part of the budget, held for a client until it is dropped.
-#[derive(Debug)]
-pub(crate) struct Reservation {
-    pub(super) client: Arc<ClientAccount>,
-    bytes: AtomicUsize,
-}
-
-impl Reservation {
-    /// Grows to at least `bytes`, or fails at once.
-    pub(crate) fn grow_to(&self, bytes: usize) -> Result<(), OverBudget> {
-        let wanted = bytes.saturating_sub(self.bytes.load(Relaxed));
-        if wanted > 0 {
-            let client = &self.client;
-            let budget = &client.resources.budget;
-            budget.take(client.class, client.held(), wanted)?;
-            client.held.fetch_add(wanted, Relaxed);
-            self.bytes.fetch_add(wanted, Relaxed);
-        }
+    /// Takes `bytes` more of the budget, or fails at once.
+    pub(super) fn take(&self, bytes: usize) -> Result<(), OverBudget> {
+        self.resources.budget.take(self.class, self.held(), bytes)?;
+        self.held.fetch_add(bytes, Relaxed);
         Ok(())
     }
 
-    /// Gives back all that it holds.
-    pub(crate) fn release(&self) {
-        let bytes = self.bytes.swap(0, Relaxed);
-        if bytes > 0 {
-            self.client.held.fetch_sub(bytes, Relaxed);
-            self.client.resources.budget.release(bytes);
-        }
-    }
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        self.release();
+    pub(super) fn release(&self, bytes: usize) {
+        self.held.fetch_sub(bytes, Relaxed);
+        self.resources.budget.release(bytes);
     }
 }

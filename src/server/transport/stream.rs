@@ -178,7 +178,7 @@ impl Stream {
         let input = poll_fn(|cx| self.lock().recv_buffer.poll_discard(cx, &mut allowance));
         let mut both = pin!(try_join(output, input));
         if poll_immediate(&mut both).await.is_none()
-            && let Ok(_memory) = payer.reserve(CALL_BYTES)
+            && let Ok(_memory) = Call::new(payer, CALL_BYTES)
         {
             timeout(LINGER, both).await.ok();
         }
