@@ -10,6 +10,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::limits::OverBudget;
+use crate::net::NEVER_FITS;
 use crate::proto::BadField;
 
 const HOW_TO_RESUME: &str =
@@ -37,11 +38,17 @@ pub(crate) fn unread_input(over: OverBudget) -> Status {
 fn exhausted(cause: &str, over: OverBudget) -> Status {
     let [wanted, held, used, total] =
         [over.wanted, over.held, over.used, over.total].map(|bytes| ByteSize(bytes as u64));
+    let (reason, outlook) = match over.never_fits {
+        true => (NEVER_FITS, "the call would not fit even on an idle server"),
+        false => ("SERVER_BUSY", "it may fit later"),
+    };
     let message = format!(
         "memory: {cause} {wanted} more; this client holds {held} of the {used} in use, and the \
-         server's memory budget is {total}, part of which is kept for clients that hold little"
+         server's memory budget is {total}, part of which is kept for clients that hold little; \
+         {outlook}"
     );
-    let details = ErrorDetails::with_quota_failure_violation("memory", &message);
+    let mut details = ErrorDetails::with_quota_failure_violation("memory", &message);
+    details.set_error_info(reason, "coinrow", HashMap::new());
     Status::with_error_details(Code::ResourceExhausted, message, details)
 }
 

@@ -64,7 +64,7 @@ async fn each_row_gets_what_predict_would_return() {
         let answer = batch.exchange(request).await.unwrap();
         assert!(
             answer.id.is_empty()
-                && matches!(answer.result, Some(Outcome::Error(it)) if it.code == code as i32)
+                && matches!(answer.result, Some(Outcome::Error(it)) if it.code == code as i32 && (it.reason == "NEVER_FITS") == (code == Code::ResourceExhausted))
         );
     }
 }

@@ -57,6 +57,8 @@ pub(crate) struct OverBudget {
     pub(crate) used: usize,
     /// The whole budget.
     pub(crate) total: usize,
+    /// Whether the call would be refused even if no other call held any memory.
+    pub(crate) never_fits: bool,
 }
 
 impl Budget {
@@ -112,8 +114,15 @@ impl Budget {
         self.idle.load(Relaxed) + self.output.load(Relaxed).min(SPARE_OUTPUT_BYTES)
     }
 
-    /// Takes `wanted` more bytes for a client that already has `held`, or fails at once.
-    pub(super) fn take(&self, class: Class, held: usize, wanted: usize) -> Result<(), OverBudget> {
+    /// Takes `wanted` more bytes for a client that already has `held`, or fails at once. The call
+    /// that wants them has `own` of those.
+    pub(super) fn take(
+        &self,
+        class: Class,
+        held: usize,
+        own: usize,
+        wanted: usize,
+    ) -> Result<(), OverBudget> {
         // One connection is allowed on top of the ceiling, so the smallest budget can serve a call.
         let ceiling = self.ceiling(class, held.saturating_add(wanted));
         let exempt = self.exempt();
@@ -126,8 +135,15 @@ impl Budget {
                 held,
                 used: used.saturating_sub(exempt),
                 total: self.total,
+                never_fits: self.never_fits(class, own.saturating_add(wanted)),
             }),
         }
+    }
+
+    fn never_fits(&self, class: Class, bytes: usize) -> bool {
+        let ceiling = self.ceiling(class, bytes);
+        // TLS and h2's tables can make the call's connection larger than the one that is allowed.
+        bytes > ceiling - CONNECTION_BYTES.min(ceiling / 16)
     }
 
     /// Takes `bytes` whether or not there is room, so that a health check can always connect.

@@ -46,7 +46,7 @@ pub(crate) struct Call {
 impl Call {
     /// Admits a call that takes `bytes` before it does any work.
     pub(crate) fn new(client: &Arc<ClientAccount>, bytes: usize) -> Result<Arc<Self>, OverBudget> {
-        client.take(bytes)?;
+        client.take(0, bytes)?;
         Ok(Arc::new(Self {
             client: Arc::clone(client),
             base: bytes.into(),
@@ -77,7 +77,7 @@ impl Call {
     fn grow(&self, part: &AtomicUsize, bytes: usize) -> Result<(), OverBudget> {
         let wanted = bytes.saturating_sub(part.load(Relaxed));
         if wanted > 0 {
-            self.client.take(wanted)?;
+            self.client.take(self.held(), wanted)?;
             part.fetch_add(wanted, Relaxed);
         }
         Ok(())

@@ -93,9 +93,11 @@ impl ClientAccount {
         self.held.load(Relaxed)
     }
 
-    /// Takes `bytes` more of the budget, or fails at once.
-    pub(super) fn take(&self, bytes: usize) -> Result<(), OverBudget> {
-        self.resources.budget.take(self.class, self.held(), bytes)?;
+    /// Takes `bytes` more of the budget for a call that already has `own`, or fails at once.
+    pub(super) fn take(&self, own: usize, bytes: usize) -> Result<(), OverBudget> {
+        self.resources
+            .budget
+            .take(self.class, self.held(), own, bytes)?;
         self.held.fetch_add(bytes, Relaxed);
         Ok(())
     }

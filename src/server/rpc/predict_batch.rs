@@ -7,7 +7,7 @@ use tonic::{Status, Streaming};
 
 use super::decode::decode;
 use super::{Responses, predict};
-use crate::net::STREAM_WINDOW;
+use crate::net::{STREAM_WINDOW, reason_of};
 use crate::proto::pb::predict_batch_response::Result as Outcome;
 use crate::proto::{BadField, pb};
 use crate::server::codec::{self, Encoded};
@@ -65,6 +65,7 @@ async fn failure(
         result: Some(Outcome::Error(pb::BatchError {
             code: status.code().into(),
             message: status.message().into(),
+            reason: reason_of(status),
         })),
     }))
 }
