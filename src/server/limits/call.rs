@@ -12,8 +12,9 @@ use tokio::time::Instant;
 
 use super::budget::OverBudget;
 use super::client::{ClientAccount, Limits};
-use super::cost::{Cost, INCLUDED_BYTES};
+use super::cost::{CALL_BYTES, Cost, INCLUDED_BYTES};
 use super::pool;
+use crate::server::codec::REPLY_GROUP_BYTES;
 
 /// How long a call may work in its connection's task before it yields.
 const TIME_SLICE_NANOS: usize = 200_000;
@@ -104,9 +105,10 @@ impl Call {
         self.grow(&self.message, bytes.saturating_sub(INCLUDED_BYTES))
     }
 
-    /// Reserves memory for a stream whose replies are sent in large groups.
-    pub(crate) fn reserve_grouped_replies(&self) -> Result<(), OverBudget> {
-        self.grow(&self.base, Cost::GROUPED_CALL_BYTES)
+    /// Reserves memory for a stream whose replies, of `bytes` in all, are sent in large groups. Its
+    /// buffer may double to hold a group.
+    pub(crate) fn reserve_grouped_replies(&self, bytes: usize) -> Result<(), OverBudget> {
+        self.grow(&self.base, CALL_BYTES + 2 * bytes.min(REPLY_GROUP_BYTES))
     }
 
     /// Reserves a job's memory.

@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul};
 
 use crate::analysis::{Method, Move, PredictOptions};
-use crate::server::codec::{DESCRIPTORS, REPLY_GROUP_BYTES, RequestCounts};
+use crate::server::codec::{DESCRIPTORS, RequestCounts};
 use crate::solver::Oracle;
 
 /// What a connection takes: its task, and h2's buffers and tables.
@@ -67,9 +67,6 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    /// The memory of a call whose replies are sent in groups. Its buffer may double to hold one.
-    pub(super) const GROUPED_CALL_BYTES: usize = CALL_BYTES + 2 * REPLY_GROUP_BYTES;
-
     const fn new(bytes: usize, nanos: usize) -> Self {
         Self { bytes, nanos }
     }

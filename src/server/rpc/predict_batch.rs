@@ -24,7 +24,7 @@ pub(super) fn serve(
     // that it is later slowed by flow control instead of being refused.
     call.reserve_input(STREAM_WINDOW as usize)?;
     call.reserve_message(STREAM_WINDOW as usize / 4)?;
-    call.reserve_grouped_replies()?;
+    call.reserve_grouped_replies(usize::MAX)?;
     let next = async |(call, mut requests): (Arc<Call>, Streaming<BatchRequest>)| {
         call.mark_progress();
         let Some(request) = requests.message().await? else {

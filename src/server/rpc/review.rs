@@ -12,12 +12,16 @@ use crate::proto::{self, BadField, pb};
 use crate::server::codec::Encoded;
 use crate::server::limits::{Call, Cost};
 
+/// The most that one graded move takes on the wire.
+const MAX_REPLY_BYTES: usize = 64;
+
 pub(super) async fn serve(
     call: Arc<Call>,
     request: Encoded<pb::ReviewRequest>,
 ) -> Result<Responses<pb::ReviewResponse>, Status> {
     let (request, counts) = decode(&call, request).await?;
-    call.reserve_grouped_replies()?;
+    // The summary takes as much as two moves.
+    call.reserve_grouped_replies((counts.moves + 2) * MAX_REPLY_BYTES)?;
     let cost = Cost::of_request(counts) + Cost::of_review(counts);
     let items = proto::review(call.run(cost, || grade(request)).await??);
     Ok(Box::pin(stream::iter(
