@@ -7,7 +7,7 @@ use std::{iter, mem};
 use anyhow::{Result, bail};
 
 use super::args::{DealRange, Input, Moves};
-use super::connect::ServerFlags;
+use super::connect::{ServerFlags, ended_at};
 use super::usage::require;
 use super::{render, stdout, text};
 use crate::analysis::{Move, Review, review};
@@ -47,7 +47,7 @@ pub(super) struct ReviewArgs {
 
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
-    let client = args.connection.open(client::Settings::default()).await?;
+    let client = args.connection.open_for_job().await?;
     let mut printer = ReviewPrinter {
         out: stdout::open(args.json),
         args: &args,
@@ -58,7 +58,8 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut exit = ExitCode::SUCCESS;
     while let Some(game) = games.next().transpose()? {
         printer.games += 1;
-        match args.grade(&game, client.as_ref()).await? {
+        let graded = args.grade(&game, client.as_ref()).await;
+        match graded.map_err(|error| ended_at(error, game.line, printer.games - 1))? {
             Ok((_, review)) if args.json => printer.write_json(review)?,
             Ok((row, review)) => {
                 // Looking for a second game would hold up a program that waits for each answer.
@@ -155,7 +156,7 @@ impl ReviewArgs {
         &self,
         game: &Entry,
         client: Option<&Client>,
-    ) -> Result<Result<(Row, Review), String>> {
+    ) -> Result<Result<(Row, Review), String>, client::Error> {
         let row = match &game.row {
             Ok(row) => row.clone(),
             Err(problem) => return Ok(Err(problem.clone())),
@@ -175,7 +176,7 @@ impl ReviewArgs {
         let graded = match client {
             None => review(row.clone(), &moves).map_err(|error| BadField::from(error).to_string()),
             Some(client) => match client.review(&row, &moves).await {
-                Err(refusal @ client::Error::Refused(_)) => Err(refusal.to_string()),
+                Err(error) if error.is_about_row() => Err(error.to_string()),
                 result => Ok(result?),
             },
         };

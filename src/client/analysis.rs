@@ -9,19 +9,31 @@ use crate::proto::pb::review_response::Item;
 
 impl Client {
     /// Solves `row` after `moves`, as [`predict`](crate::predict) does without a server.
+    ///
+    /// If the server is lost, or is short of memory for the moment, it tries again for
+    /// [`Settings::resume_for`](super::Settings::resume_for).
     pub async fn predict(
         &self,
         row: &Row,
         moves: &[Side],
         options: PredictOptions,
     ) -> Result<Prediction, Error> {
-        let request = proto::predict_request(row, moves, options);
-        let response = self.rpcs().predict(request).await?;
+        let ask = || async {
+            let request = proto::predict_request(row, moves, options);
+            Ok(self.rpcs().predict(request).await?)
+        };
+        let response = self.retry(ask().await, ask).await?;
         proto::read_prediction(response.into_inner()).map_err(Error::bad_response)
     }
 
-    /// Grades each move of a game, as [`review`](crate::review) does without a server.
+    /// Grades each move of a game, as [`review`](crate::review) does without a server. It tries
+    /// again as [`Self::predict`] does.
     pub async fn review(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
+        let ask = || self.review_once(row, moves);
+        self.retry(ask().await, ask).await
+    }
+
+    async fn review_once(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
         let request = proto::review_request(row, moves);
         let mut responses = self.rpcs().review(request).await?.into_inner();
         let mut graded = Vec::with_capacity(moves.len());

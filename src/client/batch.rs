@@ -10,11 +10,16 @@ use crate::proto::pb::predict_batch_response::Result as Outcome;
 use crate::proto::{self, pb};
 
 /// The predictions for a list of positions, in order.
+///
+/// PredictBatch is only the fast path. A row that it fails to answer is put to [`Client::predict`],
+/// which needs less of the server's memory and tries again. The later rows go on a new call.
 pub(crate) struct Batch<'a> {
     client: &'a Client,
     /// The positions that have not been answered yet.
     questions: &'a [(&'a History, PredictOptions)],
     answers: Option<Streaming<pb::PredictBatchResponse>>,
+    /// Whether the server was short of memory for a batch. The later rows then go one at a time.
+    is_too_large: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -24,35 +29,48 @@ impl<'a> Batch<'a> {
             client,
             questions,
             answers: None,
+            is_too_large: false,
         }
     }
 
-    /// The next prediction, or why the server refused that row. The outer error ends the batch.
-    pub(crate) async fn next(&mut self) -> Result<Result<Prediction, String>, Error> {
-        if let (None, [(game, options)]) = (&self.answers, self.questions) {
-            self.questions = &[];
-            return predict_alone(self.client, game, *options).await;
-        }
+    /// The next prediction. It may be called once for each position.
+    pub(crate) async fn next(&mut self) -> Result<Prediction, Error> {
+        let (game, options) = self.questions[0];
+        let is_alone = self.is_too_large || self.answers.is_none() && self.questions.len() == 1;
+        let outcome = match is_alone {
+            true => Ok(None),
+            false => self.receive().await,
+        };
+        self.questions = &self.questions[1..];
+        let code = match outcome {
+            Ok(Some(Outcome::Prediction(prediction))) => {
+                return proto::read_prediction(prediction).map_err(Error::bad_response);
+            }
+            Ok(Some(Outcome::Error(error))) if error.code == Code::InvalidArgument as i32 => {
+                return Err(Status::invalid_argument(error.message).into());
+            }
+            Ok(Some(Outcome::Error(error))) => Some(error.code.into()),
+            Ok(None) => None,
+            Err(status) => Some(status.code()),
+        };
+        self.is_too_large |= code == Some(Code::ResourceExhausted);
+        self.answers = None;
+        let row = game.position().row();
+        // The box keeps this future small for the rows that a batch answers.
+        Box::pin(self.client.predict(row, game.moves(), options)).await
+    }
+
+    async fn receive(&mut self) -> Result<Option<Outcome>, Status> {
         let answers = match &mut self.answers {
             Some(answers) => answers,
             None => self
                 .answers
                 .insert(send(self.client, self.questions).await?),
         };
-        self.questions = self.questions.get(1..).unwrap_or_default();
-        match answers.message().await.map(|response| response?.result) {
-            Ok(Some(Outcome::Prediction(prediction))) => Ok(Ok(
-                proto::read_prediction(prediction).map_err(Error::bad_response)?
-            )),
-            Ok(Some(Outcome::Error(error))) => Ok(Err(error.message)),
-            Ok(None) => Err(Error::bad_response("a row was left unanswered")),
-            // A row too large to be received ends its call. The later rows go on a new call.
-            Err(status) if is_too_large(&status) => {
-                self.answers = None;
-                Ok(Err(status.message().into()))
-            }
-            Err(status) => Err(status.into()),
-        }
+        Ok(answers
+            .message()
+            .await?
+            .and_then(|response| response.result))
     }
 
     /// Waits for the call's status, since dropping the stream sooner would cancel the call.
@@ -63,33 +81,10 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn is_too_large(status: &Status) -> bool {
-    matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted)
-}
-
-/// Uses Predict, since a loaded server may have memory for that but not for a batch's buffers.
-async fn predict_alone(
-    client: &Client,
-    game: &History,
-    options: PredictOptions,
-) -> Result<Result<Prediction, String>, Error> {
-    match client
-        .predict(game.position().row(), game.moves(), options)
-        .await
-    {
-        Err(Error::Refused(status))
-            if status.code() == Code::InvalidArgument || is_too_large(&status) =>
-        {
-            Ok(Err(status.message().into()))
-        }
-        result => result.map(Ok),
-    }
-}
-
 async fn send(
     client: &Client,
     questions: &[(&History, PredictOptions)],
-) -> Result<Streaming<pb::PredictBatchResponse>, Error> {
+) -> Result<Streaming<pb::PredictBatchResponse>, Status> {
     let request = |&(game, options): &(&History, PredictOptions)| pb::PredictBatchRequest {
         id: String::new(),
         request: Some(proto::predict_request(

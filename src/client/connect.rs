@@ -43,7 +43,8 @@ pub struct Settings {
     pub tls_identity: Option<Identity>,
     /// The name that the server's certificate must have. By default it is the address's host.
     pub tls_server_name: Option<String>,
-    /// How long a match keeps trying to resume after its stream is lost. By default a minute.
+    /// How long a match keeps trying to resume, and a prediction or a review to be answered, after
+    /// it has failed. By default a minute.
     pub resume_for: Duration,
 }
 
@@ -120,8 +121,8 @@ impl Client {
         Ok((client, health))
     }
 
-    /// Calls `notify` with the cause whenever a match that this client starts begins trying to
-    /// resume.
+    /// Calls `notify` with the cause whenever a match begins trying to resume, or a prediction or a
+    /// review begins trying again.
     #[must_use]
     pub fn on_resume(mut self, notify: impl Fn(&Error) + Send + Sync + 'static) -> Self {
         self.on_resume = Arc::new(notify);

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use tonic::{Code, Status};
 
 use crate::net::diagnosis::{Diagnosis, causes, diagnose};
+use crate::net::{NEVER_FITS, reason_of};
 
 /// Why a connection or a call failed. Its message gives the cause and, if it is known, the fix.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -14,7 +15,7 @@ pub enum Error {
     /// No connection could be made, or the client's settings do not suit the server.
     #[error("{0}")]
     Connect(String),
-    /// The connection or the stream was lost, and a match could not be resumed in time.
+    /// The connection or the stream was lost, and did not come back in time.
     #[error("{}", describe(.0))]
     Lost(Status),
     /// The server refused the call. Unless it was short of memory, it would do so again.
@@ -26,6 +27,24 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the same call may succeed later.
+    pub(crate) fn may_pass(&self) -> bool {
+        match self {
+            Self::Lost(_) => true,
+            Self::Refused(status) => {
+                status.code() == Code::ResourceExhausted && reason_of(status) != NEVER_FITS
+            }
+            Self::Connect(_) | Self::Protocol(_) => false,
+        }
+    }
+
+    /// Whether only the row or the game that was sent is to blame, so that others may be answered.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_about_row(&self) -> bool {
+        use Code::{InvalidArgument, OutOfRange, ResourceExhausted};
+        self.is_refusal(&[InvalidArgument, OutOfRange, ResourceExhausted]) && !self.may_pass()
+    }
+
     /// Whether the server refused the call with one of these codes.
     #[cfg(feature = "cli")]
     pub(crate) fn is_refusal(&self, codes: &[Code]) -> bool {

@@ -1,6 +1,7 @@
 //! Predicting, reviewing and playing on a server, with the same types as the local engine.
 //!
-//! A [`Match`] resumes by itself if its stream is lost, so a bot needs no code for that.
+//! A [`Match`] resumes by itself if its stream is lost, and [`Client::predict`] and
+//! [`Client::review`] try again, so a program needs no code for a restart of the server.
 //!
 //! ```no_run
 //! use coinrow::client::Client;

@@ -48,7 +48,11 @@ impl Client {
     ) -> Result<(Match, pb::PlayMatchResponse), Error> {
         let mut start = start.into();
         let open = || MatchCall::open(self, start.clone());
-        let (call, first) = self.retry(open().await, open).await?;
+        let (call, first) = match open().await {
+            // A new match that is refused for load does not wait for others to end.
+            Err(refusal @ Error::Refused(_)) => return Err(refusal),
+            first => self.retry(first, open).await?,
+        };
         let Some(started) = &first.started else {
             return Err(Error::Protocol("the server did not start the match".into()));
         };

@@ -1,20 +1,19 @@
-//! Trying again after a match's stream is lost.
+//! Trying again after a call is lost, or is refused for load.
 
 use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
-use tonic::Code;
 
 use super::backoff::jittered;
 use super::connect::Client;
 use super::error::Error;
 
-/// The pause before the first try at resuming. It doubles with each try, up to the longest.
+/// The pause before the first retry. It doubles with each try, up to the longest.
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 impl Client {
-    /// Returns `first` unless it is [`Error::Lost`]. Then it retries `again` for up to
+    /// Returns `first` unless it is an error that may pass. Then it retries `again` for up to
     /// `resume_for`.
     pub(super) async fn retry<T, F>(
         &self,
@@ -25,7 +24,7 @@ impl Client {
         F: Future<Output = Result<T, Error>>,
     {
         let mut last = match first {
-            Err(error @ Error::Lost(_)) => error,
+            Err(error) if error.may_pass() => error,
             other => return other,
         };
         (self.on_resume)(&last);
@@ -35,11 +34,7 @@ impl Client {
                 sleep(jittered(pause)).await;
                 pause = LONGEST_PAUSE.min(2 * pause);
                 last = match again().await {
-                    Err(error @ Error::Lost(_)) => error,
-                    // The memory that the lost stream held on the server may soon be free again.
-                    Err(Error::Refused(status)) if status.code() == Code::ResourceExhausted => {
-                        Error::Refused(status)
-                    }
+                    Err(error) if error.may_pass() => error,
                     other => return other,
                 };
             }

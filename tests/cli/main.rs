@@ -5,6 +5,7 @@ mod bots;
 mod explain;
 mod formats;
 mod generated_files;
+mod jobs;
 mod play;
 mod predict;
 mod records;

@@ -155,13 +155,6 @@ fn a_row_too_large_for_the_server_fails_alone_but_is_solved_here() {
 }
 
 #[test]
-fn one_row_needs_no_room_for_a_batch() {
-    let server = Server::start(&["--memory-budget=128KiB"]);
-    let ran = run(&format!("predict 1 5 2 --server {}", server.address), "");
-    assert_eq!(ran, run("predict 1 5 2", ""));
-}
-
-#[test]
 fn a_server_that_is_not_there_is_one_line() {
     let url = Server::start(&[]).url();
     let ran = run(&format!("predict 1 --server {url}"), "");

@@ -127,6 +127,38 @@ async fn resuming_is_tried_for_a_bounded_time_and_a_refusal_is_not_retried() {
     let (mut game, _) = client.start_match(setup(4)).await.unwrap();
     drop(server);
     assert!(matches!(game.play(Side::Left).await, Err(Error::Lost(_))));
+    let row = setup(4).row;
+    assert!(matches!(
+        client.review(&row, &[]).await,
+        Err(Error::Lost(_))
+    ));
+}
+
+#[tokio::test]
+async fn a_prediction_and_a_review_wait_for_a_server_that_restarts() {
+    let server = Server::start(&[]);
+    let client = Client::connect(&server.url()).await.unwrap();
+    let address = server.address.clone();
+    drop(server);
+    let row = Deal::new(4, 1..=9).unwrap().row(1);
+    let restart = async {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        Server::start(&["--listen", &address])
+    };
+    let (prediction, review, _server) = tokio::join!(
+        client.predict(&row, &[], PredictOptions::default()),
+        client.review(&row, &[Side::Left]),
+        restart
+    );
+    let position = Position::after(row.clone(), &[]).unwrap();
+    assert_eq!(
+        prediction.unwrap(),
+        coinrow::predict(&position, PredictOptions::default()).unwrap()
+    );
+    assert_eq!(
+        review.unwrap(),
+        coinrow::review(row, &[Side::Left]).unwrap()
+    );
 }
 
 #[test]

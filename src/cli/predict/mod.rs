@@ -13,7 +13,6 @@ use clap::ValueEnum;
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
 use crate::analysis::{Method, PredictOptions, predict};
-use crate::client;
 use crate::game::History;
 use crate::proto::BadField;
 use crate::rows::{Entries, Entry};
@@ -75,7 +74,7 @@ impl From<MethodName> for Method {
 }
 
 pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
-    let client = args.connection.open(client::Settings::default()).await?;
+    let client = args.connection.open_for_job().await?;
     let (entries, mut printer) = open(&args)?;
     let queries = entries.map(move |entry| Ok(args.options.query(entry?, args.json)));
     match client {

@@ -22,7 +22,7 @@ pub(super) struct Printer {
     line: Vec<u8>,
     /// Present when rows come from a file, so that each answer is one line with its number.
     progress: Option<Progress>,
-    rows: u64,
+    pub(super) rows: u64,
     failures: u64,
 }
 

@@ -9,6 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::output::Printer;
 use super::query::Query;
+use crate::cli::connect::ended_at;
 use crate::cli::stdout;
 use crate::client::{Batch, Client};
 
@@ -74,9 +75,12 @@ async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer)
     let mut batch = Batch::new(client, &questions);
     for query in queries() {
         match &query.game {
-            Ok(game) => match batch.next().await? {
+            Ok(game) => match batch.next().await {
                 Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
-                Err(refusal) => printer.error(&query.echo, &refusal)?,
+                Err(error) if error.is_about_row() => {
+                    printer.error(&query.echo, &error.to_string())?
+                }
+                Err(error) => return Err(ended_at(error, query.echo.line, printer.rows)),
             },
             Err(problem) => printer.error(&query.echo, problem)?,
         }
