@@ -214,3 +214,26 @@ async fn the_smallest_budget_serves_a_call() {
     let answer = client.predict(predict_request(vec![1, 5])).await.unwrap();
     assert_eq!(answer.get_ref().margin(), 4);
 }
+
+#[tokio::test]
+async fn a_call_is_said_never_to_fit_only_if_an_idle_server_refuses_it() {
+    use tonic_types::StatusExt;
+    let [idle, busy] = [(); 2].map(|()| Server::start(&["--memory-budget=512KiB"]));
+    let (mut idle_client, mut busy_client) = (connect(&idle).await, connect(&busy).await);
+    let other = connect(&busy).await;
+    let _live = Match::start(&other, start_request(vec![1; 20]))
+        .await
+        .unwrap();
+    let mut reasons = Vec::new();
+    for length in (14_000..20_000).step_by(100) {
+        let mut answers = Vec::new();
+        for client in [&mut idle_client, &mut busy_client] {
+            let refusal = client.predict(predict_request(vec![1; length])).await.err();
+            answers.push(refusal.map(|it| it.get_details_error_info().unwrap().reason));
+        }
+        let is_never = |index: usize| answers[index].as_deref() == Some("NEVER_FITS");
+        assert_eq!([is_never(0), is_never(1)], [answers[0].is_some(); 2]);
+        reasons.push(is_never(0));
+    }
+    assert!(reasons.is_sorted() && reasons.first() != reasons.last());
+}

@@ -123,11 +123,17 @@ impl Budget {
         own: usize,
         wanted: usize,
     ) -> Result<(), OverBudget> {
-        // One connection is allowed on top of the ceiling, so the smallest budget can serve a call.
+        let alone = own.saturating_add(wanted);
+        let never_fits = alone > self.ceiling(class, alone);
+        // One connection, with TLS and its tables, is allowed on top of the ceiling. So an idle
+        // server has room for every other call.
         let ceiling = self.ceiling(class, held.saturating_add(wanted));
         let exempt = self.exempt();
-        let ceiling = ceiling.saturating_add(CONNECTION_BYTES + exempt);
-        let grow = |used: usize| used.checked_add(wanted).filter(|&sum| sum <= ceiling);
+        let ceiling = ceiling.saturating_add(2 * CONNECTION_BYTES + exempt);
+        let grow = |used: usize| {
+            used.checked_add(wanted)
+                .filter(|&sum| sum <= ceiling && !never_fits)
+        };
         match self.used.fetch_update(Relaxed, Relaxed, grow) {
             Ok(_) => Ok(()),
             Err(used) => Err(OverBudget {
@@ -135,15 +141,9 @@ impl Budget {
                 held,
                 used: used.saturating_sub(exempt),
                 total: self.total,
-                never_fits: self.never_fits(class, own.saturating_add(wanted)),
+                never_fits,
             }),
         }
-    }
-
-    fn never_fits(&self, class: Class, bytes: usize) -> bool {
-        let ceiling = self.ceiling(class, bytes);
-        // TLS and h2's tables can make the call's connection larger than the one that is allowed.
-        bytes > ceiling - CONNECTION_BYTES.min(ceiling / 16)
     }
 
     /// Takes `bytes` whether or not there is room, so that a health check can always connect.
