@@ -9,6 +9,9 @@ use crate::game::History;
 use crate::proto::pb::predict_batch_response::Result as Outcome;
 use crate::proto::{self, pb};
 
+/// How many rows go one at a time after the server has had no memory for a batch.
+const ROWS_AFTER_REFUSAL: usize = 64;
+
 /// The predictions for a list of positions, in order.
 ///
 /// PredictBatch is only the fast path. A row that it fails to answer is put to [`Client::predict`],
@@ -18,8 +21,8 @@ pub(crate) struct Batch<'a> {
     /// The positions that have not been answered yet.
     questions: &'a [(&'a History, PredictOptions)],
     answers: Option<Streaming<pb::PredictBatchResponse>>,
-    /// Whether the server was short of memory for a batch. The later rows then go one at a time.
-    is_too_large: bool,
+    /// How many rows are to go one at a time before the next batch.
+    rows_alone: usize,
 }
 
 impl<'a> Batch<'a> {
@@ -29,33 +32,34 @@ impl<'a> Batch<'a> {
             client,
             questions,
             answers: None,
-            is_too_large: false,
+            rows_alone: 0,
         }
     }
 
     /// The next prediction. It may be called once for each position.
     pub(crate) async fn next(&mut self) -> Result<Prediction, Error> {
         let (game, options) = self.questions[0];
-        let is_alone = self.is_too_large || self.answers.is_none() && self.questions.len() == 1;
+        let row = game.position().row();
+        let is_alone = self.rows_alone > 0 || self.answers.is_none() && self.questions.len() == 1;
         let outcome = match is_alone {
-            true => Ok(None),
-            false => self.receive().await,
+            true => None,
+            false => Some(self.receive().await),
         };
         self.questions = &self.questions[1..];
-        let code = match outcome {
-            Ok(Some(Outcome::Prediction(prediction))) => {
+        match outcome {
+            Some(Ok(Some(Outcome::Prediction(prediction)))) => {
                 return proto::read_prediction(prediction).map_err(Error::bad_response);
             }
-            Ok(Some(Outcome::Error(error))) if error.code == Code::InvalidArgument as i32 => {
+            Some(Ok(Some(Outcome::Error(error)))) if error.code == Code::InvalidArgument as i32 => {
                 return Err(Status::invalid_argument(error.message).into());
             }
-            Ok(Some(Outcome::Error(error))) => Some(error.code.into()),
-            Ok(None) => None,
-            Err(status) => Some(status.code()),
-        };
-        self.is_too_large |= code == Some(Code::ResourceExhausted);
+            Some(Err(status)) if status.code() == Code::ResourceExhausted => {
+                self.rows_alone = ROWS_AFTER_REFUSAL;
+            }
+            _ => self.rows_alone = self.rows_alone.saturating_sub(1),
+        }
+        // The row may need the memory that the batch holds.
         self.answers = None;
-        let row = game.position().row();
         // The box keeps this future small for the rows that a batch answers.
         Box::pin(self.client.predict(row, game.moves(), options)).await
     }
