@@ -126,7 +126,7 @@ public final class Bot {
   public static void main(String[] args) throws InterruptedException, StatusException {
     var flags = parseFlags(args);
     var headers = new Metadata();
-    if (System.getenv("COINROW_TOKEN") != null) {
+    if (!System.getenv().getOrDefault("COINROW_TOKEN", "").isBlank()) {
       if (!flags.get("--server").matches("(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?")
           && !Boolean.parseBoolean(flags.get("--trust-network"))) {
         throw new IllegalArgumentException(

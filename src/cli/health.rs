@@ -4,7 +4,7 @@ use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Arg;
 use clap::builder::Resettable;
 use humantime::Duration;
@@ -54,7 +54,8 @@ pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {
             .tls
             .connect(&server, client::Settings::default())
             .await?;
-        let status = ServingStatus::try_from(health.map_err(client::Error::from)?);
+        let refused = |status| anyhow!("the health check failed: {}", client::Error::from(status));
+        let status = ServingStatus::try_from(health.map_err(refused)?);
         anyhow::Ok(status.unwrap_or(ServingStatus::Unknown))
     };
     let status = timeout(args.timeout.into(), check).await.ok();
