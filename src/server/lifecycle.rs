@@ -8,13 +8,11 @@ use std::time::Duration;
 use futures_util::Stream;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 
 use super::clients::Clients;
 use super::limits::{Limits, Pool, Resources};
 use super::metrics::Metrics;
-use super::routes::routes;
+use super::routes::Router;
 use super::settings::Settings;
 use super::transport::{Routes, Socket, Transport};
 
@@ -25,9 +23,7 @@ const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);
 pub(super) struct Core {
     pub(super) transport: Arc<Transport>,
     pub(super) routes: Routes,
-    game_calls: TaskTracker,
-    /// Cancelled during a shutdown, once the game's calls have ended.
-    calls_drained: CancellationToken,
+    router: Arc<Router>,
     shutdown_grace: Duration,
 }
 
@@ -45,13 +41,11 @@ impl Core {
         let clients = Clients::new(resources);
         clients.set_tokens(settings.token, settings.clients);
         let transport = Arc::new(Transport::new(settings.tls, clients, Metrics::new()?));
-        let game_calls = TaskTracker::new();
-        let calls_drained = CancellationToken::new();
+        let router = Arc::new(Router::new(&transport)?);
         Ok(Self {
-            routes: Routes::new(routes(&transport, &game_calls, &calls_drained)?),
             transport,
-            game_calls,
-            calls_drained,
+            router: Arc::clone(&router),
+            routes: Arc::new(move |request| Arc::clone(&router).call(request)),
             shutdown_grace: settings.shutdown_grace,
         })
     }
@@ -87,9 +81,9 @@ impl Core {
     async fn drain(&self, connections: &mut JoinSet<()>) {
         // Calls that were sent before their client saw the GOAWAY are still served.
         timeout(FLUSH_TIMEOUT, all_closed(connections)).await.ok();
-        self.game_calls.close();
-        self.game_calls.wait().await;
-        self.calls_drained.cancel();
+        self.router.game_calls.close();
+        self.router.game_calls.wait().await;
+        self.router.calls_drained.cancel();
         // A client closes its connection once it has read all its answers.
         all_closed(connections).await;
     }

@@ -19,7 +19,7 @@ mod codec;
 mod credentials;
 mod endpoint;
 mod exporter;
-mod layers;
+mod headers;
 mod lifecycle;
 mod limits;
 mod metrics;
@@ -54,8 +54,8 @@ pub(crate) use transport::expiry_of;
 pub use transport::{Tls, TlsError};
 
 use lifecycle::Core;
-use limits::{CALL_BYTES, Pool, return_freed_memory};
-use transport::{Listener, Routes, Transport};
+use limits::{CALL_BYTES, Call, Pool, return_freed_memory};
+use transport::{Listener, Request, Transport};
 
 /// A server that is listening but not yet answering.
 pub struct Server {
@@ -105,11 +105,20 @@ impl Server {
         })
     }
 
-    /// Replaces the game and its layers with another service. The benchmarks use this to measure
+    /// Replaces the router and the game with another service. The benchmarks use this to measure
     /// the transport alone, and it is not part of the library's API.
     #[doc(hidden)]
     pub fn with_only(mut self, service: impl bridge::TonicService) -> Self {
-        self.core.routes = Routes::new(layers::admit(CALL_BYTES, bridge::bridge(service)));
+        let bridge = bridge::Bridge::new(service);
+        self.core.routes = Arc::new(move |request: Request| {
+            let in_use = request.peer.admitted.token();
+            let call = Call::new(&request.peer.client, CALL_BYTES).map_err(Into::into);
+            let exchange = call.and_then(|call| bridge.start(request, call));
+            Box::pin(async move {
+                let _in_use = in_use;
+                exchange?.run(&tracing::Span::none()).await
+            })
+        });
         self
     }
 

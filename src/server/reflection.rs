@@ -7,7 +7,7 @@
 use std::future;
 use std::sync::Arc;
 
-use futures_util::TryStreamExt;
+use futures_util::{FutureExt, TryStreamExt};
 use http::uri::PathAndQuery;
 use tonic::body::Body;
 use tonic::{Request, Response, Status, Streaming};
@@ -55,11 +55,12 @@ fn relay(stock: impl TonicService, path: &'static str) -> impl TonicService {
     });
     service_fn(move |request: http::Request<Body>| {
         let answer_all = answer_all.clone();
-        async move {
+        let response = async move {
             let server = tonic::server::Grpc::new(OpaqueCodec::default());
             let mut server = server.max_decoding_message_size(MAX_NAME_BYTES);
             Ok(server.streaming(answer_all, request).await)
-        }
+        };
+        response.boxed()
     })
 }
 

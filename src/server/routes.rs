@@ -1,79 +1,249 @@
-//! The game, health and reflection, each behind the layers that it needs.
+//! The path of every call, from its headers to its status.
+//!
+//! [`Router::admit`] decides at once whether a call may start. [`Router::run`] then carries it out,
+//! and [`Router::record`] counts and logs how it ended.
 
+use std::future::poll_fn;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::Poll;
+use std::time::Duration;
 
-use futures_util::{FutureExt, future};
+use futures_util::FutureExt;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tonic::Status;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+use tonic::{Code, Status};
 use tonic_health::pb::health_server::HealthServer;
-use tower::{Service, ServiceBuilder, service_fn};
+use tracing::{Span, debug, debug_span, info_span, warn};
 
-use super::bridge::{TonicService, bridge};
+use super::bridge::{Bridge, Exchange};
+use super::clients::Clients;
 use super::codec::stubs::game_service_server::GameServiceServer;
-use super::layers::{
-    admit, admit_health, authenticate, await_at_shutdown, deadline, end_after_drain,
-    end_at_shutdown, identify, observe, recover, require_grpc,
+use super::endpoint::Endpoint;
+use super::limits::{
+    CALL_BYTES, Call, ClientAccount, HEALTH_CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES,
 };
-use super::limits::{CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES};
-use super::reflection;
-use super::rpc::GameRpcs;
-use super::rpc::Health;
-use super::transport::{Handler, Request, Transport};
+use super::metrics::Metrics;
+use super::rpc::{GameRpcs, Health};
+use super::timer::Timer;
+use super::transport::{Peer, Reply, Request, Transport};
+use super::{headers, reflection, status, warnings};
 
-/// Builds the router and its layers. A call passes through each list of layers from top to bottom.
-pub(super) fn routes(
-    transport: &Transport,
-    game_calls: &TaskTracker,
-    calls_drained: &CancellationToken,
-) -> Result<impl Handler + use<>, tonic_reflection::server::Error> {
-    let game = GameServiceServer::new(GameRpcs {
-        metrics: Arc::clone(&transport.metrics),
-        stopped: transport.stopped.clone(),
-    });
-    let mut game = ServiceBuilder::new()
-        .layer_fn(authenticate)
-        .layer_fn(|inner| await_at_shutdown(game_calls.clone(), inner))
-        .layer_fn(|inner| admit(CALL_BYTES, inner))
-        // The bridge has already applied the limit on size.
-        .service(bridge(game.max_decoding_message_size(usize::MAX)));
+/// Most clients cancel at their deadline, and their timers start before ours. So a cancel within
+/// this time of the deadline, plus 1% of the timeout for rounding, counts as DEADLINE_EXCEEDED.
+const CANCEL_SLACK: Duration = Duration::from_millis(20);
 
-    let health = HealthServer::new(Health {
-        draining: transport.draining.clone(),
-    });
-    let mut health = ServiceBuilder::new()
-        .layer_fn(|inner| end_after_drain(calls_drained.clone(), inner))
-        .layer_fn(admit_health)
-        .service(bridge(health.max_decoding_message_size(MAX_NAME_BYTES)));
-
-    let mut v1 = with_reflection_layers(reflection::v1()?, calls_drained);
-    let mut v1_alpha = with_reflection_layers(reflection::v1_alpha()?, calls_drained);
-
-    let router = service_fn(move |request: Request| match request.head.uri.path() {
-        path if path.starts_with("/game.v1.GameService/") => game.call(request),
-        path if path.starts_with("/grpc.health.v1.Health/") => health.call(request),
-        reflection::V1 => v1.call(request),
-        reflection::V1_ALPHA => v1_alpha.call(request),
-        _ => future::err(Status::unimplemented("there is no such service")).boxed(),
-    });
-    Ok(ServiceBuilder::new()
-        .layer_fn(|inner| identify(Arc::clone(&transport.clients), inner))
-        .layer_fn(|inner| observe(Arc::clone(&transport.metrics), inner))
-        .layer_fn(recover)
-        .layer_fn(require_grpc)
-        .layer_fn(deadline)
-        .layer_fn(end_at_shutdown)
-        .service(router))
+/// The services, and what every call needs on its way to one.
+pub(super) struct Router {
+    game: Bridge,
+    health: Bridge,
+    reflection_v1: Bridge,
+    reflection_v1_alpha: Bridge,
+    clients: Arc<Clients>,
+    metrics: Arc<Metrics>,
+    /// The game's open calls, which a shutdown waits for during its grace period.
+    pub(super) game_calls: TaskTracker,
+    /// Cancelled during a shutdown once those have ended. That ends health's and reflection's calls.
+    pub(super) calls_drained: CancellationToken,
 }
 
-fn with_reflection_layers<S: TonicService>(
-    service: S,
-    calls_drained: &CancellationToken,
-) -> impl Handler + use<S> {
-    let calls_drained = calls_drained.clone();
-    ServiceBuilder::new()
-        .layer_fn(authenticate)
-        .layer_fn(move |inner| end_after_drain(calls_drained.clone(), inner))
-        .layer_fn(|inner| admit(REFLECTION_CALL_BYTES, inner))
-        .service(bridge(service))
+/// Who is calling what, and since when.
+struct Caller {
+    endpoint: Endpoint,
+    client: Arc<ClientAccount>,
+    peer: Arc<Peer>,
+    start: Instant,
+    span: Span,
+}
+
+/// A call that has been charged for and handed to its service.
+struct Admitted {
+    exchange: Exchange,
+    timeout: Option<Duration>,
+    /// Keeps its connection from counting as idle, unless it is a health call.
+    in_use: Option<TaskTrackerToken>,
+    /// Makes a shutdown wait for it, if it is one of the game's.
+    awaited: Option<TaskTrackerToken>,
+}
+
+impl Router {
+    pub(super) fn new(transport: &Transport) -> Result<Self, tonic_reflection::server::Error> {
+        let game = GameServiceServer::new(GameRpcs {
+            metrics: Arc::clone(&transport.metrics),
+            stopped: transport.stopped.clone(),
+        });
+        let health = HealthServer::new(Health {
+            draining: transport.draining.clone(),
+        });
+        Ok(Self {
+            // The bridge has already applied the limit on size.
+            game: Bridge::new(game.max_decoding_message_size(usize::MAX)),
+            health: Bridge::new(health.max_decoding_message_size(MAX_NAME_BYTES)),
+            reflection_v1: Bridge::new(reflection::v1()?),
+            reflection_v1_alpha: Bridge::new(reflection::v1_alpha()?),
+            clients: Arc::clone(&transport.clients),
+            metrics: Arc::clone(&transport.metrics),
+            game_calls: TaskTracker::new(),
+            calls_drained: transport.stopped.child_token(),
+        })
+    }
+
+    /// Starts a call. It is admitted before this returns, so no call waits without being charged.
+    pub(super) fn call(self: Arc<Self>, request: Request) -> Reply {
+        let endpoint = Endpoint::of(request.head.uri.path());
+        let token = headers::bearer_token(&request.head.headers);
+        let (access, named) = match self.clients.of_token(token) {
+            Ok(named) => (Ok(()), named),
+            Err(_) => (Err(token.is_some()), None),
+        };
+        let peer = Arc::clone(&request.peer);
+        let method = endpoint.label();
+        let caller = Caller {
+            endpoint,
+            client: named.unwrap_or_else(|| Arc::clone(&peer.client)),
+            // Recording a span takes a fifth of a short call's time. Only a match logs at the info
+            // level, so the spans of other calls are at the debug level.
+            span: match endpoint {
+                Endpoint::PlayMatch => info_span!("call", method, peer = %peer.address),
+                _ => debug_span!("call", method, peer = %peer.address),
+            },
+            peer,
+            start: Instant::now(),
+        };
+        self.metrics.call_started(&caller.client);
+        let mut admitted = self.admit(request, &caller, access);
+        Box::pin(async move {
+            let result = match &mut admitted {
+                Ok(call) => self.run(call, &caller).await,
+                Err(refusal) => Err(refusal.clone()),
+            };
+            self.record(&caller, &result);
+            result
+        })
+    }
+
+    /// Checks a call's headers and charges it to the budget. If its token was not accepted,
+    /// `access` says whether it had one.
+    fn admit(
+        &self,
+        request: Request,
+        caller: &Caller,
+        access: Result<(), bool>,
+    ) -> Result<Admitted, Status> {
+        headers::require_grpc(&request)?;
+        let timeout = headers::timeout(&request.head.headers)?;
+        let Caller { client, peer, .. } = caller;
+        let path = request.head.uri.path();
+        let (service, payer, bytes) = match (caller.endpoint, path) {
+            // Health needs no token, so its connection pays. Checks and watchers are counted apart,
+            // so that no number of watchers can crowd out a check.
+            (Endpoint::Health, _) if path.ends_with("/Check") => {
+                (&self.health, &peer.essential, HEALTH_CALL_BYTES)
+            }
+            (Endpoint::Health, _) => (&self.health, &peer.background, HEALTH_CALL_BYTES),
+            (_, reflection::V1) => (&self.reflection_v1, client, REFLECTION_CALL_BYTES),
+            (_, reflection::V1_ALPHA) => (&self.reflection_v1_alpha, client, REFLECTION_CALL_BYTES),
+            (Endpoint::Reflection | Endpoint::Other, _) => {
+                return Err(Status::unimplemented("there is no such service or method"));
+            }
+            _ => (&self.game, client, CALL_BYTES),
+        };
+        let is_health = caller.endpoint == Endpoint::Health;
+        if !is_health {
+            access.map_err(status::unauthenticated)?;
+        }
+        let is_game = !is_health && caller.endpoint != Endpoint::Reflection;
+        Ok(Admitted {
+            exchange: service.start(request, Call::new(payer, bytes)?)?,
+            timeout,
+            in_use: (!is_health).then(|| peer.admitted.token()),
+            awaited: is_game.then(|| self.game_calls.token()),
+        })
+    }
+
+    /// Carries out a call, responses included, unless something ends it first. That drops all its
+    /// work, and any job that it has queued.
+    async fn run(&self, call: &mut Admitted, caller: &Caller) -> Result<(), Status> {
+        let Caller { peer, start, .. } = caller;
+        let mut timer = Timer::default();
+        let deadline = poll_fn(|cx| match call.timeout {
+            Some(timeout) => timer.poll_until(cx, *start + timeout),
+            None => Poll::Pending,
+        });
+        let shutdown = match call.awaited {
+            Some(_) => &peer.stopped,
+            None => &self.calls_drained,
+        };
+        let result = tokio::select! {
+            biased;
+            () = deadline => Err(status::deadline_passed()),
+            result = catch_panic(call.exchange.run(&caller.span)) => result,
+            () = shutdown.cancelled() => Err(status::shutting_down()),
+        };
+        let code = result.as_ref().err().map(Status::code);
+        if call.in_use.is_some() {
+            peer.was_refused
+                .store(code == Some(Code::ResourceExhausted), Relaxed);
+        }
+        let is_late = |timeout| start.elapsed() + CANCEL_SLACK + timeout / 100 >= timeout;
+        if code == Some(Code::Cancelled) && call.timeout.is_some_and(is_late) {
+            return Err(status::deadline_passed());
+        }
+        result
+    }
+
+    fn record(&self, caller: &Caller, result: &Result<(), Status>) {
+        let status = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
+        let duration = caller.start.elapsed();
+        self.metrics.call_ended(caller.endpoint, status, duration);
+        let client = &caller.client.name;
+        debug!(parent: &caller.span, client, ?status, ?duration, "call ended");
+        if let (Code::Unauthenticated | Code::ResourceExhausted | Code::OutOfRange, Err(refusal)) =
+            (status, result)
+        {
+            let (method, peer) = (caller.endpoint.label(), caller.peer.address);
+            let reason = refusal.message();
+            warnings::warn(|suppressed| {
+                warn!(parent: None, method, client, %peer, ?status, reason, suppressed, "call refused");
+            });
+        }
+    }
+}
+
+/// Turns a panic into the status INTERNAL, so that it ends only its own call.
+fn catch_panic(
+    work: impl Future<Output = Result<(), Status>>,
+) -> impl Future<Output = Result<(), Status>> {
+    // Nothing of the call is used after a panic, and our locks are not poisoned by one.
+    let caught = AssertUnwindSafe(work).catch_unwind();
+    caught.map(|result| result.unwrap_or_else(|_| Err(status::panicked())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::server::limits::{Class, Cost, Limits, Pool, Resources};
+
+    #[tokio::test]
+    async fn a_job_that_panics_ends_its_call_and_gives_back_its_memory_and_thread() {
+        let limits = Limits {
+            max_row_length: 1,
+            idle_timeout: Duration::MAX,
+        };
+        let client = ClientAccount::new(
+            &Resources::new(limits, 1 << 20, Pool::new()),
+            String::new(),
+            Class::Game,
+        );
+        for size in [1, 10_000, 1_000_000].repeat(300) {
+            let call = Call::new(&client, 1000).unwrap();
+            let work =
+                async move { Ok(call.run(Cost::of_reading(size), || panic!("a bug")).await?) };
+            assert_eq!(catch_panic(work).await.unwrap_err().code(), Code::Internal);
+        }
+        assert_eq!(client.held(), 0);
+    }
 }

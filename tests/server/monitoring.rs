@@ -60,11 +60,8 @@ async fn a_match_logs_its_id_at_its_start_and_end_and_no_move() {
     let figures = ["first_score", "second_score", "points_lost"].map(|name| &lines[1][name]);
     assert_eq!(figures, [5, 5, 0]);
     let span = &lines[1]["span"];
-    assert_eq!(
-        span["client"],
-        format!("connection {}", span["peer"].as_str().unwrap())
-    );
-    assert!(lines.iter().all(|line| line["client"] == span["client"]));
+    let client = format!("connection {}", span["peer"].as_str().unwrap());
+    assert!(lines.iter().all(|line| line["client"] == client) && span["client"].is_null());
 }
 
 #[tokio::test]

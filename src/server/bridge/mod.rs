@@ -4,18 +4,21 @@ mod gzip;
 mod requests;
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
 
-use futures_util::{FutureExt, future};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use http::uri::PathAndQuery;
 use http::{HeaderMap, HeaderName, HeaderValue, Response, Uri};
 use http_body_util::BodyExt;
 use tonic::Status;
 use tonic::body::Body;
-use tower::{Service, service_fn};
+use tower::Service;
+use tracing::Span;
 
-use super::transport::{Handler, Reply, Request, Stream};
+use super::transport::{Request, Stream};
 use crate::server::endpoint::Endpoint;
 use crate::server::limits::Call;
 use crate::server::status;
@@ -24,8 +27,12 @@ static ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
 
 /// A service that tonic has generated.
 pub trait TonicService:
-    Service<http::Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
-    + Clone
+    Service<
+        http::Request<Body>,
+        Response = Response<Body>,
+        Error = Infallible,
+        Future = TonicFuture,
+    > + Clone
     + Send
     + Sync
     + 'static
@@ -33,35 +40,69 @@ pub trait TonicService:
 }
 
 impl<S> TonicService for S where
-    S: Service<http::Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
-        + Clone
+    S: Service<
+            http::Request<Body>,
+            Response = Response<Body>,
+            Error = Infallible,
+            Future = TonicFuture,
+        > + Clone
         + Send
         + Sync
         + 'static
 {
 }
 
-/// Carries out each admitted call with a service of tonic's.
-pub(super) fn bridge(mut service: impl TonicService) -> impl Handler<(Request, Arc<Call>)> {
-    service_fn(move |(request, call): (Request, Arc<Call>)| -> Reply {
+type TonicFuture = BoxFuture<'static, Result<Response<Body>, Infallible>>;
+
+/// Carries out calls with a service of tonic's.
+pub(super) struct Bridge(Box<dyn Fn(http::Request<Body>) -> TonicFuture + Send + Sync>);
+
+/// A call that tonic has been given.
+pub(super) struct Exchange {
+    response: TonicFuture,
+    stream: Stream,
+    call: Arc<Call>,
+    may_compress: bool,
+}
+
+impl Bridge {
+    pub(super) fn new(service: impl TonicService) -> Self {
+        Self(Box::new(move |request| service.clone().call(request)))
+    }
+
+    pub(super) fn start(&self, request: Request, call: Arc<Call>) -> Result<Exchange, Status> {
         let Request { head, stream, .. } = request;
         let is_gzip = match head.headers.get(&ENCODING).map(HeaderValue::as_bytes) {
             None | Some(b"identity") => false,
             Some(b"gzip") => true,
-            Some(_) => return future::err(status::unknown_encoding()).boxed(),
+            Some(_) => return Err(status::unknown_encoding()),
         };
-        // tonic's client can be set to compress what it sends and yet accept nothing compressed.
-        let may_compress = is_gzip && accepts_gzip(&head.headers);
         let mut bare =
             http::Request::new(requests::body(stream.clone(), Arc::clone(&call), is_gzip));
         *bare.uri_mut() = copy_path(&head.uri);
         bare.extensions_mut().insert(Arc::clone(&call));
-        let response = service.call(bare);
-        Box::pin(async move {
-            let replies = pin!(send_response(response, &stream, &call, may_compress));
-            stream.drive(&call, replies).await
+        Ok(Exchange {
+            response: self.0(bare),
+            stream,
+            call,
+            // tonic's client can be set to compress what it sends and yet accept nothing compressed.
+            may_compress: is_gzip && accepts_gzip(&head.headers),
         })
-    })
+    }
+}
+
+impl Exchange {
+    /// Runs the call to its status. Its handler starts in `span`.
+    pub(super) async fn run(&mut self, span: &Span) -> Result<(), Status> {
+        let response = poll_fn(|cx| span.in_scope(|| self.response.poll_unpin(cx)));
+        let replies = pin!(send_response(
+            response,
+            &self.stream,
+            &self.call,
+            self.may_compress
+        ));
+        self.stream.drive(&self.call, replies).await
+    }
 }
 
 /// Copies the path for tonic. The original shares a buffer with the request's headers, so it would

@@ -57,6 +57,7 @@ impl GameService for GameRpcs {
         let observers = play_match::Observers {
             metrics: Arc::clone(&self.metrics),
             stopped: self.stopped.clone(),
+            span: tracing::Span::current(),
         };
         Ok(Response::new(play_match::serve(call, requests, observers)))
     }

@@ -30,6 +30,8 @@ const MAX_MOVE_BYTES: usize = 48;
 pub(super) struct Observers {
     pub(super) metrics: Arc<Metrics>,
     pub(super) stopped: CancellationToken,
+    /// The call's span, since a match may start or end on another thread.
+    pub(super) span: Span,
 }
 
 pub(super) fn serve(
@@ -87,8 +89,6 @@ impl Driver {
 struct LiveMatch {
     call: Arc<Call>,
     observers: Observers,
-    /// The call's span, since a match may start or end on another thread.
-    span: Span,
     id: String,
     options: MatchOptions,
     session: Session,
@@ -124,16 +124,14 @@ impl LiveMatch {
         let cost = Cost::of_request(counts) + Cost::of_deal(dealt) + game;
         let owner = Arc::clone(call);
         let observers = observers.clone();
-        let span = Span::current();
         Ok(call
-            .run(cost, || Self::open(owner, observers, span, start))
+            .run(cost, || Self::open(owner, observers, start))
             .await??)
     }
 
     fn open(
         call: Arc<Call>,
         observers: Observers,
-        span: Span,
         start: pb::StartMatch,
     ) -> Result<(MatchResponse, Box<Self>), BadField> {
         // Below 2^53, a seed survives clients that keep numbers as doubles.
@@ -171,16 +169,13 @@ impl LiveMatch {
         };
 
         let numbers = row.len();
-        span.in_scope(|| {
-            let client = &call.client().name;
-            tracing::info!(client, match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
-        });
+        let client = &call.client().name;
+        tracing::info!(parent: &observers.span, client, match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
         observers.metrics.match_started();
         call.mark_progress();
         let live = Self {
             call,
             observers,
-            span,
             id,
             options,
             session,
@@ -230,8 +225,8 @@ impl Drop for LiveMatch {
             Strategy::Greedy => ("greedy", 0.0),
             Strategy::Random => ("random", 0.0),
         };
-        let _entered = self.span.enter();
         tracing::info!(
+            parent: &self.observers.span,
             client = self.call.client().name,
             match_id = self.id,
             ending,

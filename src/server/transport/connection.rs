@@ -12,7 +12,6 @@ use h2::RecvStream;
 use h2::server::SendResponse;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::Instant;
-use tower::Service;
 
 use super::buffered_socket::BufferedSocket;
 use super::calls::Calls;
@@ -332,12 +331,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             headers,
             Arc::clone(&self.send_credits),
         );
-        let reply = self.routes.call(Request {
+        let reply = (self.routes)(Request {
             head,
             stream: stream.clone(),
             peer: Arc::clone(&self.peer),
-            client: Arc::clone(&self.peer.client),
-            is_authenticated: false,
         });
         let peer = Arc::clone(&self.peer);
         self.calls.push(async move {

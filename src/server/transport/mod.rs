@@ -19,7 +19,7 @@ mod tls;
 
 pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
 pub(super) use listener::Listener;
-pub(super) use request::{Handler, Reply, Request, Routes};
+pub(super) use request::{Peer, Reply, Request, Routes};
 pub(super) use stream::Stream;
 #[cfg(feature = "cli")]
 pub(crate) use tls::expiry_of;

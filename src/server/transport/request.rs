@@ -1,4 +1,4 @@
-//! What the transport hands to the layers above it.
+//! What the transport hands to the router.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,8 +8,6 @@ use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::Status;
-use tower::Service;
-use tower::util::BoxCloneSyncService;
 
 use super::stream::Stream;
 use crate::server::limits::ClientAccount;
@@ -19,10 +17,6 @@ pub(crate) struct Request {
     pub(crate) head: http::request::Parts,
     pub(crate) stream: Stream,
     pub(crate) peer: Arc<Peer>,
-    /// The account that the call is charged to. It starts as the connection's.
-    pub(crate) client: Arc<ClientAccount>,
-    /// Whether it carries a valid token, or the server needs none. It starts as false.
-    pub(crate) is_authenticated: bool,
 }
 
 /// The other end of a connection.
@@ -43,20 +37,7 @@ pub(crate) struct Peer {
 }
 
 /// The whole of a call, from its headers to its last response. The result is its status.
-///
-/// Since it covers the responses too, a layer ends a streaming call just by dropping this.
 pub(crate) type Reply = BoxFuture<'static, Result<(), Status>>;
 
-/// A tower service that carries out calls. Each is always ready, and refuses what it cannot take.
-pub(crate) trait Handler<R = Request>:
-    Service<R, Response = (), Error = Status, Future = Reply> + Clone + Send + Sync + 'static
-{
-}
-
-impl<R, S> Handler<R> for S where
-    S: Service<R, Response = (), Error = Status, Future = Reply> + Clone + Send + Sync + 'static
-{
-}
-
-/// The handler at the top of the stack. Each connection has a clone of it.
-pub(crate) type Routes = BoxCloneSyncService<Request, (), Status>;
+/// What starts each call. It refuses at once what it cannot take.
+pub(crate) type Routes = Arc<dyn Fn(Request) -> Reply + Send + Sync>;
