@@ -4,7 +4,8 @@ mod gzip;
 mod requests;
 
 use std::convert::Infallible;
-use std::future::poll_fn;
+use std::future::{pending, poll_fn};
+use std::mem;
 use std::pin::pin;
 use std::sync::Arc;
 
@@ -94,7 +95,9 @@ impl Bridge {
 impl Exchange {
     /// Runs the call to its status. Its handler starts in `span`.
     pub(super) async fn run(&mut self, span: &Span) -> Result<(), Status> {
-        let response = poll_fn(|cx| span.in_scope(|| self.response.poll_unpin(cx)));
+        // Taking it out lets it be freed as soon as the headers are ready.
+        let mut response = mem::replace(&mut self.response, pending().boxed());
+        let response = poll_fn(move |cx| span.in_scope(|| response.poll_unpin(cx)));
         let replies = pin!(send_response(
             response,
             &self.stream,
