@@ -13,7 +13,6 @@ use tokio::time::Instant;
 use super::budget::OverBudget;
 use super::client::{ClientAccount, Limits};
 use super::cost::{CALL_BYTES, Cost, INCLUDED_BYTES};
-use super::pool;
 use crate::server::codec::REPLY_GROUP_BYTES;
 
 /// How long a call may work in its connection's task before it yields.
@@ -141,7 +140,8 @@ impl Call {
             output
         };
         // The box keeps the futures of tiny jobs small.
-        Ok(Box::pin(pool::run(Arc::clone(self.client()), cost, job)).await)
+        let permits = Arc::clone(&self.client.permits);
+        Ok(Box::pin(self.client.resources.pool.run(permits, cost, job)).await)
     }
 
     /// Restarts the idle timeout.

@@ -58,7 +58,7 @@ pub(crate) struct ClientAccount {
     /// Whether the operator gave it that name, which makes the name safe as a metric's label.
     pub(crate) is_named: bool,
     pub(crate) resources: Arc<Resources>,
-    pub(super) permits: ClientPermits,
+    pub(super) permits: Arc<ClientPermits>,
     class: Class,
     held: AtomicUsize,
 }
@@ -82,7 +82,7 @@ impl ClientAccount {
             name,
             is_named: false,
             resources: Arc::clone(resources),
-            permits: ClientPermits::default(),
+            permits: Arc::default(),
             class,
             held: AtomicUsize::new(0),
         }

@@ -15,11 +15,10 @@ use tokio::task::{self, JoinError};
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::client::ClientAccount;
 use super::cost::Cost;
 
 /// The server's two lanes: for short jobs, and for long ones.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Pool {
     lanes: [Arc<Semaphore>; 2],
     cores: usize,
@@ -59,48 +58,50 @@ impl Pool {
         let running = |lane: &Arc<Semaphore>| self.cores - lane.available_permits();
         self.lanes.iter().map(running).sum()
     }
-}
 
-/// Runs a job in its client's turn. If this future is dropped while the job waits, it never starts.
-pub(super) async fn run<T: Send + 'static>(
-    client: Arc<ClientAccount>,
-    cost: Cost,
-    job: impl FnOnce() -> T + Send + 'static,
-) -> T {
-    // A call is not polled while its client is not reading. If the call waited for the permits
-    // itself, it could be granted one and block other jobs, so a separate task waits instead.
-    let task = AbortOnDropHandle::new(task::spawn(wait_and_run(client, cost, job)));
-    match task.await {
-        Ok(Ok(Ok(output))) => output,
-        Ok(Ok(Err(error))) | Err(error) if error.is_panic() => {
-            panic::resume_unwind(error.into_panic())
+    /// Runs a job in its client's turn. If this future is dropped while the job waits, it never starts.
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        permits: Arc<ClientPermits>,
+        cost: Cost,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> T {
+        // A call is not polled while its client is not reading. If the call waited for the permits
+        // itself, it could be granted one and block other jobs, so a separate task waits instead.
+        let task =
+            AbortOnDropHandle::new(task::spawn(self.clone().wait_and_run(permits, cost, job)));
+        match task.await {
+            Ok(Ok(Ok(output))) => output,
+            Ok(Ok(Err(error))) | Err(error) if error.is_panic() => {
+                panic::resume_unwind(error.into_panic())
+            }
+            // The runtime is shutting down, and is about to drop the caller too.
+            _ => future::pending().await,
         }
-        // The runtime is shutting down, and is about to drop the caller too.
-        _ => future::pending().await,
     }
-}
 
-async fn wait_and_run<T: Send + 'static>(
-    client: Arc<ClientAccount>,
-    cost: Cost,
-    job: impl FnOnce() -> T + Send + 'static,
-) -> Result<Result<T, JoinError>, AcquireError> {
-    let pool = &client.resources.pool;
-    let lane = usize::from(!cost.is_short());
-    let own_permit = client.permits.0[lane].acquire().await?;
-    let lane_permit = Arc::clone(&pool.lanes[lane]).acquire_owned().await?;
-    drop(own_permit);
-    // A job that has started runs to its end, and keeps its permit even if its call is cancelled.
-    let job = move || {
-        let _permit = lane_permit;
-        job()
-    };
-    let running = match pool.slowdown {
-        None => task::spawn_blocking(job),
-        Some(slowdown) => task::spawn(async move {
-            sleep(Duration::from_nanos(cost.nanos as u64) * slowdown).await;
+    async fn wait_and_run<T: Send + 'static>(
+        self,
+        permits: Arc<ClientPermits>,
+        cost: Cost,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<Result<T, JoinError>, AcquireError> {
+        let lane = usize::from(!cost.is_short());
+        let own_permit = permits.0[lane].acquire().await?;
+        let lane_permit = Arc::clone(&self.lanes[lane]).acquire_owned().await?;
+        drop(own_permit);
+        // A job that has started runs to its end, and keeps its permit even if its call is cancelled.
+        let job = move || {
+            let _permit = lane_permit;
             job()
-        }),
-    };
-    Ok(running.await)
+        };
+        let running = match self.slowdown {
+            None => task::spawn_blocking(job),
+            Some(slowdown) => task::spawn(async move {
+                sleep(Duration::from_nanos(cost.nanos as u64) * slowdown).await;
+                job()
+            }),
+        };
+        Ok(running.await)
+    }
 }
