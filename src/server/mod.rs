@@ -145,7 +145,7 @@ impl Server {
         let sockets = self.listener.into_sockets(|| transport.idle.close_all());
         tokio::select! {
             () = self.core.serve(sockets, shutdown) => {}
-            () = return_freed_memory(&transport.clients.resources.budget) => {}
+            () = return_freed_memory() => {}
             () = watch_expiry(transport) => {}
             () = exporter::serve(self.exporter, &transport.metrics, &transport.clients) => {}
         }

@@ -3,8 +3,6 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use tokio::sync::Notify;
-
 use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES};
 
 /// The last eighth of the budget is the reserve, which is kept for clients that hold little.
@@ -28,11 +26,6 @@ pub(crate) struct Budget {
     idle: AtomicUsize,
     /// The part of `used` that holds output which the sockets have not yet taken.
     output: AtomicUsize,
-    /// The most that has been in use since [`Self::reset_peak`].
-    peak: AtomicUsize,
-    /// The decrease in use that [`Self::fallen_by`] is waiting for, in bytes.
-    awaited_fall: AtomicUsize,
-    has_fallen: Notify,
 }
 
 /// What memory is wanted for, which decides how much of the budget it may use.
@@ -68,9 +61,6 @@ impl Budget {
             used: AtomicUsize::new(0),
             idle: AtomicUsize::new(0),
             output: AtomicUsize::new(0),
-            peak: AtomicUsize::new(0),
-            awaited_fall: AtomicUsize::new(usize::MAX),
-            has_fallen: Notify::new(),
         }
     }
 
@@ -167,31 +157,7 @@ impl Budget {
     }
 
     pub(crate) fn release(&self, bytes: usize) {
-        let before = self.used.fetch_sub(bytes, Relaxed);
-        if before > self.peak.load(Relaxed) {
-            self.peak.fetch_max(before, Relaxed);
-        }
-        if self.has_fallen_enough() {
-            self.has_fallen.notify_one();
-        }
-    }
-
-    /// Waits until the use has fallen from its peak by an eighth, and by at least `bytes`. Only one
-    /// task may wait.
-    pub(super) async fn fallen_by(&self, bytes: usize) {
-        self.awaited_fall.store(bytes, Relaxed);
-        while !self.has_fallen_enough() {
-            self.has_fallen.notified().await;
-        }
-    }
-
-    fn has_fallen_enough(&self) -> bool {
-        let peak = self.peak.load(Relaxed);
-        peak.saturating_sub(self.used()) >= self.awaited_fall.load(Relaxed).max(peak / 8)
-    }
-
-    pub(super) fn reset_peak(&self) {
-        self.peak.store(0, Relaxed);
+        self.used.fetch_sub(bytes, Relaxed);
     }
 
     /// The most that all clients may use, for a request that would leave its client with `held`.

@@ -6,30 +6,17 @@
 use std::time::Duration;
 
 use tokio::task::spawn_blocking;
-use tokio::time::timeout;
+use tokio::time::sleep;
 
-use super::budget::Budget;
+/// How often the heap is trimmed. Until then freed memory serves the next call, since fresh pages
+/// make a long Predict slower.
+const PERIOD: Duration = Duration::from_secs(2);
 
-/// A smaller fall in the budget's use is not worth a trim.
-const MIN_FALL_BYTES: usize = 1 << 20;
-
-/// How long freed memory is kept for the next call. Fresh pages make a long Predict slower.
-const DELAY: Duration = Duration::from_secs(1);
-
-/// Trims the heap a moment after the budget's use has fallen, and at once if it has fallen by an
-/// eighth of the whole budget. It never returns.
-pub(crate) async fn return_freed_memory(budget: &Budget) {
-    let trim = async || {
-        budget.reset_peak();
-        spawn_blocking(trim_heap).await.ok();
-    };
-    let large_fall = MIN_FALL_BYTES.max(budget.total() / 8);
+/// Trims the heap for ever.
+pub(crate) async fn return_freed_memory() {
     loop {
-        budget.fallen_by(MIN_FALL_BYTES).await;
-        while timeout(DELAY, budget.fallen_by(large_fall)).await.is_ok() {
-            trim().await;
-        }
-        trim().await;
+        sleep(PERIOD).await;
+        spawn_blocking(trim_heap).await.ok();
     }
 }
 
