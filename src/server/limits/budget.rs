@@ -5,22 +5,74 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES};
 
-/// The last eighth of the budget is the reserve, which is kept for clients that hold little.
-const RESERVE_DIVISOR: usize = 8;
+const MIB: usize = 1 << 20;
 
-/// A client holds little if this many such clients would fit in the reserve.
-const CLIENTS_IN_RESERVE: usize = 64;
+/// Who may use how much of the budget, in bytes.
+#[derive(Debug)]
+struct Shares {
+    total: usize,
+    /// A client that holds up to this much holds little. The reserve has room for 64 such.
+    little: usize,
+    /// A connection may always hold this much for health checks, which is enough for two.
+    checks: usize,
 
-/// Every connection may always have two health checks open.
-const GUARANTEED_BYTES: usize = 2 * HEALTH_CALL_BYTES;
+    // Calls are admitted while all calls together use up to:
+    /// For a client that holds little, apart from its background work.
+    for_small_clients: usize,
+    /// For the background work of a client that holds little.
+    for_small_background: usize,
+    /// For the game's calls of any other client. The last eighth is the reserve.
+    for_large_clients: usize,
+    /// For the health calls and background work of any other client, which need no token.
+    for_large_background: usize,
 
-/// This much unsent output takes no room from calls. It comes out of the process's margin.
-const SPARE_OUTPUT_BYTES: usize = 8 << 20;
+    // These come out of the process's margin, and take no room from calls:
+    /// The connection of the call that is being admitted, with TLS and its tables.
+    own_connection: usize,
+    /// Output that the sockets have not yet taken.
+    spare_output: usize,
+    /// Idle connections that stay open, or half of what calls have left if that is more.
+    idle_open: usize,
+    /// Idle connections that are being closed.
+    idle_closing: usize,
+    /// Past this much more than the budget, connections with unsent output stop reading.
+    overdraft: usize,
+}
+
+impl Shares {
+    fn of(total: usize) -> Self {
+        Self {
+            total,
+            little: total / 512,
+            checks: 2 * HEALTH_CALL_BYTES,
+            for_small_clients: total,
+            for_small_background: total - total / 16,
+            for_large_clients: total - total / 8,
+            for_large_background: total / 4,
+            own_connection: 2 * CONNECTION_BYTES,
+            spare_output: 8 * MIB,
+            idle_open: 4 * MIB,
+            idle_closing: 16 * MIB,
+            overdraft: 24 * MIB,
+        }
+    }
+
+    /// The most that all calls may use, for a request that would leave its client with `held`.
+    fn ceiling(&self, class: Class, held: usize) -> usize {
+        match (class, held <= self.little) {
+            (Class::Essential, _) if held <= self.checks => usize::MAX,
+            (Class::Essential | Class::Game, true) => self.for_small_clients,
+            (Class::Background, true) => self.for_small_background,
+            (Class::Game, false) => self.for_large_clients,
+            (Class::Essential | Class::Background, false) => self.for_large_background,
+        }
+    }
+}
 
 /// How much memory all clients may hold together.
 #[derive(Debug)]
 pub(crate) struct Budget {
-    total: usize,
+    shares: Shares,
     used: AtomicUsize,
     /// The part of `used` that idle connections hold. It does not count against calls.
     idle: AtomicUsize,
@@ -57,7 +109,7 @@ pub(crate) struct OverBudget {
 impl Budget {
     pub(super) fn new(total: usize) -> Self {
         Self {
-            total,
+            shares: Shares::of(total),
             used: AtomicUsize::new(0),
             idle: AtomicUsize::new(0),
             output: AtomicUsize::new(0),
@@ -65,7 +117,7 @@ impl Budget {
     }
 
     pub(crate) fn total(&self) -> usize {
-        self.total
+        self.shares.total
     }
 
     pub(crate) fn used(&self) -> usize {
@@ -74,34 +126,36 @@ impl Budget {
 
     /// Whether nothing is left but the reserve.
     pub(crate) fn is_low(&self) -> bool {
-        self.used() > self.below_reserve()
+        self.used() > self.shares.for_large_clients
     }
 
-    fn below_reserve(&self) -> usize {
-        self.total - self.total / RESERVE_DIVISOR
-    }
-
-    /// Whether use is more than 24 MiB over the budget, which is most of the process's margin. This
+    /// Whether the use is over the budget by most of the process's margin. This
     /// can happen because a connection's memory is never refused.
     pub(crate) fn is_far_exceeded(&self) -> bool {
-        self.used() > self.total.saturating_add(24 << 20)
+        self.used() > self.shares.total.saturating_add(self.shares.overdraft)
     }
 
     /// Whether the buffers of unsent output can double in size, without taking the reserve.
     pub(crate) fn has_room_for_output(&self) -> bool {
         let output = self.output.load(Relaxed);
-        2 * output <= SPARE_OUTPUT_BYTES || self.used() + output <= self.below_reserve()
+        2 * output <= self.shares.spare_output
+            || self.used() + output <= self.shares.for_large_clients
     }
 
-    pub(crate) fn left_for_calls(&self) -> usize {
+    /// How much idle connections may take: those that stay open, and those that are being closed.
+    pub(crate) fn idle_limits(&self) -> (usize, usize) {
         let live = self.used().saturating_sub(self.exempt());
-        self.total.saturating_sub(live)
+        let left = self.shares.total.saturating_sub(live);
+        (
+            self.shares.idle_open.max(left / 2),
+            self.shares.idle_closing,
+        )
     }
 
     /// The part of the use that does not count against calls. An idle connection's output is in
-    /// both terms, so this may be too high by up to [`SPARE_OUTPUT_BYTES`].
+    /// both terms, so this may be too high by up to the spare output.
     fn exempt(&self) -> usize {
-        self.idle.load(Relaxed) + self.output.load(Relaxed).min(SPARE_OUTPUT_BYTES)
+        self.idle.load(Relaxed) + self.output.load(Relaxed).min(self.shares.spare_output)
     }
 
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once. The call
@@ -114,12 +168,10 @@ impl Budget {
         wanted: usize,
     ) -> Result<(), OverBudget> {
         let alone = own.saturating_add(wanted);
-        let never_fits = alone > self.ceiling(class, alone);
-        // One connection, with TLS and its tables, is allowed on top of the ceiling. So an idle
-        // server has room for every other call.
-        let ceiling = self.ceiling(class, held.saturating_add(wanted));
+        let never_fits = alone > self.shares.ceiling(class, alone);
+        let ceiling = self.shares.ceiling(class, held.saturating_add(wanted));
         let exempt = self.exempt();
-        let ceiling = ceiling.saturating_add(2 * CONNECTION_BYTES + exempt);
+        let ceiling = ceiling.saturating_add(self.shares.own_connection + exempt);
         let grow = |used: usize| {
             used.checked_add(wanted)
                 .filter(|&sum| sum <= ceiling && !never_fits)
@@ -130,7 +182,7 @@ impl Budget {
                 wanted,
                 held,
                 used: used.saturating_sub(exempt),
-                total: self.total,
+                total: self.shares.total,
                 never_fits,
             }),
         }
@@ -158,18 +210,5 @@ impl Budget {
 
     pub(crate) fn release(&self, bytes: usize) {
         self.used.fetch_sub(bytes, Relaxed);
-    }
-
-    /// The most that all clients may use, for a request that would leave its client with `held`.
-    fn ceiling(&self, class: Class, held: usize) -> usize {
-        let reserve = self.total / RESERVE_DIVISOR;
-        let holds_little = held <= reserve / CLIENTS_IN_RESERVE;
-        match class {
-            Class::Essential if held <= GUARANTEED_BYTES => usize::MAX,
-            Class::Essential | Class::Game if holds_little => self.total,
-            Class::Background if holds_little => self.total - reserve / 2,
-            Class::Game => self.below_reserve(),
-            Class::Essential | Class::Background => self.total / 4,
-        }
     }
 }

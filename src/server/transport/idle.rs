@@ -20,12 +20,6 @@ use crate::server::limits::Resources;
 /// No connection is dropped to make room within this time of its opening or its last use.
 pub(super) const MIN_IDLE_TIME: Duration = Duration::from_millis(100);
 
-/// Idle connections may use half of the budget that calls have left, or this much if it is more.
-const MIN_OPEN_BYTES: usize = 4 << 20;
-
-/// How much more they may take. Half way through this, the oldest are sent GOAWAY.
-const MAX_CLOSING_BYTES: usize = 16 << 20;
-
 /// All the idle connections.
 pub(crate) struct IdleConnections {
     resources: Arc<Resources>,
@@ -142,8 +136,8 @@ impl IdleConnections {
         if self.draining.is_cancelled() {
             return None;
         }
-        let open_limit = MIN_OPEN_BYTES.max(self.resources.budget.left_for_calls() / 2);
-        self.queues.lock().shrink(open_limit, MAX_CLOSING_BYTES)
+        let (open_limit, closing_limit) = self.resources.budget.idle_limits();
+        self.queues.lock().shrink(open_limit, closing_limit)
     }
 }
 
