@@ -78,11 +78,11 @@ async fn flood(name: &str, request: &Bytes, answer: Code, budget: usize, threads
     server.becomes_empty().await;
     println!(
         "flood: {name} of {}, budget {}, {threads} threads: peak {} = {ratio:.2} of it (1.5: \
-         {}); {found} (a move in 50 ms: {}); {statuses:?}",
+         {}); {found} (a move in 50 ms, with no failure: {}); {statuses:?}",
         size(request.len()),
         size(budget),
         size(peak),
         verdict(ratio < 1.5),
-        verdict(p99(&found.moves) < Duration::from_millis(50)),
+        verdict(p99(&found.moves) < Duration::from_millis(50) && found.failures.is_empty()),
     );
 }

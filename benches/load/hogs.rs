@@ -95,10 +95,10 @@ pub async fn run() {
         let (found, peak) = (bystander.finish(), server.peak_memory());
         let is_prompt = p99(&found.moves).max(p99(&found.checks)) <= Duration::from_millis(100);
         println!(
-            "hogs: {name}: {} served; {}; {found} (100 ms: {})",
+            "hogs: {name}: {} served; {}; {found} (in 100 ms, with no failure: {})",
             served.get(),
             memory_verdict(peak, budget),
-            verdict(is_prompt),
+            verdict(is_prompt && found.failures.is_empty()),
         );
     }
 }
