@@ -31,6 +31,8 @@ struct Shares {
     own_connection: usize,
     /// Output that the sockets have not yet taken.
     spare_output: usize,
+    /// What h2's tables keep for the ended calls of busy connections.
+    unused_tables: usize,
     /// Idle connections that stay open, or half of what calls have left if that is more.
     idle_open: usize,
     /// Idle connections that are being closed.
@@ -51,6 +53,7 @@ impl Shares {
             for_large_background: total / 4,
             own_connection: 2 * CONNECTION_BYTES,
             spare_output: 8 * MIB,
+            unused_tables: total / 4,
             idle_open: 4 * MIB,
             idle_closing: 16 * MIB,
             overdraft: 24 * MIB,
@@ -78,6 +81,8 @@ pub(crate) struct Budget {
     idle: AtomicUsize,
     /// The part of `used` that holds output which the sockets have not yet taken.
     output: AtomicUsize,
+    /// The part of `used` that busy connections keep for calls that have ended.
+    unused_tables: AtomicUsize,
 }
 
 /// What memory is wanted for, which decides how much of the budget it may use.
@@ -113,6 +118,7 @@ impl Budget {
             used: AtomicUsize::new(0),
             idle: AtomicUsize::new(0),
             output: AtomicUsize::new(0),
+            unused_tables: AtomicUsize::new(0),
         }
     }
 
@@ -155,7 +161,12 @@ impl Budget {
     /// The part of the use that does not count against calls. An idle connection's output is in
     /// both terms, so this may be too high by up to the spare output.
     fn exempt(&self) -> usize {
-        self.idle.load(Relaxed) + self.output.load(Relaxed).min(self.shares.spare_output)
+        self.idle.load(Relaxed)
+            + self.output.load(Relaxed).min(self.shares.spare_output)
+            + self
+                .unused_tables
+                .load(Relaxed)
+                .min(self.shares.unused_tables)
     }
 
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once. The call
@@ -206,6 +217,12 @@ impl Budget {
     pub(crate) fn resize_output(&self, before: usize, after: usize) {
         self.output.fetch_add(after, Relaxed);
         self.output.fetch_sub(before, Relaxed);
+    }
+
+    /// The same for the unused part of a connection's tables.
+    pub(crate) fn resize_unused_tables(&self, before: usize, after: usize) {
+        self.unused_tables.fetch_add(after, Relaxed);
+        self.unused_tables.fetch_sub(before, Relaxed);
     }
 
     pub(crate) fn release(&self, bytes: usize) {

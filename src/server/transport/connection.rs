@@ -278,7 +278,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             .max(self.reads.extra_frames.swap(0, Relaxed));
         let growth = connection_growth(self.peak_calls, self.peak_frames);
         let output = self.send_credits.backlog().buffer_bytes;
-        self.slot.resize(self.base_bytes + growth, output);
+        let unused = growth.saturating_sub(connection_growth(self.calls.len(), 0));
+        self.slot.resize(self.base_bytes + growth, unused, output);
     }
 
     /// Whether the budget has no room for the client's unread output to grow.

@@ -148,6 +148,8 @@ pub(super) struct Slot {
     bytes: usize,
     /// The part of `bytes` that holds unsent output.
     output: usize,
+    /// The part of `bytes` that is kept for calls that have ended, if the connection is busy.
+    unused: usize,
     /// Its key in the queues, unless it is busy.
     key: Option<u64>,
 }
@@ -161,6 +163,7 @@ impl Slot {
             signals,
             bytes,
             output: 0,
+            unused: 0,
             key: None,
         };
         slot.enqueue(false);
@@ -210,8 +213,12 @@ impl Slot {
     }
 
     /// Changes the charge. It cannot be refused, because the memory has already been taken.
-    pub(super) fn resize(&mut self, tables: usize, output: usize) {
+    pub(super) fn resize(&mut self, tables: usize, unused: usize, output: usize) {
         let budget = &self.idle.resources.budget;
+        let unused = if self.is_busy() { unused } else { 0 };
+        if unused != self.unused {
+            budget.resize_unused_tables(mem::replace(&mut self.unused, unused), unused);
+        }
         if output != self.output {
             budget.resize_output(mem::replace(&mut self.output, output), output);
         }
@@ -245,6 +252,7 @@ impl Drop for Slot {
         self.set_busy();
         let budget = &self.idle.resources.budget;
         budget.resize_output(self.output, 0);
+        budget.resize_unused_tables(self.unused, 0);
         budget.release(self.bytes);
     }
 }
