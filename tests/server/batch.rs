@@ -131,3 +131,19 @@ async fn a_cancel_stops_the_rows_that_were_sent_ahead() {
     drop(connection);
     server.becomes_empty().await;
 }
+
+#[tokio::test]
+async fn idle_batches_are_not_charged_for_the_long_rows_that_they_have_answered() {
+    let server = Server::start(&["--memory-budget=1GiB"]);
+    let client = connect(&server).await;
+    let mut long = predict_request(vec![1 << 41; 1_000_000]);
+    long.include_line = true;
+    let mut batches = Vec::new();
+    for _ in 0..16 {
+        let mut batch = Batch::open(&client).await.unwrap();
+        let answer = batch.exchange(row("", long.clone())).await.unwrap();
+        assert!(matches!(answer.result, Some(Outcome::Prediction(_))));
+        batches.push(batch);
+    }
+    eventually(|| server.budget_used() <= 320 << 20).await;
+}

@@ -24,7 +24,7 @@ const MESSAGE_NANOS: usize = 1000;
 /// One admitted call. Its stream, handler, jobs and unsent replies each keep a reference to it, so
 /// its memory stays reserved until the last of them is dropped.
 ///
-/// Each reservation stays at its largest size, as the buffers behind it do.
+/// A reservation for a buffer stays at its largest size, as the buffer does.
 #[derive(Debug)]
 pub(crate) struct Call {
     client: Arc<ClientAccount>,
@@ -113,6 +113,13 @@ impl Call {
     /// Reserves a job's memory.
     pub(crate) fn reserve_work(&self, cost: Cost) -> Result<(), OverBudget> {
         self.grow(&self.work, cost.bytes.saturating_sub(INCLUDED_BYTES))
+    }
+
+    /// Gives back what its finished jobs were charged, beyond `bytes`.
+    pub(crate) fn shrink_work(&self, bytes: usize) {
+        if self.work.load(Relaxed) > bytes {
+            self.client.release(self.work.swap(bytes, Relaxed) - bytes);
+        }
     }
 
     /// Runs a job, if its memory fits the budget. A tiny job runs in the connection's task. Any

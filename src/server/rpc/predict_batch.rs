@@ -16,6 +16,9 @@ use crate::server::limits::{Call, Cost, MAX_ID_BYTES};
 type BatchRequest = Encoded<pb::PredictBatchRequest>;
 type BatchResponse = Encoded<pb::PredictBatchResponse>;
 
+/// A batch keeps this much between rows, so that one of short rows is not refused part-way.
+const KEPT_WORK_BYTES: usize = 64 << 10;
+
 pub(super) fn serve(
     call: Arc<Call>,
     requests: Streaming<BatchRequest>,
@@ -25,18 +28,22 @@ pub(super) fn serve(
     call.reserve_input(STREAM_WINDOW as usize)?;
     call.reserve_message(STREAM_WINDOW as usize / 4)?;
     call.reserve_grouped_replies(usize::MAX)?;
-    let next = async |(call, mut requests): (Arc<Call>, Streaming<BatchRequest>)| {
-        call.mark_progress();
-        let Some(request) = requests.message().await? else {
-            return Ok(None);
+    let next =
+        async |(call, mut requests, largest): (Arc<Call>, Streaming<BatchRequest>, usize)| {
+            // The last answer is now in tonic's buffer, which may have doubled, and never shrinks.
+            call.shrink_work(KEPT_WORK_BYTES.max(2 * largest));
+            call.mark_progress();
+            let Some(request) = requests.message().await? else {
+                return Ok(None);
+            };
+            let response = match answer(&call, request.clone()).await {
+                Ok(response) => response,
+                Err(status) => failure(&call, request, &status).await?,
+            };
+            let largest = largest.max(response.size());
+            Ok(Some((response, (call, requests, largest))))
         };
-        let response = match answer(&call, request.clone()).await {
-            Ok(response) => response,
-            Err(status) => failure(&call, request, &status).await?,
-        };
-        Ok(Some((response, (call, requests))))
-    };
-    Ok(Box::pin(stream::try_unfold((call, requests), next)))
+    Ok(Box::pin(stream::try_unfold((call, requests, 0), next)))
 }
 
 async fn answer(call: &Arc<Call>, request: BatchRequest) -> Result<BatchResponse, Status> {
