@@ -74,7 +74,7 @@ pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {
 /// Where a server that was started with this environment can be reached.
 fn own_address() -> Result<String> {
     let Some(listen) = env::var_os("COINROW_LISTEN") else {
-        return Ok(server::Settings::default().listen.to_string());
+        return Ok(server::Settings::usual().listen.to_string());
     };
     let listen = listen.to_string_lossy();
     require!(

@@ -22,11 +22,11 @@ use crate::server::{Server, Settings};
 pub(super) struct ServeArgs {
     /// Where to serve gRPC; port 0 picks a free one
     #[arg(long, env = "COINROW_LISTEN", value_name = "ADDR")]
-    #[arg(value_parser = address, default_value_t = Settings::default().listen)]
+    #[arg(value_parser = address, default_value_t = Settings::usual().listen)]
     listen: SocketAddr,
     /// How long open calls get to finish at shutdown
     #[arg(long, env = "COINROW_SHUTDOWN_GRACE", value_name = "TIME")]
-    #[arg(default_value_t = Settings::default().shutdown_grace.into())]
+    #[arg(default_value_t = Settings::usual().shutdown_grace.into())]
     shutdown_grace: Duration,
     #[command(flatten)]
     limits: LimitFlags,
@@ -41,16 +41,15 @@ pub(super) struct ServeArgs {
 struct LimitFlags {
     /// The most numbers in a row
     #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N")]
-    #[arg(default_value_t = Settings::default().max_row_length)]
+    #[arg(default_value_t = Settings::usual().max_row_length)]
     max_row_length: usize,
     /// What connections and calls may be charged, such as 64MiB; the process may use 1.5 times
-    /// this, plus 32MiB
+    /// this, plus 32MiB [default: 1GiB or what fits the container]
     #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE")]
-    #[arg(default_value_t = ByteSize(Settings::default().memory_budget as u64))]
-    memory_budget: ByteSize,
+    memory_budget: Option<ByteSize>,
     /// How long a call may go without an accepted request, such as 30s
     #[arg(long, env = "COINROW_IDLE_TIMEOUT", value_name = "TIME")]
-    #[arg(default_value_t = Settings::default().idle_timeout.into())]
+    #[arg(default_value_t = Settings::usual().idle_timeout.into())]
     idle_timeout: Duration,
 }
 
@@ -110,7 +109,10 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
 
 impl ServeArgs {
     pub(super) fn memory_budget(&self) -> u64 {
-        self.limits.memory_budget.as_u64()
+        let default = || Settings::default().memory_budget as u64;
+        self.limits
+            .memory_budget
+            .map_or_else(default, |it| it.as_u64())
     }
 
     fn settings(&self) -> Result<Settings> {

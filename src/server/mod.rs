@@ -54,7 +54,7 @@ pub(crate) use transport::expiry_of;
 pub use transport::{Tls, TlsError};
 
 use lifecycle::Core;
-use limits::{CALL_BYTES, Call, Pool, return_freed_memory};
+use limits::{CALL_BYTES, Call, Pool, log_budget, return_freed_memory};
 use transport::{Listener, Request, Transport};
 
 /// A server that is listening but not yet answering.
@@ -89,6 +89,7 @@ impl Server {
             |address| Listener::bind(address).map_err(|error| StartError::Listen(address, error));
         let listener = bind(settings.listen)?;
         let address = listener.address();
+        log_budget(settings.memory_budget);
         if !address.ip().to_canonical().is_loopback()
             && settings.tls.is_none()
             && !settings.requires_token()

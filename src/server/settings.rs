@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
+use super::limits::{USUAL_BUDGET, default_budget};
 use super::named_tokens::NamedTokens;
 use super::transport::Tls;
 use crate::net::Token;
@@ -18,7 +19,7 @@ pub struct Settings {
     /// The most numbers in a row. By default 1,000,000.
     pub max_row_length: usize,
     /// The memory limit for all connections and calls, in bytes. The process may use 1.5 times
-    /// this, plus 32 MiB. By default 1 GiB.
+    /// this, plus 32 MiB. By default 1 GiB, or on Linux what fits the cgroup's limit if that is less.
     pub memory_budget: usize,
     /// How long a call may go without an accepted request. By default 10 minutes.
     pub idle_timeout: Duration,
@@ -37,10 +38,20 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            memory_budget: default_budget(),
+            ..Self::usual()
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults, without a look at the machine.
+    pub(crate) fn usual() -> Self {
+        Self {
             listen: (Ipv4Addr::LOCALHOST, 50051).into(),
             metrics_listen: None,
             max_row_length: 1_000_000,
-            memory_budget: 1 << 30,
+            memory_budget: USUAL_BUDGET,
             idle_timeout: Duration::from_mins(10),
             shutdown_grace: Duration::from_secs(10),
             tls: None,
@@ -48,9 +59,7 @@ impl Default for Settings {
             clients: NamedTokens::default(),
         }
     }
-}
 
-impl Settings {
     /// Refuses settings under which nothing could be served, or a deadline would overflow.
     pub(super) fn check(&self) -> Result<(), &'static str> {
         let idle_timeouts = Duration::from_millis(1)..=Duration::from_hours(365 * 24);

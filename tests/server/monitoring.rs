@@ -52,6 +52,7 @@ async fn a_match_logs_its_id_at_its_start_and_end_and_no_move() {
     let lines: Vec<Value> = server
         .log()
         .lines()
+        .filter(|line| !line.contains("memory budget"))
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     let id = first.started.unwrap().match_id;

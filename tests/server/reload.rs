@@ -124,7 +124,7 @@ async fn a_certificate_near_or_past_its_end_draws_a_warning() {
     let temporary = tempfile::tempdir().unwrap();
     let folder = temporary.path();
     let server = start(folder);
-    assert_eq!(server.log(), "");
+    assert!(!server.log().contains("certificate"));
     for (days, words) in [
         (13, "certificate expires soon"),
         (-1, "certificate has expired"),

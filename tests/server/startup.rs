@@ -59,3 +59,9 @@ fn an_empty_or_wrong_variable_is_an_error_that_names_it() {
         );
     }
 }
+
+#[test]
+fn the_memory_budget_is_logged_at_the_start() {
+    let server = crate::support::process::Server::start(&["--memory-budget=64MiB"]);
+    assert!(server.log().contains("memory budget budget=64.0 MiB"));
+}

@@ -5,6 +5,7 @@ mod call;
 mod client;
 mod cost;
 mod pool;
+mod sizing;
 mod trim;
 
 pub(crate) use budget::{Budget, Class, OverBudget};
@@ -15,4 +16,5 @@ pub(crate) use cost::{
     connection_growth,
 };
 pub(crate) use pool::Pool;
+pub(crate) use sizing::{USUAL_BUDGET, default_budget, log_budget};
 pub(crate) use trim::return_freed_memory;
