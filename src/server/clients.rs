@@ -41,7 +41,8 @@ impl Clients {
         }
     }
 
-    /// Replaces all the tokens. A name that is still listed keeps its account and reservations.
+    /// Replaces all the tokens. A name that is still listed keeps its account and its open calls.
+    /// The calls of any other name end.
     pub(super) fn set_tokens(&self, shared: Option<Token>, named: NamedTokens) {
         let mut tokens = self.tokens.write();
         let mut old = mem::take(&mut *tokens).by_name;
@@ -52,6 +53,9 @@ impl Clients {
             });
             let client = Arc::clone(client);
             tokens.accepted.insert(token.digest(), Some(client));
+        }
+        for removed in old.values().filter_map(|client| client.named.as_ref()) {
+            removed.revoked.cancel();
         }
         if let Some(token) = shared {
             tokens.accepted.entry(token.digest()).or_default();

@@ -7,8 +7,7 @@ use super::named_tokens::NamedTokens;
 use super::transport::{Tls, Transport};
 use crate::net::Token;
 
-/// Replaces the certificate and the tokens of a [`Server`](super::Server) while it runs. Calls
-/// that are open go on.
+/// Replaces the certificate and the tokens of a [`Server`](super::Server) while it runs.
 #[derive(Clone)]
 pub struct Credentials(pub(super) Arc<Transport>);
 
@@ -23,7 +22,8 @@ impl Credentials {
     }
 
     /// Accepts only these tokens from now on, as in [`Settings`](super::Settings). With none at
-    /// all, the server needs no token.
+    /// all, the server needs no token. The open calls of a name that is no longer listed end with
+    /// UNAUTHENTICATED, and all others go on.
     pub fn set_tokens(&self, shared: Option<Token>, clients: NamedTokens) {
         self.0.clients.set_tokens(shared, clients);
     }

@@ -113,7 +113,7 @@ impl Metrics {
     }
 
     pub(crate) fn call_started(&self, client: &ClientAccount) {
-        if client.is_named {
+        if client.named.is_some() {
             self.client_calls.with_label_values(&[&client.name]).inc();
         }
     }

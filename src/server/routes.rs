@@ -11,6 +11,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -177,8 +178,16 @@ impl Router {
             Some(_) => &peer.stopped,
             None => &self.calls_drained,
         };
+        // Health needs no token, so its calls outlast one.
+        let named = caller
+            .client
+            .named
+            .as_ref()
+            .filter(|_| call.in_use.is_some());
+        let revoked = OptionFuture::from(named.map(|it| it.revoked.cancelled()));
         let result = tokio::select! {
             biased;
+            Some(()) = revoked => Err(status::revoked()),
             () = deadline => Err(status::deadline_passed()),
             result = catch_panic(call.exchange.run(&caller.span)) => result,
             () = shutdown.cancelled() => Err(status::shutting_down()),

@@ -135,6 +135,11 @@ pub(crate) fn unauthenticated(has_token: bool) -> Status {
     with_reason(Code::Unauthenticated, "BAD_TOKEN", message.into())
 }
 
+pub(crate) fn revoked() -> Status {
+    let message = "authorization: this client has been removed from the server's list";
+    with_reason(Code::Unauthenticated, "BAD_TOKEN", message.into())
+}
+
 fn with_reason(code: Code, reason: &str, message: String) -> Status {
     let details = ErrorDetails::with_error_info(reason, "coinrow", HashMap::new());
     Status::with_error_details(code, message, details)

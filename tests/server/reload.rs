@@ -5,6 +5,8 @@ use std::path::Path;
 
 use coinrow::client::{Client, Settings, Token};
 use coinrow::{Deal, Setup, Side};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Code;
 use tonic::transport::{Certificate, Identity};
 
@@ -138,4 +140,33 @@ async fn a_certificate_near_or_past_its_end_draws_a_warning() {
                 .contains(words)
         );
     }
+}
+
+#[tokio::test]
+async fn only_the_calls_of_a_name_that_is_removed_end() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    fs::write(folder.join("clients"), "red red-1\nblue blue-1").unwrap();
+    reload(&server, "reloaded").await;
+    let mut batches = Vec::new();
+    for token in ["red-1", "blue-1", "shared-1"] {
+        let (rows, queue) = mpsc::unbounded_channel();
+        let mut rpcs = connect(&server, folder, token).await.rpcs();
+        let call = rpcs
+            .predict_batch(UnboundedReceiverStream::new(queue))
+            .await;
+        batches.push((rows, call.unwrap().into_inner()));
+    }
+    for clients in ["blue blue-2", "blue blue-2\nred red-1"] {
+        fs::write(folder.join("clients"), clients).unwrap();
+        reload(&server, "reloaded").await;
+        for ((rows, answers), has_ended) in batches.iter_mut().zip([true, false, false]) {
+            rows.send(Default::default()).ok();
+            let answer = answers.message().await;
+            assert_eq!(!matches!(answer, Ok(Some(_))), has_ended);
+        }
+    }
+    let refused = r#"calls_total{method="PredictBatch",status="UNAUTHENTICATED"}"#;
+    assert_eq!(server.metric(refused), 1);
 }

@@ -5,6 +5,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
+
 use super::budget::{Budget, Class, OverBudget};
 use super::pool::{ClientPermits, Pool};
 
@@ -55,12 +57,19 @@ impl Resources {
 pub(crate) struct ClientAccount {
     /// What logs and metrics call it.
     pub(crate) name: String,
-    /// Whether the operator gave it that name, which makes the name safe as a metric's label.
-    pub(crate) is_named: bool,
+    /// Present if the operator gave it that name, which makes the name safe as a metric's label.
+    pub(crate) named: Option<Named>,
     pub(crate) resources: Arc<Resources>,
     pub(super) permits: Arc<ClientPermits>,
     class: Class,
     held: AtomicUsize,
+}
+
+/// What only the client of a named token or a certificate has.
+#[derive(Debug)]
+pub(crate) struct Named {
+    /// Cancelled when its name is removed from the list of tokens.
+    pub(crate) revoked: CancellationToken,
 }
 
 impl ClientAccount {
@@ -72,7 +81,9 @@ impl ClientAccount {
     /// The client of a named token or a certificate.
     pub(crate) fn named(resources: &Arc<Resources>, name: String) -> Arc<Self> {
         Arc::new(Self {
-            is_named: true,
+            named: Some(Named {
+                revoked: CancellationToken::new(),
+            }),
             ..Self::plain(resources, name, Class::Game)
         })
     }
@@ -80,7 +91,7 @@ impl ClientAccount {
     fn plain(resources: &Arc<Resources>, name: String, class: Class) -> Self {
         Self {
             name,
-            is_named: false,
+            named: None,
             resources: Arc::clone(resources),
             permits: Arc::default(),
             class,
