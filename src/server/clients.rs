@@ -23,6 +23,7 @@ pub(super) struct Clients {
 
 #[derive(Debug, Default)]
 struct Tokens {
+    is_required: bool,
     /// Every token that is accepted. The shared token has no client of its own.
     accepted: HashMap<TokenDigest, Option<Arc<ClientAccount>>>,
     by_name: HashMap<String, Arc<ClientAccount>>,
@@ -46,7 +47,8 @@ impl Clients {
     pub(super) fn set_tokens(&self, shared: Option<Token>, named: NamedTokens) {
         let mut tokens = self.tokens.write();
         let mut old = mem::take(&mut *tokens).by_name;
-        for (name, token) in named.0 {
+        tokens.is_required = shared.is_some() || named.0.is_some();
+        for (name, token) in named.0.into_iter().flatten() {
             let client = tokens.by_name.entry(name).or_insert_with_key(|name| {
                 old.remove(name)
                     .unwrap_or_else(|| ClientAccount::named(&self.resources, name.clone()))
@@ -60,6 +62,9 @@ impl Clients {
         if let Some(token) = shared {
             tokens.accepted.entry(token.digest()).or_default();
         }
+        if tokens.is_required && tokens.accepted.is_empty() {
+            tracing::warn!("the list of clients is empty, so every call is refused");
+        }
     }
 
     /// Checks a call's token, and returns the client that it names, if it names one.
@@ -67,12 +72,12 @@ impl Clients {
         &self,
         token: Option<&str>,
     ) -> Result<Option<Arc<ClientAccount>>, UnknownToken> {
-        let accepted = &self.tokens.read().accepted;
-        if accepted.is_empty() {
+        let tokens = self.tokens.read();
+        if !tokens.is_required {
             return Ok(None);
         }
         let digest = TokenDigest::of(token.ok_or(UnknownToken)?);
-        accepted.get(&digest).cloned().ok_or(UnknownToken)
+        tokens.accepted.get(&digest).cloned().ok_or(UnknownToken)
     }
 
     /// The client of a certificate that TLS has verified. It is named after the subject.

@@ -21,8 +21,8 @@ impl Credentials {
         self.0.set_tls(tls);
     }
 
-    /// Accepts only these tokens from now on, as in [`Settings`](super::Settings). With none at
-    /// all, the server needs no token. The open calls of a name that is no longer listed end with
+    /// Accepts only these tokens from now on, as in [`Settings`](super::Settings). With neither a
+    /// shared token nor a list, the server needs no token. The open calls of a name that is no longer listed end with
     /// UNAUTHENTICATED, and all others go on.
     pub fn set_tokens(&self, shared: Option<Token>, clients: NamedTokens) {
         self.0.clients.set_tokens(shared, clients);

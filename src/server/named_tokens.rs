@@ -11,24 +11,19 @@ const MAX_NAME_LENGTH: usize = 64;
 /// and CPU time, however many connections they come on.
 ///
 /// It is parsed from text with a name and a token on each line. A name may have several tokens.
+/// Text with no such line admits nobody. The default is no list at all, which requires no token.
 ///
 /// ```
 /// let clients: coinrow::server::NamedTokens = "# Our bots\nred 8c1f07\nblue 52e9ab".parse()?;
 /// # Ok::<(), coinrow::server::BadNamedTokens>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct NamedTokens(pub(super) Vec<(String, Token)>);
+pub struct NamedTokens(pub(super) Option<Vec<(String, Token)>>);
 
 /// Why some text is not a list of [`NamedTokens`]. It never quotes the text, which holds secrets.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct BadNamedTokens(String);
-
-impl NamedTokens {
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
 
 impl FromStr for NamedTokens {
     type Err = BadNamedTokens;
@@ -53,13 +48,7 @@ impl FromStr for NamedTokens {
             let token = Token::new(token).map_err(|error| fail(&error.to_string()))?;
             tokens.push((name.to_owned(), token));
         }
-        if tokens.is_empty() {
-            // Taking this as "no tokens" would leave the server open.
-            return Err(BadNamedTokens(
-                "there is no line with a name and a token".into(),
-            ));
-        }
-        Ok(Self(tokens))
+        Ok(Self(Some(tokens)))
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Settings {
     pub tls: Option<Tls>,
     /// A bearer token for clients to share. By default none.
     ///
-    /// If this or `clients` holds a token, every call must carry one, except a health call.
+    /// If this or `clients` is set, every call must carry one, except a health call.
     pub token: Option<Token>,
     /// Bearer tokens that each name a client. By default none.
     pub clients: NamedTokens,
@@ -76,6 +76,6 @@ impl Settings {
     }
 
     pub(crate) fn requires_token(&self) -> bool {
-        self.token.is_some() || !self.clients.is_empty()
+        self.token.is_some() || self.clients.0.is_some()
     }
 }

@@ -260,7 +260,6 @@ async fn a_named_token_is_one_client_on_all_its_connections() {
 #[test]
 fn a_bad_clients_file_names_its_line_and_never_a_token() {
     for (text, words) in [
-        ("# nobody yet\n", "no line with a name"),
         ("a s3cret\nb,s3cret2", "line 2: write a name and a token"),
         ("my bot s3cret", "line 1: write a name and a token"),
         (

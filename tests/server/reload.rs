@@ -102,7 +102,7 @@ async fn a_broken_file_is_logged_and_changes_nothing() {
     for name in ["server.pem", "server.key", "ca.pem", "token", "clients"] {
         let path = folder.join(name);
         let sound = fs::read(&path).unwrap();
-        fs::write(&path, "").unwrap();
+        fs::write(&path, if name == "clients" { "red" } else { "" }).unwrap();
         reload(&server, "cannot reload").await;
         fs::remove_file(&path).unwrap();
         reload(&server, &format!("cannot read {name}")).await;
@@ -169,4 +169,23 @@ async fn only_the_calls_of_a_name_that_is_removed_end() {
     }
     let refused = r#"calls_total{method="PredictBatch",status="UNAUTHENTICATED"}"#;
     assert_eq!(server.metric(refused), 1);
+}
+
+#[tokio::test]
+async fn a_clients_file_with_no_entries_admits_nobody() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |text| fs::write(folder.path().join("clients"), text).unwrap();
+    write("# nobody yet");
+    let server = Server::spawn(serve(&["--clients-file=clients"]).current_dir(&folder));
+    let mut settings = Settings::default();
+    settings.token = Some(Token::new("red-1").unwrap());
+    let red = Client::connect_with(&server.url(), settings).await.unwrap();
+    let stranger = Client::connect(&server.url()).await.unwrap();
+    assert_eq!(predict(&stranger).await, Err(Code::Unauthenticated));
+    for (text, result) in [("red red-1", Ok(())), ("", Err(Code::Unauthenticated))] {
+        write(text);
+        reload(&server, "reloaded").await;
+        assert_eq!(predict(&red).await, result);
+        assert_eq!(predict(&stranger).await, Err(Code::Unauthenticated));
+    }
 }
