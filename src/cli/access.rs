@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::{args, text};
 use crate::server::{NamedTokens, Tls, Token};
@@ -46,24 +46,34 @@ impl Access {
             .zip(key)
             .map(|(chain, key)| Tls::from_pem(&chain, &key, client_ca.as_deref()));
         let clients = self.clients_file.as_deref().map(read_clients);
+        let clients = clients.transpose()?.unwrap_or_default();
+        let token = args::token(self.token_file.as_deref())?;
+        let cure = match self.token_file {
+            Some(_) => "change the token in --token-file",
+            None => "unset COINROW_TOKEN for the server, or change it",
+        };
+        clients
+            .check_against(token.as_ref())
+            .map_err(|problem| anyhow!("{problem}; {cure}"))?;
         Ok(Secrets {
             tls: tls.transpose()?,
-            token: args::token(self.token_file.as_deref())?,
-            clients: clients.transpose()?.unwrap_or_default(),
+            token,
+            clients,
         })
     }
 
     /// Reads the files again and puts them to use. If any is broken, nothing changes.
     #[cfg(unix)]
     pub(super) fn reload(&self, credentials: &crate::server::Credentials) {
-        match self.read() {
-            Ok(secrets) => {
-                if let Some(tls) = secrets.tls {
-                    credentials.set_tls(tls);
-                }
-                credentials.set_tokens(secrets.token, secrets.clients);
-                tracing::info!("reloaded the certificates and tokens");
+        let replace = |secrets: Secrets| {
+            credentials.set_tokens(secrets.token, secrets.clients)?;
+            if let Some(tls) = secrets.tls {
+                credentials.set_tls(tls);
             }
+            Ok(())
+        };
+        match self.read().and_then(replace) {
+            Ok(()) => tracing::info!("reloaded the certificates and tokens"),
             Err(error) => tracing::error!(
                 error = format!("{error:#}"),
                 "cannot reload; the old certificates and tokens are still in use"

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::named_tokens::NamedTokens;
+use super::named_tokens::{BadNamedTokens, NamedTokens};
 use super::transport::{Tls, Transport};
 use crate::net::Token;
 
@@ -24,8 +24,16 @@ impl Credentials {
     /// Accepts only these tokens from now on, as in [`Settings`](super::Settings). With neither a
     /// shared token nor a list, the server needs no token. The open calls of a name that is no longer listed end with
     /// UNAUTHENTICATED, and all others go on.
-    pub fn set_tokens(&self, shared: Option<Token>, clients: NamedTokens) {
+    ///
+    /// It fails, and changes nothing, if the shared token is also a named one.
+    pub fn set_tokens(
+        &self,
+        shared: Option<Token>,
+        clients: NamedTokens,
+    ) -> Result<(), BadNamedTokens> {
+        clients.check_against(shared.as_ref())?;
         self.0.clients.set_tokens(shared, clients);
+        Ok(())
     }
 }
 

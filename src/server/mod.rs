@@ -85,6 +85,8 @@ impl Server {
         settings
             .check()
             .map_err(|problem| StartError::Setting(problem.into()))?;
+        let tokens = settings.clients.check_against(settings.token.as_ref());
+        tokens.map_err(|problem| StartError::Setting(problem.to_string()))?;
         let bind =
             |address| Listener::bind(address).map_err(|error| StartError::Listen(address, error));
         let listener = bind(settings.listen)?;

@@ -20,10 +20,24 @@ const MAX_NAME_LENGTH: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub struct NamedTokens(pub(super) Option<Vec<(String, Token)>>);
 
-/// Why some text is not a list of [`NamedTokens`]. It never quotes the text, which holds secrets.
+/// Why a list of [`NamedTokens`] cannot be used. It never quotes a token.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct BadNamedTokens(String);
+
+impl NamedTokens {
+    /// Refuses a shared token that is also in the list, since it would outlast its name's removal.
+    pub(crate) fn check_against(&self, shared: Option<&Token>) -> Result<(), BadNamedTokens> {
+        let shared = shared.map(Token::digest);
+        let mut listed = self.0.iter().flatten();
+        match listed.find(|(_, token)| Some(token.digest()) == shared) {
+            Some((name, _)) => Err(BadNamedTokens(format!(
+                "the shared token is also the token of {name}, so removing {name} would not revoke it"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
 
 impl FromStr for NamedTokens {
     type Err = BadNamedTokens;

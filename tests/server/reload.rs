@@ -189,3 +189,26 @@ async fn a_clients_file_with_no_entries_admits_nobody() {
         assert_eq!(predict(&stranger).await, Err(Code::Unauthenticated));
     }
 }
+
+#[tokio::test]
+async fn a_shared_token_that_is_also_named_is_refused_at_a_reload_and_at_the_start() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    fs::write(folder.join("clients"), "blue shared-1").unwrap();
+    reload(&server, "also the token of blue").await;
+    assert_eq!(
+        predict(&connect(&server, folder, "red-1").await).await,
+        Ok(())
+    );
+
+    let mut command = serve(&["--clients-file=clients"]);
+    let output = command
+        .env("COINROW_TOKEN", "shared-1")
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && said.contains("unset COINROW_TOKEN"));
+    assert!(!(said + &server.log()).contains("shared-1"));
+}
