@@ -92,11 +92,12 @@ impl Server {
         let listener = bind(settings.listen)?;
         let address = listener.address();
         log_budget(settings.memory_budget);
-        if !address.ip().to_canonical().is_loopback()
-            && settings.tls.is_none()
-            && !settings.requires_token()
-        {
-            tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token");
+        if !address.ip().to_canonical().is_loopback() && settings.tls.is_none() {
+            let problem = match settings.requires_token() {
+                true => "without TLS, so tokens cross the network in the clear",
+                false => "with neither TLS nor a token",
+            };
+            tracing::warn!(%address, "listening beyond loopback {problem}");
         }
         if let Some(tls) = &settings.tls {
             tls.warn_of_expiry();

@@ -148,10 +148,15 @@ async fn the_token_guards_all_but_health_and_is_never_logged() {
 fn an_open_port_beyond_loopback_draws_a_warning() {
     let warns = |listen: &str, token: &[(&str, &str)]| {
         let server = Server::spawn(serve(&["--listen", listen]).envs(token.to_vec()));
-        server.log().contains("neither TLS nor a token")
+        server.log().contains(if token.is_empty() {
+            "neither TLS nor a token"
+        } else {
+            "in the clear"
+        })
     };
     assert!(warns("0.0.0.0:0", &[]));
-    assert!(!warns("0.0.0.0:0", &[("COINROW_TOKEN", "s3cret")]));
+    assert!(warns("0.0.0.0:0", &[("COINROW_TOKEN", "s3cret")]));
+    assert!(!warns("127.0.0.1:0", &[("COINROW_TOKEN", "s3cret")]));
     assert!(!warns("127.0.0.1:0", &[]));
 }
 
