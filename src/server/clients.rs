@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
@@ -12,6 +14,9 @@ use super::limits::{ClientAccount, Resources};
 use super::named_tokens::NamedTokens;
 use crate::net::{Token, TokenDigest};
 
+/// How many new names may be counted before the counts of clients that have gone are dropped.
+const NEW_NAMES: usize = 1000;
+
 /// The registry of named clients.
 #[derive(Debug)]
 pub(super) struct Clients {
@@ -19,6 +24,15 @@ pub(super) struct Clients {
     tokens: RwLock<Tokens>,
     /// The clients of the open connections, by DER certificate.
     by_certificate: Mutex<HashMap<Vec<u8>, Weak<ClientAccount>>>,
+    call_counts: Mutex<CallCounts>,
+}
+
+/// Each name's count of calls, which outlasts a certificate's connections.
+#[derive(Debug, Default)]
+struct CallCounts {
+    by_name: HashMap<String, Arc<AtomicU64>>,
+    /// When there are this many, those of clients that have gone are dropped.
+    limit: usize,
 }
 
 #[derive(Debug, Default)]
@@ -39,7 +53,27 @@ impl Clients {
             resources,
             tokens: RwLock::default(),
             by_certificate: Mutex::default(),
+            call_counts: Mutex::default(),
         }
+    }
+
+    fn new_client(&self, name: String) -> Arc<ClientAccount> {
+        let CallCounts { by_name, limit } = &mut *self.call_counts.lock();
+        if by_name.len() >= *limit {
+            by_name.retain(|_, count| Arc::strong_count(count) > 1);
+            *limit = by_name.len() + NEW_NAMES;
+        }
+        let calls = Arc::clone(by_name.entry(name.clone()).or_default());
+        ClientAccount::named(&self.resources, name, calls)
+    }
+
+    /// How many calls each name has made.
+    pub(super) fn call_counts(&self) -> Vec<(String, u64)> {
+        let counts = &self.call_counts.lock().by_name;
+        counts
+            .iter()
+            .map(|(name, count)| (name.clone(), count.load(Relaxed)))
+            .collect()
     }
 
     /// Replaces all the tokens. A name that is still listed keeps its account and its open calls.
@@ -51,13 +85,14 @@ impl Clients {
         for (name, token) in named.0.into_iter().flatten() {
             let client = tokens.by_name.entry(name).or_insert_with_key(|name| {
                 old.remove(name)
-                    .unwrap_or_else(|| ClientAccount::named(&self.resources, name.clone()))
+                    .unwrap_or_else(|| self.new_client(name.clone()))
             });
             let client = Arc::clone(client);
             tokens.accepted.insert(token.digest(), Some(client));
         }
-        for removed in old.values().filter_map(|client| client.named.as_ref()) {
-            removed.revoked.cancel();
+        for (name, removed) in old {
+            self.call_counts.lock().by_name.remove(&name);
+            removed.named.iter().for_each(|it| it.revoked.cancel());
         }
         if let Some(token) = shared {
             tokens.accepted.entry(token.digest()).or_default();
@@ -90,7 +125,7 @@ impl Clients {
             Certificate::from_der(der).map(|it| it.tbs_certificate().subject().to_string());
         let name = subject.ok().filter(|subject| !subject.is_empty());
         let name = name.unwrap_or_else(|| "certificate without a subject".into());
-        let client = ClientAccount::named(&self.resources, name);
+        let client = self.new_client(name);
         if clients.len() == clients.capacity() {
             clients.retain(|_, client| client.strong_count() > 0);
         }
@@ -104,5 +139,28 @@ impl Clients {
         let connected = certificates.values().filter_map(Weak::upgrade);
         let tokens = self.tokens.read();
         tokens.by_name.values().cloned().chain(connected).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::server::limits::{Limits, Pool};
+
+    #[test]
+    fn the_counts_of_clients_that_have_gone_are_bounded() {
+        let limits = Limits {
+            max_row_length: 1,
+            idle_timeout: Duration::MAX,
+        };
+        let clients = Clients::new(Resources::new(limits, 1 << 20, Pool::new()));
+        let _connected = clients.new_client("stays".into());
+        for number in 0..5000 {
+            clients.new_client(number.to_string());
+            let counts = &clients.call_counts.lock().by_name;
+            assert!(counts.contains_key("stays") && counts.len() <= 1 + NEW_NAMES);
+        }
     }
 }

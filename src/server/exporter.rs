@@ -53,10 +53,7 @@ async fn scrape(socket: TcpStream, metrics: Arc<Metrics>, clients: Arc<Clients>)
 
 fn page(path: &str, metrics: &Metrics, clients: &Clients) -> prometheus::Result<Response<String>> {
     let (status, text) = match path {
-        "/metrics" => (
-            StatusCode::OK,
-            metrics.render(&clients.resources.budget, &clients.named())?,
-        ),
+        "/metrics" => (StatusCode::OK, metrics.render(clients)?),
         _ => (StatusCode::NOT_FOUND, "metrics are at /metrics\n".into()),
     };
     let mut response = Response::new(text);

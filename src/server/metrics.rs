@@ -1,8 +1,8 @@
 //! The server's Prometheus metrics. No label is text that a caller can choose.
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use prometheus::core::Collector;
@@ -12,8 +12,8 @@ use prometheus::{
 };
 use tonic::Code;
 
+use super::clients::Clients;
 use super::endpoint::Endpoint;
-use super::limits::{Budget, ClientAccount};
 
 /// How many log lines this process has dropped because its standard error was not being read.
 pub(crate) static DROPPED_LOG_LINES: AtomicU64 = AtomicU64::new(0);
@@ -48,7 +48,6 @@ const STATUSES: [&str; 17] = [
 pub(crate) struct Metrics {
     registry: Registry,
     calls: IntCounterVec,
-    client_calls: IntCounterVec,
     call_seconds: HistogramVec,
     /// Each endpoint's series for calls that succeed, kept so that they need no lookup.
     successes: [OnceLock<CallSeries>; Endpoint::COUNT],
@@ -88,11 +87,6 @@ impl Metrics {
                 "Calls that have ended.",
                 &["method", "status"],
             )?,
-            client_calls: counter(
-                "client_calls_total",
-                "Calls that each named client has made.",
-                &["client"],
-            )?,
             call_seconds: register(&registry, HistogramVec::new(durations, &["method"]))?,
             successes: Default::default(),
             open_connections: register(
@@ -110,12 +104,6 @@ impl Metrics {
             )?,
             registry,
         })
-    }
-
-    pub(crate) fn call_started(&self, client: &ClientAccount) {
-        if client.named.is_some() {
-            self.client_calls.with_label_values(&[&client.name]).inc();
-        }
     }
 
     pub(crate) fn call_ended(&self, endpoint: Endpoint, code: Code, duration: Duration) {
@@ -149,11 +137,8 @@ impl Metrics {
     }
 
     /// The metrics in Prometheus's text format, with the memory that is held at this moment.
-    pub(crate) fn render(
-        &self,
-        budget: &Budget,
-        named_clients: &[Arc<ClientAccount>],
-    ) -> Result<String> {
+    pub(super) fn render(&self, clients: &Clients) -> Result<String> {
+        let budget = &clients.resources.budget;
         let now = new_registry()?;
         let gauge = |name: &str, help: &str| register(&now, IntGauge::new(name, help));
         gauge("memory_budget_bytes", "The memory budget.")?.set(budget.total() as i64);
@@ -164,9 +149,15 @@ impl Metrics {
             "The part of the budget that each named client holds."
         );
         let held = register(&now, IntGaugeVec::new(held, &["client"]))?;
-        for client in named_clients {
-            // A client that has never called shows as 0.
-            self.client_calls.with_label_values(&[&client.name]);
+        let calls = opts!(
+            "client_calls_total",
+            "Calls that each named client has made."
+        );
+        let calls = register(&now, IntCounterVec::new(calls, &["client"]))?;
+        for (name, count) in clients.call_counts() {
+            calls.with_label_values(&[name]).inc_by(count);
+        }
+        for client in clients.named() {
             held.with_label_values(&[&client.name])
                 .add(client.held() as i64);
         }

@@ -114,7 +114,9 @@ impl Router {
             peer,
             start: Instant::now(),
         };
-        self.metrics.call_started(&caller.client);
+        if let Some(named) = &caller.client.named {
+            named.calls.fetch_add(1, Relaxed);
+        }
         let mut admitted = self.admit(request, &caller, access);
         Box::pin(async move {
             let result = match &mut admitted {

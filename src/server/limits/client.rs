@@ -1,8 +1,8 @@
 //! A client, and the memory that it holds.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
@@ -70,6 +70,8 @@ pub(crate) struct ClientAccount {
 pub(crate) struct Named {
     /// Cancelled when its name is removed from the list of tokens.
     pub(crate) revoked: CancellationToken,
+    /// How many calls have been made under its name.
+    pub(crate) calls: Arc<AtomicU64>,
 }
 
 impl ClientAccount {
@@ -79,10 +81,15 @@ impl ClientAccount {
     }
 
     /// The client of a named token or a certificate.
-    pub(crate) fn named(resources: &Arc<Resources>, name: String) -> Arc<Self> {
+    pub(crate) fn named(
+        resources: &Arc<Resources>,
+        name: String,
+        calls: Arc<AtomicU64>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             named: Some(Named {
                 revoked: CancellationToken::new(),
+                calls,
             }),
             ..Self::plain(resources, name, Class::Game)
         })
