@@ -12,7 +12,7 @@ use tonic::transport::{Certificate, Identity};
 
 use crate::support::certificates;
 use crate::support::client::predict_request;
-use crate::support::process::{Server, eventually, serve};
+use crate::support::process::{Server, coinrow, eventually, serve};
 
 /// Connects with the certificates that are in the folder now.
 async fn connect(server: &Server, folder: &Path, token: &str) -> Client {
@@ -211,4 +211,54 @@ async fn a_shared_token_that_is_also_named_is_refused_at_a_reload_and_at_the_sta
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(!output.status.success() && said.contains("unset COINROW_TOKEN"));
     assert!(!(said + &server.log()).contains("shared-1"));
+}
+
+#[tokio::test]
+async fn a_connection_ends_when_its_certificate_or_its_ca_expires() {
+    let expire = async |seconds| {
+        let temporary = tempfile::tempdir().unwrap();
+        let folder = temporary.path();
+        let server = start(folder);
+        certificates::write_lasting(folder, seconds);
+        reload(&server, "reloaded").await;
+        let client = connect(&server, folder, "red-1").await;
+        assert_eq!(predict(&client).await, Ok(()));
+        eventually(|| server.metric("open_connections") == 0).await;
+        assert!(predict(&client).await.is_err());
+    };
+    tokio::join!(expire([999, 999, 6]), expire([6, 999, 999]));
+}
+
+#[tokio::test]
+async fn an_expired_ca_is_left_out_and_a_revocation_list_is_refused() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    let sound = read("ca.pem");
+    certificates::write_lasting(folder, [-9, 999, 999]);
+    reload(&server, "every certificate in it has expired").await;
+    fs::write(folder.join("ca.pem"), read("ca.pem") + &sound).unwrap();
+    reload(&server, "reloaded").await;
+    assert!(server.log().contains("a client CA has expired"));
+    let mut health = coinrow();
+    health.args([
+        "health",
+        "--tls-ca=ca.pem",
+        "--tls-cert=client.pem",
+        "--tls-key=client.key",
+    ]);
+    let output = health
+        .args(["--server", &server.address])
+        .current_dir(folder)
+        .output();
+    assert!(
+        String::from_utf8(output.unwrap().stderr)
+            .unwrap()
+            .contains("rejected our certificate")
+    );
+
+    let list = "-----BEGIN X509 CRL-----\nMAA=\n-----END X509 CRL-----\n";
+    fs::write(folder.join("ca.pem"), sound + list).unwrap();
+    reload(&server, "revocation list, and none is supported").await;
 }

@@ -15,22 +15,31 @@ pub fn write(folder: &Path) {
 
 /// The same, with the server's and the client's certificates expiring in so many days.
 pub fn write_expiring(folder: &Path, days: [i32; 2]) {
+    write_lasting(folder, [365, days[0], days[1]].map(|days| days * 24 * 3600));
+}
+
+/// The same, with the CA's, the server's and the client's certificates expiring in so many seconds.
+pub fn write_lasting(folder: &Path, [ca, server, client]: [i32; 3]) {
+    let now = date_time_ymd(1970, 1, 1) + UNIX_EPOCH.elapsed().unwrap();
+    let after = |seconds: i32| {
+        let time = Duration::from_secs(seconds.unsigned_abs().into());
+        if seconds < 0 { now - time } else { now + time }
+    };
     let mut authority = CertificateParams::default();
+    authority.not_after = after(ca);
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority
         .distinguished_name
         .push(DnType::CommonName, "test authority");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     fs::write(folder.join("ca.pem"), authority.pem()).unwrap();
-    for (name, days) in ["server", "client"].into_iter().zip(days) {
+    for (name, seconds) in [("server", server), ("client", client)] {
         let (key, mut params) = (
             KeyPair::generate().unwrap(),
             CertificateParams::new(["127.0.0.1".into(), "coinrow.internal".into()]).unwrap(),
         );
         params.distinguished_name.push(DnType::CommonName, name);
-        let today = date_time_ymd(1970, 1, 1) + UNIX_EPOCH.elapsed().unwrap();
-        let time = Duration::from_hours(24) * days.unsigned_abs();
-        params.not_after = if days < 0 { today - time } else { today + time };
+        params.not_after = after(seconds);
         fs::write(
             folder.join(format!("{name}.pem")),
             params.signed_by(&key, &authority).unwrap().pem(),

@@ -9,7 +9,7 @@ use futures_util::{Stream, StreamExt};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -141,10 +141,19 @@ impl Transport {
         let accepting = Box::pin(tls.accept(socket, &peer));
         let abrupt = &slot.signals.abrupt;
         let (socket, certificate) = self.handshake_step(deadline, abrupt, accepting).await??;
+        let mut valid_for = Duration::MAX;
         if let Some(certificate) = certificate {
-            peer.client = self.clients.of_certificate(&certificate);
+            peer.client = self.clients.of_certificate(&certificate.der);
+            valid_for = certificate.valid_for;
         }
-        Box::pin(self.serve_http2(socket, slot, peer, routes, deadline)).await
+        let graceful = slot.signals.graceful.clone();
+        let mut serving = Box::pin(self.serve_http2(socket, slot, peer, routes, deadline));
+        if let Ok(served) = Box::pin(timeout(valid_for, &mut serving)).await {
+            return served;
+        }
+        // The certificate has expired, which is met as a change of the CA is.
+        graceful.cancel();
+        serving.await
     }
 
     /// Waits for a step of the handshake, unless the connection must close first.

@@ -6,6 +6,7 @@
 mod accept;
 mod buffered_socket;
 mod calls;
+mod certificates;
 mod connection;
 mod idle;
 mod listener;
@@ -18,9 +19,9 @@ mod stream;
 mod tls;
 
 pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
+#[cfg(feature = "cli")]
+pub(crate) use certificates::expiry_of;
 pub(super) use listener::Listener;
 pub(super) use request::{Peer, Reply, Request, Routes};
 pub(super) use stream::Stream;
-#[cfg(feature = "cli")]
-pub(crate) use tls::expiry_of;
 pub use tls::{Tls, TlsError};

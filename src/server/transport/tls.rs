@@ -6,21 +6,20 @@ use std::future::poll_fn;
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
-use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::pki_types::PrivateKeyDer;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::server::danger::ClientCertVerifier;
 use tokio_rustls::rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
-use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
-use x509_cert::Certificate;
-use x509_cert::der::{AnyRef, Decode};
 
 use super::buffered_socket::poll_until_closed;
+use super::certificates::{ClientCa, certificates, describe, expiry_of};
 use super::request::Peer;
 use crate::net::diagnosis::{diagnose_key, explain};
 use crate::server::limits::TLS_BYTES;
@@ -33,9 +32,15 @@ const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
 #[derive(Clone)]
 pub struct Tls {
     acceptor: TlsAcceptor,
-    client_ca: Option<Arc<str>>,
+    client_ca: Option<Arc<ClientCa>>,
     /// When the certificate expires, if that can be read from it.
     expiry: Option<SystemTime>,
+}
+
+/// The certificate that a client has presented.
+pub(super) struct ClientCertificate {
+    pub(super) der: Vec<u8>,
+    pub(super) valid_for: Duration,
 }
 
 /// Why some PEM text does not make a [`Tls`].
@@ -48,18 +53,17 @@ pub struct TlsError {
 
 impl Tls {
     /// Reads a certificate chain and its key. With `client_ca`, every client must present a
-    /// certificate that it signed.
+    /// certificate that it signed. A CA that has expired is left out, and a revocation list is refused.
     pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
         let expiry = expiry_of(chain);
         let chain = certificates(chain).map_err(error_in("certificate"))?;
         let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
             .map_err(|error| diagnose_key(key).unwrap_or_else(|| describe(error)))
             .map_err(error_in("key"))?;
-        let verifier = match client_ca {
-            Some(ca) => verifier(ca)
-                .map_err(|error| explain(&*error))
-                .map_err(error_in("client CA"))?,
-            None => WebPkiClientVerifier::no_client_auth(),
+        let (client_ca, verifier) = match client_ca.map(verifier).transpose() {
+            Ok(Some((ca, verifier))) => (Some(Arc::new(ca)), verifier),
+            Ok(None) => (None, WebPkiClientVerifier::no_client_auth()),
+            Err(error) => return Err(error_in("client CA")(explain(&*error))),
         };
         let mut config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
@@ -78,17 +82,22 @@ impl Tls {
         }
         Ok(Self {
             acceptor: Arc::new(config).into(),
-            client_ca: client_ca.map(Arc::from),
+            client_ca,
             expiry,
         })
     }
 
     pub(super) fn client_ca(&self) -> Option<&str> {
-        self.client_ca.as_deref()
+        self.client_ca.as_ref().map(|ca| ca.pem.as_str())
     }
 
-    /// Logs a warning if the certificate has expired, or soon will.
+    /// Logs a warning if the certificate has expired, or soon will, and for each client CA that has.
     pub(crate) fn warn_of_expiry(&self) {
+        let authorities = self.client_ca.iter().flat_map(|ca| &ca.authorities);
+        for ca in authorities.filter(|ca| ca.expiry < SystemTime::now()) {
+            let not_after = humantime::format_rfc3339_seconds(ca.expiry);
+            tracing::warn!(ca = ca.subject, %not_after, "a client CA has expired, and is left out");
+        }
         let Some(expiry) = self.expiry else {
             return;
         };
@@ -109,17 +118,22 @@ impl Tls {
         &self,
         socket: S,
         peer: &Peer,
-    ) -> io::Result<(TlsStream<S>, Option<CertificateDer<'static>>)> {
+    ) -> io::Result<(TlsStream<S>, Option<ClientCertificate>)> {
         let mut socket = match self.acceptor.accept(socket).into_fallible().await {
             Ok(socket) => socket,
             Err((error, socket)) => return Err(refuse(socket, peer, error).await),
         };
         let session = socket.get_mut().1;
         session.set_buffer_limit(Some(TLS_BYTES / 2));
-        let certificate = session
-            .peer_certificates()
-            .and_then(|chain| chain.first().cloned());
-        Ok((socket, certificate))
+        let chain = session.peer_certificates().unwrap_or_default();
+        let expiry = self.client_ca.as_ref().and_then(|ca| ca.expiry_of(chain));
+        let valid_for = expiry.map_or(Ok(Duration::MAX), |it| it.duration_since(SystemTime::now()));
+        let Ok(valid_for) = valid_for else {
+            let error = io::Error::new(io::ErrorKind::InvalidData, "the client's CA has expired");
+            return Err(refuse(socket, peer, error).await);
+        };
+        let der = chain.first().map(|der| der.to_vec());
+        Ok((socket, der.map(|der| ClientCertificate { der, valid_for })))
     }
 }
 
@@ -160,40 +174,10 @@ fn provider() -> Arc<CryptoProvider> {
     ring::default_provider().into()
 }
 
-/// When the first certificate of a PEM chain expires, if that can be read.
-pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
-    let certificate = Certificate::from_der(certificates(chain).ok()?.first()?).ok()?;
-    let not_after = certificate.tbs_certificate().validity().not_after;
-    UNIX_EPOCH.checked_add(not_after.to_unix_duration())
-}
-
-fn verifier(ca: &str) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Error>> {
-    let mut roots = RootCertStore::empty();
-    for certificate in certificates(ca)? {
-        roots.add(certificate)?;
-    }
-    Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
-}
-
-fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {
-    let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(text.as_bytes()).collect();
-    let found = found.map_err(describe)?;
-    if found.is_empty() {
-        return Err(describe(pem::Error::NoItemsFound));
-    }
-    // rustls looks only at the first certificate, but clients refuse a chain with any broken one.
-    if found.iter().any(|der| AnyRef::from_der(der).is_err()) {
-        return Err("one of the certificates in the PEM text has lost or gained some bytes");
-    }
-    Ok(found)
-}
-
-/// Describes a PEM error. The reader's own messages can quote the text, which may be a key.
-fn describe(error: pem::Error) -> &'static str {
-    match error {
-        pem::Error::NoItemsFound => "the text holds none in PEM form",
-        _ => "the PEM text is damaged",
-    }
+fn verifier(pem: &str) -> Result<(ClientCa, Arc<dyn ClientCertVerifier>), Box<dyn Error>> {
+    let (ca, roots) = ClientCa::read(pem)?;
+    let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider());
+    Ok((ca, verifier.build()?))
 }
 
 fn error_in<E: Display>(part: &'static str) -> impl FnOnce(E) -> TlsError {
