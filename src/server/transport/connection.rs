@@ -85,12 +85,21 @@ pub(super) struct Connection<S> {
     closing_since: Option<Instant>,
 }
 
-/// What a connection does if nothing happens for a time.
-enum Timeout {
-    CheckBudget,
-    BecomeIdle,
-    SendGoAway,
-    Close,
+/// What a connection is doing, which decides what happens to it if it stays so.
+#[derive(Clone, Copy)]
+enum State {
+    /// It has calls, which keep their own timeouts.
+    Working,
+    /// Its client has not taken all its output. It is closed if none moves for the idle timeout.
+    Backlogged,
+    /// The same, and it has stopped reading until the budget has room, which it checks now and then.
+    Paused,
+    /// Its last admitted call has ended. It soon counts as idle.
+    Resting,
+    /// It has no call. It is sent GOAWAY after the idle timeout.
+    Idle,
+    /// It has no call and has sent GOAWAY. It is closed if its client does not close it.
+    Closing,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
@@ -161,15 +170,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
                     let _: Poll<_> = self.http2.poll_closed(cx);
                     return Poll::Ready(Ok(()));
                 }
-                let Some((deadline, timeout)) = self.next_timeout() else {
+                let state = self.state();
+                let Some(deadline) = self.deadline(state) else {
                     return Poll::Pending;
                 };
                 ready!(timer.poll_until(cx, deadline));
-                match timeout {
-                    Timeout::CheckBudget => {}
-                    Timeout::BecomeIdle => self.slot.set_idle(),
-                    Timeout::SendGoAway => self.send_go_away(),
-                    Timeout::Close => return Poll::Ready(Ok(())),
+                match state {
+                    State::Working | State::Paused => {}
+                    State::Resting => self.slot.set_idle(),
+                    State::Idle => self.send_go_away(),
+                    State::Backlogged | State::Closing => return Poll::Ready(Ok(())),
                 }
             }
         })
@@ -182,42 +192,43 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         self.closing_since = Some(self.last_used);
     }
 
-    fn next_timeout(&self) -> Option<(Instant, Timeout)> {
-        let idle_timeout = self.peer.client.resources.limits.idle_timeout;
-        let backlog = self.send_credits.backlog();
-        if backlog.is_present {
-            let deadline = backlog.last_moved? + idle_timeout;
-            let next_check = Instant::now() + BUDGET_CHECK_INTERVAL;
-            if next_check < deadline && self.is_backed_up() {
-                return Some((next_check, Timeout::CheckBudget));
+    fn state(&self) -> State {
+        if self.send_credits.backlog().is_present {
+            let has_time = self.deadline(State::Paused) < self.deadline(State::Backlogged);
+            match has_time && self.is_backed_up() {
+                true => State::Paused,
+                false => State::Backlogged,
             }
-            return Some((deadline, Timeout::Close));
+        } else if self.slot.is_busy() && self.peer.admitted.is_empty() {
+            State::Resting
+        } else if self.slot.is_busy() || !self.calls.is_empty() {
+            State::Working
+        } else if self.closing_since.is_some() {
+            State::Closing
+        } else {
+            State::Idle
         }
-        if self.slot.is_busy() {
+    }
+
+    /// When the connection will have been in `state` for long enough.
+    fn deadline(&self, state: State) -> Option<Instant> {
+        let idle_timeout = self.peer.client.resources.limits.idle_timeout;
+        let (since, wait) = match state {
+            State::Working => return None,
+            State::Backlogged => (None, idle_timeout),
+            State::Paused => (Some(Instant::now()), BUDGET_CHECK_INTERVAL),
             // A short delay avoids joining and leaving the idle queue between calls. There is none
             // after a refusal, or many refused clients would fill the budget's reserve.
-            let was_refused = self.peer.was_refused.load(Relaxed);
-            let wait = if was_refused {
-                Duration::ZERO
-            } else {
-                MIN_IDLE_TIME
-            };
-            let deadline = backlog.last_moved.max(Some(self.last_busy))? + wait;
-            return self
-                .peer
-                .admitted
-                .is_empty()
-                .then_some((deadline, Timeout::BecomeIdle));
-        }
-        let (wait, timeout) = match self.closing_since {
-            _ if !self.calls.is_empty() => return None,
-            None => (idle_timeout, Timeout::SendGoAway),
-            Some(_) if self.peak_calls == 0 => (CLOSE_TIMEOUT, Timeout::Close),
+            State::Resting if self.peer.was_refused.load(Relaxed) => {
+                (Some(self.last_busy), Duration::ZERO)
+            }
+            State::Resting => (Some(self.last_busy), MIN_IDLE_TIME),
+            State::Idle => (Some(self.last_used), idle_timeout),
+            State::Closing if self.peak_calls == 0 => (Some(self.last_used), CLOSE_TIMEOUT),
             // Only the client knows when its last answer has arrived, and it then closes its side.
-            Some(_) => (idle_timeout.max(CLOSE_TIMEOUT), Timeout::Close),
+            State::Closing => (Some(self.last_used), idle_timeout.max(CLOSE_TIMEOUT)),
         };
-        let last_active = backlog.last_moved.max(Some(self.last_used))?;
-        Some((last_active + wait, timeout))
+        Some(since.max(self.send_credits.backlog().last_moved)? + wait)
     }
 
     /// Takes one turn: it reads, runs the calls, and writes. It is ready when the socket closes.
