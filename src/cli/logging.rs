@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{mem, panic, thread};
 
 use anstream::{AutoStream, ColorChoice};
@@ -17,8 +17,11 @@ use crate::server::DROPPED_LOG_LINES;
 /// How much may wait to be written. Lines that do not fit are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 2 << 20;
 
-/// How long [`flush`] waits.
-const FLUSH_TIMEOUT: Duration = Duration::from_millis(200);
+/// How much is written at once. Each piece that is taken shows that the reader is still there.
+const PIECE_BYTES: usize = 16 << 10;
+
+/// [`flush`] gives up if no piece is taken for this long.
+const STALL_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum LogFormat {
@@ -28,12 +31,15 @@ pub(super) enum LogFormat {
 
 struct LogQueue {
     lines: Vec<u8>,
-    is_writing: bool,
+    max_bytes: usize,
+    /// How much the thread has taken from `lines` and not yet written.
+    unwritten: usize,
 }
 
 static QUEUE: Mutex<LogQueue> = Mutex::new(LogQueue {
     lines: Vec::new(),
-    is_writing: false,
+    max_bytes: MAX_QUEUED_BYTES,
+    unwritten: 0,
 });
 static CHANGED: Condvar = Condvar::new();
 
@@ -65,10 +71,22 @@ pub(super) fn start(format: LogFormat, level: LevelFilter) -> io::Result<()> {
         .map(drop)
 }
 
-/// Waits a moment for the lines that have been logged to be written.
-pub(super) fn flush() {
-    let is_busy = |queue: &mut LogQueue| queue.is_writing || !queue.lines.is_empty();
-    CHANGED.wait_while_for(&mut QUEUE.lock(), is_busy, FLUSH_TIMEOUT);
+/// Lets `bytes` more wait to be written, for the lines of all the matches that a shutdown ends.
+pub(super) fn make_room(bytes: usize) {
+    QUEUE.lock().max_bytes += bytes;
+}
+
+/// Waits for the lines that have been logged to be written, while they move and for up to `limit`.
+pub(super) fn flush(limit: Duration) {
+    let end = Instant::now() + limit;
+    let mut queue = QUEUE.lock();
+    while queue.unwritten + queue.lines.len() > 0 {
+        // Nothing else logs by now, so only the writing thread wakes this one.
+        let deadline = end.min(Instant::now() + STALL_TIMEOUT);
+        if CHANGED.wait_until(&mut queue, deadline).timed_out() {
+            return;
+        }
+    }
 }
 
 fn write_forever() {
@@ -76,19 +94,22 @@ fn write_forever() {
     loop {
         let lines = {
             let mut queue = QUEUE.lock();
-            queue.is_writing = false;
-            CHANGED.notify_all();
             CHANGED.wait_while(&mut queue, |queue| queue.lines.is_empty());
-            queue.is_writing = true;
+            queue.unwritten = queue.lines.len();
             mem::take(&mut queue.lines)
         };
-        if io::stderr().write_all(&lines).is_err() {
-            let count = lines.iter().filter(|&&byte| byte == b'\n').count();
-            DROPPED_LOG_LINES.fetch_add(count as u64, Relaxed);
-            continue;
+        let mut has_failed = false;
+        for piece in lines.chunks(PIECE_BYTES) {
+            if io::stderr().write_all(piece).is_err() {
+                let count = piece.iter().filter(|&&byte| byte == b'\n').count();
+                DROPPED_LOG_LINES.fetch_add(count as u64, Relaxed);
+                has_failed = true;
+            }
+            QUEUE.lock().unwritten -= piece.len();
+            CHANGED.notify_all();
         }
         let dropped = DROPPED_LOG_LINES.load(Relaxed);
-        if dropped > reported {
+        if dropped > reported && !has_failed {
             let lines = dropped - mem::replace(&mut reported, dropped);
             tracing::warn!(
                 lines,
@@ -104,7 +125,7 @@ struct Enqueue;
 impl Write for Enqueue {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let mut queue = QUEUE.lock();
-        if queue.lines.len() + line.len() > MAX_QUEUED_BYTES {
+        if queue.lines.len() + line.len() > queue.max_bytes {
             DROPPED_LOG_LINES.fetch_add(1, Relaxed);
         } else {
             queue.lines.extend(line);

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::process::ExitCode;
+use std::time;
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -17,6 +18,10 @@ use super::signals::Signals;
 #[cfg(unix)]
 use crate::server::Credentials;
 use crate::server::{Server, Settings};
+
+/// The longest waits for the log to be written: at the end of a shutdown, and at any other time.
+const LAST_FLUSH: time::Duration = time::Duration::from_secs(2);
+const BRIEF_FLUSH: time::Duration = time::Duration::from_millis(200);
 
 #[derive(clap::Args)]
 pub(super) struct ServeArgs {
@@ -89,21 +94,26 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
     let server = Server::bind(settings.clone()).await?;
     #[cfg(unix)]
     reload_on_hangup(args.access, server.credentials())?;
-    logging::flush();
+    logging::flush(BRIEF_FLUSH);
     // A server carries on even if nobody reads its output.
     announce(&server, &settings).ok();
 
     let shutdown = CancellationToken::new();
     let signalled_twice = async {
         signals.next().await;
+        // The line of a match is under a sixteenth of what the match is charged.
+        logging::make_room(settings.memory_budget / 16);
         shutdown.cancel();
         signals.next().await;
     };
-    tokio::select! {
-        () = server.run(shutdown.cancelled()) => {}
-        () = signalled_twice => tracing::warn!("signalled again; not waiting for open calls"),
-    }
-    logging::flush();
+    let limit = tokio::select! {
+        () = server.run(shutdown.cancelled()) => LAST_FLUSH,
+        () = signalled_twice => {
+            tracing::warn!("signalled again; not waiting for open calls");
+            BRIEF_FLUSH
+        }
+    };
+    logging::flush(limit);
     Ok(ExitCode::SUCCESS)
 }
 

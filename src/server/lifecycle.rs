@@ -16,8 +16,14 @@ use super::routes::Router;
 use super::settings::Settings;
 use super::transport::{Routes, Socket, Transport};
 
-/// How long clients get to receive GOAWAY, and later to receive their last statuses.
-const FLUSH_TIMEOUT: Duration = Duration::from_millis(300);
+/// How long clients get to receive GOAWAY.
+const GOAWAY_TIMEOUT: Duration = Duration::from_millis(300);
+
+/// After the grace period, clients get up to this long to receive their last statuses.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// That wait ends sooner if no connection reads or writes for this long.
+const STALL_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Everything that it takes to serve sockets, wherever they come from.
 pub(super) struct Core {
@@ -56,7 +62,6 @@ impl Core {
         sockets: impl Stream<Item = (S, SocketAddr)>,
         shutdown: impl Future<Output = ()>,
     ) {
-        // Any connection that is still in this set is aborted when the function returns.
         let mut connections = JoinSet::new();
         // `sockets` is dropped here, which closes the port. So a client that is sent GOAWAY below
         // cannot come back.
@@ -72,15 +77,20 @@ impl Core {
             .await
             .ok();
         self.transport.stopped.cancel();
-        timeout(FLUSH_TIMEOUT, all_closed(&mut connections))
-            .await
-            .ok();
+        let moved = || self.transport.closing_activity.notified();
+        let stalled = async { while timeout(STALL_TIMEOUT, moved()).await.is_ok() {} };
+        tokio::select! {
+            () = all_closed(&mut connections) => {}
+            _ = timeout(FLUSH_TIMEOUT, stalled) => {}
+        }
+        // Each match that is dropped here logs its end.
+        connections.shutdown().await;
     }
 
     /// Waits until the game's calls have ended and their answers have arrived.
     async fn drain(&self, connections: &mut JoinSet<()>) {
         // Calls that were sent before their client saw the GOAWAY are still served.
-        timeout(FLUSH_TIMEOUT, all_closed(connections)).await.ok();
+        timeout(GOAWAY_TIMEOUT, all_closed(connections)).await.ok();
         self.router.game_calls.close();
         self.router.game_calls.wait().await;
         self.router.calls_drained.cancel();

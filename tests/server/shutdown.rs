@@ -112,3 +112,27 @@ async fn every_call_that_is_accepted_before_the_goaway_is_answered() {
     }
     assert!(server.exit().await.success());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_of_20_000_matches_is_told_how_to_resume_and_is_logged() {
+    let mut server = Server::start(&["--shutdown-grace=0s"]);
+    let mut endings = Vec::new();
+    for _ in 0..20 {
+        let client = connect(&server).await;
+        let starts = (0..1000).map(|_| Match::start(&client, start_request(vec![1, 2])));
+        for (mut stream, _) in futures_util::future::try_join_all(starts).await.unwrap() {
+            endings.push(tokio::spawn(async move {
+                let ending = stream.responses.message().await;
+                drop(stream);
+                ending.unwrap_err()
+            }));
+        }
+    }
+    server.signal("TERM");
+    for ending in endings {
+        let status = ending.await.unwrap();
+        assert!(status.message().contains("to resume"), "{status}");
+    }
+    assert!(server.exit().await.success());
+    assert_eq!(server.log().matches("match ended").count(), 20_000);
+}

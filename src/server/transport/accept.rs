@@ -8,6 +8,7 @@ use std::time::Duration;
 use futures_util::{Stream, StreamExt};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -39,6 +40,8 @@ pub(crate) struct Transport {
     pub(crate) draining: CancellationToken,
     /// Cancelled when the grace period of a shutdown is over.
     pub(crate) stopped: CancellationToken,
+    /// Notified whenever a connection that has sent GOAWAY takes a turn.
+    pub(crate) closing_activity: Notify,
     pub(crate) idle: Arc<IdleConnections>,
 }
 
@@ -61,6 +64,7 @@ impl Transport {
             metrics: Arc::new(metrics),
             draining,
             stopped: CancellationToken::new(),
+            closing_activity: Notify::new(),
         }
     }
 
@@ -186,7 +190,7 @@ impl Transport {
         let abrupt = slot.signals.abrupt.clone();
         let opening = Box::pin(Connection::open(socket, slot, peer, routes));
         let mut connection = self.handshake_step(deadline, &abrupt, opening).await??;
-        let served = connection.serve().await;
+        let served = connection.serve(&self.closing_activity).await;
         connection.close().await;
         Ok(served?)
     }

@@ -11,6 +11,7 @@ use std::time::Duration;
 use h2::RecvStream;
 use h2::server::SendResponse;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::buffered_socket::BufferedSocket;
@@ -151,14 +152,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     }
 
     /// Serves until the client closes the connection, or it is time to close it from this side.
-    pub(super) async fn serve(&mut self) -> Result<(), h2::Error> {
+    pub(super) async fn serve(&mut self, closing_activity: &Notify) -> Result<(), h2::Error> {
         let signals = self.slot.signals.clone();
         let mut graceful = pin!(signals.graceful.cancelled());
         let mut abrupt = pin!(signals.abrupt.cancelled());
         let mut timer = Timer::default();
         poll_fn(|cx| {
             loop {
-                if self.closing_since.is_none() && graceful.as_mut().poll(cx).is_ready() {
+                if self.closing_since.is_some() {
+                    closing_activity.notify_one();
+                } else if graceful.as_mut().poll(cx).is_ready() {
                     self.send_go_away();
                 }
                 if let Poll::Ready(closed) = self.poll_turn(cx) {
