@@ -1,7 +1,6 @@
 //! The flags that name a server and the credentials for it.
 
 use std::path::PathBuf;
-use std::sync::Once;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, bail};
@@ -9,7 +8,7 @@ use tonic::transport::{Certificate, Identity};
 
 use super::usage::{Usage, require};
 use super::{args, text};
-use crate::client::{Client, Error, Health, Settings, exposes_token, uri};
+use crate::client::{Client, Health, Settings, exposes_token, uri};
 use crate::net::BoxError;
 use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
 use crate::server::expiry_of;
@@ -71,28 +70,6 @@ impl ServerFlags {
         settings.trust_network = self.trust_network;
         Ok(Some(self.tls.connect(server, settings).await?.0))
     }
-
-    /// The same for a job of many rows, which says so once if it has to wait for the server.
-    pub(super) async fn open_for_job(&self) -> Result<Option<Client>> {
-        let once = Once::new();
-        let note = move |cause: &Error| {
-            once.call_once(|| text::report_note(format!("waiting for the server: {cause}")));
-        };
-        let client = self.open(Settings::default()).await?;
-        Ok(client.map(|client| client.on_resume(note)))
-    }
-}
-
-/// Adds how far a job got to the error that ends it, at the row on `line` after `done` others.
-pub(super) fn ended_at(error: Error, line: u64, done: u64) -> anyhow::Error {
-    let how = match error.may_pass() {
-        true => "gave up after a minute without an answer",
-        false if done > 0 => "stopped",
-        false => return error.into(),
-    };
-    anyhow::Error::new(error).context(format!(
-        "{how} at line {line}, with {done} of the rows done"
-    ))
 }
 
 impl TlsFlags {

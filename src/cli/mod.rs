@@ -8,6 +8,7 @@ mod args;
 mod connect;
 mod deal;
 mod health;
+mod job;
 mod logging;
 mod play;
 mod predict;

@@ -7,9 +7,9 @@ use std::{iter, mem};
 use anyhow::{Result, bail};
 
 use super::args::{DealRange, Input, Moves};
-use super::connect::{ServerFlags, ended_at};
+use super::connect::ServerFlags;
 use super::usage::require;
-use super::{render, stdout, text};
+use super::{job, render, stdout, text};
 use crate::analysis::{Move, Review, review};
 use crate::client::{self, Client};
 use crate::game::Row;
@@ -47,7 +47,7 @@ pub(super) struct ReviewArgs {
 
 pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     let mut games = args.games()?.peekable();
-    let client = args.connection.open_for_job().await?;
+    let client = job::connect(&args.connection).await?;
     let mut printer = ReviewPrinter {
         out: stdout::open(args.json),
         args: &args,
@@ -59,7 +59,7 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     while let Some(game) = games.next().transpose()? {
         printer.games += 1;
         let graded = args.grade(&game, client.as_ref()).await;
-        match graded.map_err(|error| ended_at(error, game.line, printer.games - 1))? {
+        match graded.map_err(|error| job::ended_at(error, game.line, printer.games - 1))? {
             Ok((_, review)) if args.json => printer.write_json(review)?,
             Ok((row, review)) => {
                 // Looking for a second game would hold up a program that waits for each answer.
@@ -175,7 +175,7 @@ impl ReviewArgs {
         }
         let graded = match client {
             None => review(row.clone(), &moves).map_err(|error| BadField::from(error).to_string()),
-            Some(client) => match client.review(&row, &moves).await {
+            Some(client) => match job::in_time(&row, client.review(&row, &moves)).await {
                 Err(error) if error.is_about_row() => Err(error.to_string()),
                 result => Ok(result?),
             },

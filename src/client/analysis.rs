@@ -2,7 +2,6 @@
 
 use super::connect::Client;
 use super::error::Error;
-use super::retry::in_time;
 use crate::analysis::{PredictOptions, Prediction, Review};
 use crate::game::{Row, Side};
 use crate::proto;
@@ -12,8 +11,7 @@ impl Client {
     /// Solves `row` after `moves`, as [`predict`](crate::predict) does without a server.
     ///
     /// If the server is lost, or is short of memory for the moment, it tries again for
-    /// [`Settings::resume_for`](super::Settings::resume_for). A call that gets no answer at all
-    /// fails after a minute, plus a second for each 1,000 numbers.
+    /// [`Settings::resume_for`](super::Settings::resume_for).
     pub async fn predict(
         &self,
         row: &Row,
@@ -24,7 +22,7 @@ impl Client {
             let request = proto::predict_request(row, moves, options);
             Ok(self.rpcs().predict(request).await?)
         };
-        let response = self.retry(in_time(row, ask()).await?, ask).await?;
+        let response = self.retry(ask().await, ask).await?;
         proto::read_prediction(response.into_inner()).map_err(Error::bad_response)
     }
 
@@ -32,7 +30,7 @@ impl Client {
     /// again as [`Self::predict`] does.
     pub async fn review(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
         let ask = || self.review_once(row, moves);
-        self.retry(in_time(row, ask()).await?, ask).await
+        self.retry(ask().await, ask).await
     }
 
     async fn review_once(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {

@@ -4,7 +4,6 @@ use tonic::{Code, Status, Streaming};
 
 use super::connect::Client;
 use super::error::Error;
-use super::retry::in_time;
 use crate::analysis::{PredictOptions, Prediction};
 use crate::game::History;
 use crate::proto::pb::predict_batch_response::Result as Outcome;
@@ -44,7 +43,7 @@ impl<'a> Batch<'a> {
         let is_alone = self.rows_alone > 0 || self.answers.is_none() && self.questions.len() == 1;
         let outcome = match is_alone {
             true => None,
-            false => Some(in_time(row, self.receive()).await?),
+            false => Some(self.receive().await),
         };
         self.questions = &self.questions[1..];
         match outcome {

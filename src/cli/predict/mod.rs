@@ -12,6 +12,7 @@ use clap::ValueEnum;
 
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
+use super::job;
 use crate::analysis::{Method, PredictOptions, predict};
 use crate::game::History;
 use crate::proto::BadField;
@@ -74,7 +75,7 @@ impl From<MethodName> for Method {
 }
 
 pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
-    let client = args.connection.open_for_job().await?;
+    let client = job::connect(&args.connection).await?;
     let (entries, mut printer) = open(&args)?;
     let queries = entries.map(move |entry| Ok(args.options.query(entry?, args.json)));
     match client {

@@ -9,8 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::output::Printer;
 use super::query::Query;
-use crate::cli::connect::ended_at;
-use crate::cli::stdout;
+use crate::cli::{job, stdout};
 use crate::client::{Batch, Client};
 
 /// How many numbers may be read ahead of their answers. A row counts for at least `ROW_WEIGHT`.
@@ -75,12 +74,12 @@ async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer)
     let mut batch = Batch::new(client, &questions);
     for query in queries() {
         match &query.game {
-            Ok(game) => match batch.next().await {
+            Ok(game) => match job::in_time(game.position().row(), batch.next()).await {
                 Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
                 Err(error) if error.is_about_row() => {
                     printer.error(&query.echo, &error.to_string())?
                 }
-                Err(error) => return Err(ended_at(error, query.echo.line, printer.rows)),
+                Err(error) => return Err(job::ended_at(error, query.echo.line, printer.rows)),
             },
             Err(problem) => printer.error(&query.echo, problem)?,
         }
