@@ -90,8 +90,9 @@ impl Server {
         let bind =
             |address| Listener::bind(address).map_err(|error| StartError::Listen(address, error));
         let listener = bind(settings.listen)?;
-        let address = listener.address();
+        let exporter = settings.metrics_listen.map(bind).transpose()?;
         log_budget(settings.memory_budget);
+        let address = listener.address();
         if !address.ip().to_canonical().is_loopback() && settings.tls.is_none() {
             let problem = match settings.requires_token() {
                 true => "without TLS, so tokens cross the network in the clear",
@@ -104,7 +105,7 @@ impl Server {
         }
         Ok(Self {
             listener,
-            exporter: settings.metrics_listen.map(bind).transpose()?,
+            exporter,
             core: Core::new(settings, Pool::new()).map_err(StartError::Registry)?,
         })
     }
