@@ -232,7 +232,9 @@ async fn a_call_is_said_never_to_fit_only_if_an_idle_server_refuses_it() {
             answers.push(refusal.map(|it| it.get_details_error_info().unwrap().reason));
         }
         let is_never = |index: usize| answers[index].as_deref() == Some("NEVER_FITS");
-        assert_eq!([is_never(0), is_never(1)], [answers[0].is_some(); 2]);
+        assert_eq!(is_never(0), answers[0].is_some());
+        // A busy server may have no room to decode the row, and so to learn that it never fits.
+        assert!(is_never(0) || !is_never(1));
         reasons.push(is_never(0));
     }
     assert!(reasons.is_sorted() && reasons.first() != reasons.last());
