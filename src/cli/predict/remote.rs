@@ -16,13 +16,10 @@ use crate::client::{Batch, Client};
 const READ_AHEAD: usize = 1 << 20;
 const ROW_WEIGHT: usize = 256;
 
-/// The most rows in a batch. It leaves room to read the next batch meanwhile.
-const BATCH_ROWS: usize = READ_AHEAD / ROW_WEIGHT / 2;
-
 /// A row that has been read, with its permits from the read-ahead limit.
 struct ReadAhead {
     query: Query,
-    _room: OwnedSemaphorePermit,
+    room: OwnedSemaphorePermit,
 }
 
 pub(super) async fn solve(
@@ -30,14 +27,22 @@ pub(super) async fn solve(
     queries: impl Iterator<Item = Result<Query>> + Send + 'static,
     printer: &mut Printer,
 ) -> Result<()> {
-    let (sender, mut queue) = mpsc::unbounded_channel();
+    let (sender, mut queue) = mpsc::unbounded_channel::<ReadAhead>();
     let runtime = Handle::current();
     let reader = thread::spawn(move || runtime.block_on(read_ahead(queries, sender)));
     let mut rows = Vec::new();
-    while queue.recv_many(&mut rows, BATCH_ROWS).await > 0 {
+    let mut weight = 0;
+    while let Some(row) = queue.recv().await {
+        weight += row.room.num_permits();
+        rows.push(row);
+        // Half of the read-ahead is left for reading the next batch meanwhile.
+        if weight < READ_AHEAD / 2 && !queue.is_empty() {
+            continue;
+        }
         solve_batch(client, &rows, printer).await?;
         stdout::flush()?;
         rows.clear();
+        weight = 0;
     }
     // An error that ends the input comes after the answers to the rows before it.
     reader
@@ -58,8 +63,8 @@ async fn read_ahead(
             .as_ref()
             .map_or(0, |game| game.position().row().numbers().len());
         let weight = length.clamp(ROW_WEIGHT, READ_AHEAD) as u32;
-        let _room = Arc::clone(&room).acquire_many_owned(weight).await?;
-        if sender.send(ReadAhead { query, _room }).is_err() {
+        let room = Arc::clone(&room).acquire_many_owned(weight).await?;
+        if sender.send(ReadAhead { query, room }).is_err() {
             break;
         }
     }
