@@ -91,8 +91,13 @@ pub fn run() -> ExitCode {
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if let Command::Serve(args) = &command {
-        allocator::tune_for_budget(args.memory_budget());
+    match &command {
+        Command::Serve(args) => allocator::tune_for_budget(args.memory_budget()),
+        // Each batch's rows are freed together, and would be faulted in afresh for the next.
+        Command::Predict(args) if args.connection.server.is_some() => {
+            allocator::tune_for_budget(u64::MAX)
+        }
+        _ => {}
     }
     let runtime = runtime_for(&command)?;
     let result = runtime.block_on(async {
