@@ -219,7 +219,11 @@ async fn a_connection_ends_when_its_certificate_or_its_ca_expires() {
         let temporary = tempfile::tempdir().unwrap();
         let folder = temporary.path();
         let server = start(folder);
+        // This CA has the same name as the next, and outlasts it.
+        let other = fs::read_to_string(folder.join("ca.pem")).unwrap();
         certificates::write_lasting(folder, seconds);
+        let own = fs::read_to_string(folder.join("ca.pem")).unwrap();
+        fs::write(folder.join("ca.pem"), own + &other).unwrap();
         reload(&server, "reloaded").await;
         let client = connect(&server, folder, "red-1").await;
         assert_eq!(predict(&client).await, Ok(()));

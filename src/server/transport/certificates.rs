@@ -1,86 +1,82 @@
 //! Reading certificates, and how long a client's is to be trusted.
 
 use std::error::Error;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use tokio_rustls::rustls::RootCertStore;
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
-use tokio_rustls::rustls::pki_types::{CertificateDer, CertificateRevocationListDer};
+use tokio_rustls::rustls::pki_types::{
+    CertificateDer, CertificateRevocationListDer, TrustAnchor, UnixTime,
+};
+use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage, anchor_from_trusted_cert};
 use x509_cert::Certificate;
 use x509_cert::der::{AnyRef, Decode};
-
-/// What a certificate says of its names and its end.
-pub(super) struct Terms {
-    pub(super) subject: String,
-    issuer: String,
-    pub(super) expiry: SystemTime,
-}
-
-impl Terms {
-    fn of(der: &CertificateDer<'_>) -> Option<Self> {
-        let certificate = Certificate::from_der(der).ok()?;
-        let signed = certificate.tbs_certificate();
-        let not_after = signed.validity().not_after.to_unix_duration();
-        Some(Self {
-            subject: signed.subject().to_string(),
-            issuer: signed.issuer().to_string(),
-            expiry: SystemTime::UNIX_EPOCH.checked_add(not_after)?,
-        })
-    }
-}
 
 /// The CAs that sign clients' certificates. rustls does not look at their dates, so this does.
 pub(super) struct ClientCa {
     pub(super) pem: String,
-    pub(super) authorities: Vec<Terms>,
+    /// Each CA, with its expiry if that can be read.
+    pub(super) authorities: Vec<(TrustAnchor<'static>, Option<SystemTime>)>,
 }
 
 impl ClientCa {
-    /// Reads the CAs, and returns a store of those that have not expired too.
-    pub(super) fn read(pem: &str) -> Result<(Self, RootCertStore), Box<dyn Error>> {
+    pub(super) fn read(pem: &str) -> Result<Self, Box<dyn Error>> {
         if CertificateRevocationListDer::pem_slice_iter(pem.as_bytes()).any(|it| it.is_ok()) {
             return Err("it holds a revocation list, and none is supported; to shut a client out, replace its CA, or require named tokens too".into());
         }
-        let (mut roots, mut authorities) = (RootCertStore::empty(), Vec::new());
-        for certificate in certificates(pem)? {
-            let terms = Terms::of(&certificate);
-            if terms
-                .as_ref()
-                .is_none_or(|it| it.expiry > SystemTime::now())
-            {
-                roots.add(certificate)?;
-            }
-            authorities.extend(terms);
-        }
-        if roots.is_empty() {
-            return Err("every certificate in it has expired".into());
+        let mut authorities = Vec::new();
+        for der in certificates(pem)? {
+            authorities.push((anchor_from_trusted_cert(&der)?.to_owned(), end_of(&der)));
         }
         let pem = pem.into();
-        Ok((Self { pem, authorities }, roots))
+        Ok(Self { pem, authorities })
     }
 
-    /// When a chain that rustls has verified stops being valid: at the first end of a certificate on
-    /// the way to its CA, or of that CA.
-    pub(super) fn expiry_of(&self, chain: &[CertificateDer<'_>]) -> Option<SystemTime> {
-        let mut ends = Vec::new();
-        for terms in chain.iter().filter_map(Terms::of) {
-            ends.push(terms.expiry);
-            let issuers = self
-                .authorities
-                .iter()
-                .filter(|it| it.subject == terms.issuer);
-            if let Some(renewed_until) = issuers.map(|it| it.expiry).max() {
-                ends.push(renewed_until);
-                break;
-            }
-        }
-        ends.into_iter().min()
+    /// The CAs that have not expired.
+    pub(super) fn in_date(&self) -> Vec<TrustAnchor<'static>> {
+        let current = self
+            .authorities
+            .iter()
+            .filter(|it| it.1.is_none_or(|end| end > SystemTime::now()));
+        current.map(|it| it.0.clone()).collect()
+    }
+
+    /// How long a client's chain stays valid: until the first end of a certificate on its path to a
+    /// CA, or of that CA. rustls does not tell which path it verified, so this verifies it again.
+    pub(super) fn time_left(&self, chain: &[CertificateDer<'_>]) -> Option<Duration> {
+        let (leaf, others) = chain.split_first()?;
+        let (client, anchors) = (EndEntityCert::try_from(leaf).ok()?, self.in_date());
+        let (now, usage) = (UnixTime::now(), KeyUsage::client_auth());
+        let path = client
+            .verify_for_usage(
+                ALL_VERIFICATION_ALGS,
+                &anchors,
+                others,
+                now,
+                usage,
+                None,
+                None,
+            )
+            .ok()?;
+        let renewals = self.authorities.iter().filter(|it| it.0 == *path.anchor());
+        let ends = path.intermediate_certificates().map(|it| end_of(&it.der()));
+        let ends = ends.chain([end_of(leaf), renewals.filter_map(|it| it.1).max()]);
+        let left = |end: SystemTime| end.duration_since(SystemTime::now()).unwrap_or_default();
+        Some(ends.flatten().min().map_or(Duration::MAX, left))
     }
 }
 
 /// When the first certificate of a PEM chain expires, if that can be read.
 pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
-    Some(Terms::of(certificates(chain).ok()?.first()?)?.expiry)
+    end_of(certificates(chain).ok()?.first()?)
+}
+
+fn end_of(der: &[u8]) -> Option<SystemTime> {
+    let not_after = Certificate::from_der(der)
+        .ok()?
+        .tbs_certificate()
+        .validity()
+        .not_after;
+    SystemTime::UNIX_EPOCH.checked_add(not_after.to_unix_duration())
 }
 
 pub(super) fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {

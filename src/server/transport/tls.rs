@@ -10,12 +10,12 @@ use std::time::{Duration, SystemTime};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::server::danger::ClientCertVerifier;
 use tokio_rustls::rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
 
 use super::buffered_socket::poll_until_closed;
@@ -94,9 +94,9 @@ impl Tls {
     /// Logs a warning if the certificate has expired, or soon will, and for each client CA that has.
     pub(crate) fn warn_of_expiry(&self) {
         let authorities = self.client_ca.iter().flat_map(|ca| &ca.authorities);
-        for ca in authorities.filter(|ca| ca.expiry < SystemTime::now()) {
-            let not_after = humantime::format_rfc3339_seconds(ca.expiry);
-            tracing::warn!(ca = ca.subject, %not_after, "a client CA has expired, and is left out");
+        for end in authorities.filter_map(|it| it.1.filter(|&end| end < SystemTime::now())) {
+            let not_after = humantime::format_rfc3339_seconds(end);
+            tracing::warn!(%not_after, "a client CA has expired, and is left out");
         }
         let Some(expiry) = self.expiry else {
             return;
@@ -126,9 +126,10 @@ impl Tls {
         let session = socket.get_mut().1;
         session.set_buffer_limit(Some(TLS_BYTES / 2));
         let chain = session.peer_certificates().unwrap_or_default();
-        let expiry = self.client_ca.as_ref().and_then(|ca| ca.expiry_of(chain));
-        let valid_for = expiry.map_or(Ok(Duration::MAX), |it| it.duration_since(SystemTime::now()));
-        let Ok(valid_for) = valid_for else {
+        let Some(ca) = &self.client_ca else {
+            return Ok((socket, None));
+        };
+        let Some(valid_for) = ca.time_left(chain) else {
             let error = io::Error::new(io::ErrorKind::InvalidData, "the client's CA has expired");
             return Err(refuse(socket, peer, error).await);
         };
@@ -175,7 +176,11 @@ fn provider() -> Arc<CryptoProvider> {
 }
 
 fn verifier(pem: &str) -> Result<(ClientCa, Arc<dyn ClientCertVerifier>), Box<dyn Error>> {
-    let (ca, roots) = ClientCa::read(pem)?;
+    let ca = ClientCa::read(pem)?;
+    let roots = RootCertStore::from_iter(ca.in_date());
+    if roots.is_empty() {
+        return Err("every certificate in it has expired".into());
+    }
     let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider());
     Ok((ca, verifier.build()?))
 }
