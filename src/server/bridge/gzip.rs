@@ -12,7 +12,7 @@ use flate2::write::GzEncoder;
 use tokio::task::yield_now;
 use tonic::Status;
 
-use crate::server::limits::Call;
+use crate::server::limits::{Call, Cost};
 use crate::server::status;
 
 /// Each message starts with a compression flag, and then its size in four big-endian bytes.
@@ -49,7 +49,8 @@ pub(super) async fn inflate(compressed: Vec<u8>, call: &Call) -> Result<Vec<u8>,
             return Ok(with_header(message, false));
         }
         step = STEP_BYTES;
-        call.reserve_message(INFLATER_BYTES + compressed.len() + message.len() + step)?;
+        call.reserve_work(Cost::of_memory(2 * (INFLATER_BYTES + compressed.len())))?;
+        call.reserve_message(message.len() + step)?;
         yield_now().await;
     }
 }

@@ -71,6 +71,10 @@ impl Cost {
         Self { bytes, nanos }
     }
 
+    pub(crate) fn of_memory(bytes: usize) -> Self {
+        Self::new(bytes, 0)
+    }
+
     /// Reading through an encoded message of `size` bytes.
     pub(crate) fn of_reading(size: usize) -> Self {
         BYTE_READ * size
