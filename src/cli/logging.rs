@@ -90,7 +90,7 @@ pub(super) fn flush(limit: Duration) {
 }
 
 fn write_forever() {
-    let mut reported = 0;
+    let (mut reported, mut has_failed) = (0, false);
     loop {
         let lines = {
             let mut queue = QUEUE.lock();
@@ -98,7 +98,14 @@ fn write_forever() {
             queue.unwritten = queue.lines.len();
             mem::take(&mut queue.lines)
         };
-        let mut has_failed = false;
+        let dropped = DROPPED_LOG_LINES.load(Relaxed);
+        if !mem::take(&mut has_failed) && dropped > reported {
+            let lines = dropped - mem::replace(&mut reported, dropped);
+            tracing::warn!(
+                lines,
+                "log lines were dropped, because standard error was not being read"
+            );
+        }
         for piece in lines.chunks(PIECE_BYTES) {
             if io::stderr().write_all(piece).is_err() {
                 let count = piece.iter().filter(|&&byte| byte == b'\n').count();
@@ -107,14 +114,6 @@ fn write_forever() {
             }
             QUEUE.lock().unwritten -= piece.len();
             CHANGED.notify_all();
-        }
-        let dropped = DROPPED_LOG_LINES.load(Relaxed);
-        if dropped > reported && !has_failed {
-            let lines = dropped - mem::replace(&mut reported, dropped);
-            tracing::warn!(
-                lines,
-                "log lines were dropped, because standard error was not being read"
-            );
         }
     }
 }
