@@ -65,9 +65,9 @@ struct Admitted {
     exchange: Exchange,
     timeout: Option<Duration>,
     /// Keeps its connection from counting as idle, unless it is a health call.
-    in_use: Option<TaskTrackerToken>,
+    _in_use: Option<TaskTrackerToken>,
     /// Makes a shutdown wait for it, if it is one of the game's.
-    awaited: Option<TaskTrackerToken>,
+    _awaited: Option<TaskTrackerToken>,
 }
 
 impl Router {
@@ -96,10 +96,9 @@ impl Router {
     pub(super) fn call(self: Arc<Self>, request: Request) -> Reply {
         let endpoint = Endpoint::of(request.head.uri.path());
         let token = headers::bearer_token(&request.head.headers);
-        let (access, named) = match self.clients.of_token(token) {
-            Ok(named) => (Ok(()), named),
-            Err(_) => (Err(token.is_some()), None),
-        };
+        let identified = self.clients.of_token(token);
+        let is_authenticated = identified.is_ok();
+        let named = identified.ok().flatten();
         let peer = Arc::clone(&request.peer);
         let method = endpoint.label();
         let caller = Caller {
@@ -117,7 +116,7 @@ impl Router {
         if let Some(named) = &caller.client.named {
             named.calls.fetch_add(1, Relaxed);
         }
-        let mut admitted = self.admit(request, &caller, access);
+        let mut admitted = self.admit(request, &caller, is_authenticated);
         Box::pin(async move {
             let result = match &mut admitted {
                 Ok(call) => self.run(call, &caller).await,
@@ -128,13 +127,12 @@ impl Router {
         })
     }
 
-    /// Checks a call's headers and charges it to the budget. If its token was not accepted,
-    /// `access` says whether it had one.
+    /// Checks a call's headers and charges it to the budget.
     fn admit(
         &self,
         request: Request,
         caller: &Caller,
-        access: Result<(), bool>,
+        is_authenticated: bool,
     ) -> Result<Admitted, Status> {
         headers::require_grpc(&request)?;
         let timeout = headers::timeout(&request.head.headers)?;
@@ -155,15 +153,16 @@ impl Router {
             _ => (&self.game, client, CALL_BYTES),
         };
         let is_health = caller.endpoint == Endpoint::Health;
-        if !is_health {
-            access.map_err(status::unauthenticated)?;
+        if !is_health && !is_authenticated {
+            let has_token = headers::bearer_token(&request.head.headers).is_some();
+            return Err(status::unauthenticated(has_token));
         }
         let is_game = !is_health && caller.endpoint != Endpoint::Reflection;
         Ok(Admitted {
             exchange: service.start(request, Call::new(payer, bytes)?)?,
             timeout,
-            in_use: (!is_health).then(|| peer.admitted.token()),
-            awaited: is_game.then(|| self.game_calls.token()),
+            _in_use: (!is_health).then(|| peer.admitted.token()),
+            _awaited: is_game.then(|| self.game_calls.token()),
         })
     }
 
@@ -176,16 +175,13 @@ impl Router {
             Some(timeout) => timer.poll_until(cx, *start + timeout),
             None => Poll::Pending,
         });
-        let shutdown = match call.awaited {
-            Some(_) => &peer.stopped,
-            None => &self.calls_drained,
+        let shutdown = match caller.endpoint {
+            Endpoint::Health | Endpoint::Reflection => &self.calls_drained,
+            _ => &peer.stopped,
         };
+        let is_health = caller.endpoint == Endpoint::Health;
         // Health needs no token, so its calls outlast one.
-        let named = caller
-            .client
-            .named
-            .as_ref()
-            .filter(|_| call.in_use.is_some());
+        let named = caller.client.named.as_ref().filter(|_| !is_health);
         let revoked = OptionFuture::from(named.map(|it| it.revoked.cancelled()));
         let result = tokio::select! {
             biased;
@@ -195,7 +191,7 @@ impl Router {
             () = shutdown.cancelled() => Err(status::shutting_down()),
         };
         let code = result.as_ref().err().map(Status::code);
-        if call.in_use.is_some() {
+        if !is_health {
             peer.was_refused
                 .store(code == Some(Code::ResourceExhausted), Relaxed);
         }
