@@ -9,7 +9,8 @@ use tokio::task::block_in_place;
 
 use super::game::FinishedMatch;
 use super::schedule::Fixture;
-use crate::record::GameRecord;
+use crate::game::letters;
+use crate::record::{GameRecord, VERSION};
 
 /// Writes a line of JSON for each finished match. A file that is left with none is removed, so that
 /// it does not block the next run.
@@ -54,18 +55,20 @@ impl Recorder {
         finished: &FinishedMatch,
     ) -> Result<()> {
         let record = GameRecord {
+            version: VERSION,
             name: fixture.name.as_ref(),
             seed: fixture.seed,
-            seat: fixture.seat,
+            seat: fixture.seat.to_string(),
             player,
             opponent,
             points_lost: finished.summary.accuracy[fixture.seat].points_lost,
-            game: &finished.history,
+            nums: fixture.row.numbers(),
+            moves: letters::write(finished.history.moves()),
         };
-        let line = record.to_line()?;
+        let line = serde_json::to_string(&record)? + "\n";
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,
         // the part that was written is cut off again.
-        let mut write = || self.file.write_all(&line);
+        let mut write = || self.file.write_all(line.as_bytes());
         // Writing to a pipe may block, and the runtime must still be able to handle a signal.
         let written = if self.is_stream {
             block_in_place(write)
