@@ -10,7 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
-use super::limits::{ClientAccount, Resources};
+use super::limits::{Class, ClientAccount, Named, Resources};
 use super::named_tokens::NamedTokens;
 use crate::net::{Token, TokenDigest};
 
@@ -64,7 +64,13 @@ impl Clients {
             *limit = by_name.len() + NEW_NAMES;
         }
         let calls = Arc::clone(by_name.entry(name.clone()).or_default());
-        ClientAccount::named(&self.resources, name, calls)
+        let revoked = Default::default();
+        ClientAccount::new(
+            &self.resources,
+            name,
+            Class::Game,
+            Some(Named { revoked, calls }),
+        )
     }
 
     /// How many calls each name has made.
@@ -144,18 +150,13 @@ impl Clients {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
-    use crate::server::limits::{Limits, Pool};
+    use crate::server::{Core, Pool, Settings};
 
     #[test]
     fn the_counts_of_clients_that_have_gone_are_bounded() {
-        let limits = Limits {
-            max_row_length: 1,
-            idle_timeout: Duration::MAX,
-        };
-        let clients = Clients::new(Resources::new(limits, 1 << 20, Pool::new()));
+        let core = Core::new(Settings::usual(), Pool::new(2, None)).unwrap();
+        let clients = &core.transport.clients;
         let _connected = clients.new_client("stays".into());
         for number in 0..5000 {
             clients.new_client(number.to_string());

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::clients::Clients;
-use super::limits::{Limits, Pool, Resources};
+use super::limits::{Budget, Limits, Pool, Resources};
 use super::metrics::Metrics;
 use super::routes::Router;
 use super::settings::Settings;
@@ -43,7 +43,12 @@ impl Core {
             max_row_length: settings.max_row_length,
             idle_timeout: settings.idle_timeout,
         };
-        let resources = Resources::new(limits, settings.memory_budget, pool);
+        let budget = Budget::new(settings.memory_budget);
+        let resources = Arc::new(Resources {
+            limits,
+            budget,
+            pool,
+        });
         let clients = Clients::new(resources);
         clients.set_tokens(settings.token, settings.clients);
         let transport = Arc::new(Transport::new(settings.tls, clients, Metrics::new()?));

@@ -39,7 +39,7 @@ use std::error::Error;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, io};
+use std::{fmt, io, thread};
 
 use tokio::time::sleep;
 
@@ -103,10 +103,11 @@ impl Server {
         if let Some(tls) = &settings.tls {
             tls.warn_of_expiry();
         }
+        let cores = thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
             listener,
             exporter,
-            core: Core::new(settings, Pool::new()).map_err(StartError::Registry)?,
+            core: Core::new(settings, Pool::new(cores, None)).map_err(StartError::Registry)?,
         })
     }
 

@@ -232,19 +232,14 @@ fn catch_panic(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::server::limits::{Class, Cost, Limits, Pool, Resources};
+    use crate::server::limits::{Class, Cost, Pool};
+    use crate::server::{Core, Settings};
 
     #[tokio::test]
     async fn a_job_that_panics_ends_its_call_and_gives_back_its_memory_and_thread() {
-        let limits = Limits {
-            max_row_length: 1,
-            idle_timeout: Duration::MAX,
-        };
-        let client = ClientAccount::new(
-            &Resources::new(limits, 1 << 20, Pool::new()),
-            String::new(),
-            Class::Game,
-        );
+        let core = Core::new(Settings::usual(), Pool::new(2, None)).unwrap();
+        let resources = &core.transport.clients.resources;
+        let client = ClientAccount::new(resources, String::new(), Class::Game, None);
         for size in [1, 10_000, 1_000_000].repeat(300) {
             let call = Call::new(&client, 1000).unwrap();
             let work =

@@ -35,7 +35,7 @@ impl Simulated {
         cores: usize,
         slowdown: u32,
     ) -> Result<Self, Box<dyn Error + Send + Sync>> {
-        Core::new(settings, Pool::simulated(cores, slowdown)).map(Self)
+        Core::new(settings, Pool::new(cores, Some(slowdown))).map(Self)
     }
 
     /// Serves `sockets` until `shutdown` completes, and then shuts down.

@@ -112,7 +112,7 @@ pub(crate) struct OverBudget {
 }
 
 impl Budget {
-    pub(super) fn new(total: usize) -> Self {
+    pub(crate) fn new(total: usize) -> Self {
         Self {
             shares: Shares::of(total),
             used: AtomicUsize::new(0),

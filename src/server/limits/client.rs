@@ -41,16 +41,6 @@ pub(crate) struct Resources {
     pub(crate) pool: Pool,
 }
 
-impl Resources {
-    pub(crate) fn new(limits: Limits, memory_budget: usize, pool: Pool) -> Arc<Self> {
-        Arc::new(Self {
-            limits,
-            budget: Budget::new(memory_budget),
-            pool,
-        })
-    }
-}
-
 /// One client's share of memory and threads. A client is a named token, a certificate or a
 /// connection.
 #[derive(Debug)]
@@ -75,35 +65,21 @@ pub(crate) struct Named {
 }
 
 impl ClientAccount {
-    /// An unnamed account, for one [`Class`] of a connection's calls.
-    pub(crate) fn new(resources: &Arc<Resources>, name: String, class: Class) -> Arc<Self> {
-        Arc::new(Self::plain(resources, name, class))
-    }
-
-    /// The client of a named token or a certificate.
-    pub(crate) fn named(
+    /// The account for one [`Class`] of a connection's calls, or of a named client.
+    pub(crate) fn new(
         resources: &Arc<Resources>,
         name: String,
-        calls: Arc<AtomicU64>,
+        class: Class,
+        named: Option<Named>,
     ) -> Arc<Self> {
         Arc::new(Self {
-            named: Some(Named {
-                revoked: CancellationToken::new(),
-                calls,
-            }),
-            ..Self::plain(resources, name, Class::Game)
-        })
-    }
-
-    fn plain(resources: &Arc<Resources>, name: String, class: Class) -> Self {
-        Self {
             name,
-            named: None,
+            named,
             resources: Arc::clone(resources),
             permits: Arc::default(),
             class,
             held: AtomicUsize::new(0),
-        }
+        })
     }
 
     /// How many bytes of the budget it holds.

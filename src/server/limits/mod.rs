@@ -8,9 +8,9 @@ mod pool;
 mod sizing;
 mod trim;
 
-pub(crate) use budget::{Class, OverBudget};
+pub(crate) use budget::{Budget, Class, OverBudget};
 pub(crate) use call::Call;
-pub(crate) use client::{ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Resources};
+pub(crate) use client::{ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Named, Resources};
 pub(crate) use cost::{
     CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, TLS_BYTES,
     connection_growth,

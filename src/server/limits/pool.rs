@@ -5,10 +5,9 @@
 //! lane's, so each client has at most one job waiting there. tokio's semaphores are first in, first
 //! out, which makes this a round robin among the clients.
 
-use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{future, panic, thread};
+use std::{future, panic};
 
 use tokio::sync::{AcquireError, Semaphore};
 use tokio::task::{self, JoinError};
@@ -37,16 +36,7 @@ impl Default for ClientPermits {
 }
 
 impl Pool {
-    pub(crate) fn new() -> Self {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Self::with(cores, None)
-    }
-
-    pub(crate) fn simulated(cores: usize, slowdown: u32) -> Self {
-        Self::with(cores, Some(slowdown))
-    }
-
-    fn with(cores: usize, slowdown: Option<u32>) -> Self {
+    pub(crate) fn new(cores: usize, slowdown: Option<u32>) -> Self {
         Self {
             lanes: [(); 2].map(|()| Arc::new(Semaphore::new(cores))),
             cores,

@@ -116,7 +116,8 @@ impl Transport {
 
     fn peer(&self, address: SocketAddr) -> Peer {
         let resources = &self.clients.resources;
-        let client = |class: Class| ClientAccount::new(resources, client_name(address), class);
+        let client =
+            |class: Class| ClientAccount::new(resources, client_name(address), class, None);
         Peer {
             address,
             client: client(Class::Game),
