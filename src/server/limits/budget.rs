@@ -77,12 +77,16 @@ impl Shares {
 pub(crate) struct Budget {
     shares: Shares,
     used: AtomicUsize,
-    /// The part of `used` that idle connections hold. It does not count against calls.
-    idle: AtomicUsize,
-    /// The part of `used` that holds output which the sockets have not yet taken.
-    output: AtomicUsize,
-    /// The part of `used` that busy connections keep for calls that have ended.
-    unused_tables: AtomicUsize,
+    /// The size of each [`Part`] of `used`.
+    parts: [AtomicUsize; 3],
+}
+
+/// Memory of connections that is charged, but within its share takes no room from calls.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Idle,
+    Output,
+    UnusedTables,
 }
 
 /// What memory is wanted for, which decides how much of the budget it may use.
@@ -116,9 +120,7 @@ impl Budget {
         Self {
             shares: Shares::of(total),
             used: AtomicUsize::new(0),
-            idle: AtomicUsize::new(0),
-            output: AtomicUsize::new(0),
-            unused_tables: AtomicUsize::new(0),
+            parts: Default::default(),
         }
     }
 
@@ -143,7 +145,7 @@ impl Budget {
 
     /// Whether the buffers of unsent output can double in size, without taking the reserve.
     pub(crate) fn has_room_for_output(&self) -> bool {
-        let output = self.output.load(Relaxed);
+        let output = self.part(Part::Output);
         2 * output <= self.shares.spare_output
             || self.used() + output <= self.shares.for_large_clients
     }
@@ -161,12 +163,9 @@ impl Budget {
     /// The part of the use that does not count against calls. An idle connection's output is in
     /// both terms, so this may be too high by up to the spare output.
     fn exempt(&self) -> usize {
-        self.idle.load(Relaxed)
-            + self.output.load(Relaxed).min(self.shares.spare_output)
-            + self
-                .unused_tables
-                .load(Relaxed)
-                .min(self.shares.unused_tables)
+        self.part(Part::Idle)
+            + self.part(Part::Output).min(self.shares.spare_output)
+            + self.part(Part::UnusedTables).min(self.shares.unused_tables)
     }
 
     /// Takes `wanted` more bytes for a client that already has `held`, or fails at once. The call
@@ -204,25 +203,15 @@ impl Budget {
         self.used.fetch_add(bytes, Relaxed);
     }
 
-    /// Records that `bytes`, which are already charged, now belong to an idle connection.
-    pub(crate) fn add_idle(&self, bytes: usize) {
-        self.idle.fetch_add(bytes, Relaxed);
+    fn part(&self, part: Part) -> usize {
+        self.parts[part as usize].load(Relaxed)
     }
 
-    pub(crate) fn remove_idle(&self, bytes: usize) {
-        self.idle.fetch_sub(bytes, Relaxed);
-    }
-
-    /// Records that a buffer of unsent output, which is charged to its connection, changed size.
-    pub(crate) fn resize_output(&self, before: usize, after: usize) {
-        self.output.fetch_add(after, Relaxed);
-        self.output.fetch_sub(before, Relaxed);
-    }
-
-    /// The same for the unused part of a connection's tables.
-    pub(crate) fn resize_unused_tables(&self, before: usize, after: usize) {
-        self.unused_tables.fetch_add(after, Relaxed);
-        self.unused_tables.fetch_sub(before, Relaxed);
+    /// Records that a connection's share of a part, which is charged already, has changed.
+    pub(crate) fn resize(&self, part: Part, before: usize, after: usize) {
+        if before != after {
+            self.parts[part as usize].fetch_add(after.wrapping_sub(before), Relaxed);
+        }
     }
 
     pub(crate) fn release(&self, bytes: usize) {

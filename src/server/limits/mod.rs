@@ -8,7 +8,7 @@ mod pool;
 mod sizing;
 mod trim;
 
-pub(crate) use budget::{Budget, Class, OverBudget};
+pub(crate) use budget::{Budget, Class, OverBudget, Part};
 pub(crate) use call::Call;
 pub(crate) use client::{ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Named, Resources};
 pub(crate) use cost::{

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use crate::server::limits::Resources;
+use crate::server::limits::{Part, Resources};
 
 /// No connection is dropped to make room within this time of its opening or its last use.
 pub(super) const MIN_IDLE_TIME: Duration = Duration::from_millis(100);
@@ -183,7 +183,7 @@ impl Slot {
             let queues = &mut *self.idle.queues.lock();
             queues.open.remove(key);
             queues.closing.remove(key);
-            self.idle.resources.budget.remove_idle(self.bytes);
+            self.idle.resources.budget.resize(Part::Idle, self.bytes, 0);
         }
     }
 
@@ -197,7 +197,7 @@ impl Slot {
     }
 
     fn enqueue(&mut self, has_had_call: bool) {
-        self.idle.resources.budget.add_idle(self.bytes);
+        self.idle.resources.budget.resize(Part::Idle, 0, self.bytes);
         let mut queues = self.idle.queues.lock();
         queues.last_key += 1;
         let key = *self.key.insert(queues.last_key);
@@ -216,12 +216,9 @@ impl Slot {
     pub(super) fn resize(&mut self, tables: usize, unused: usize, output: usize) {
         let budget = &self.idle.resources.budget;
         let unused = if self.is_busy() { unused } else { 0 };
-        if unused != self.unused {
-            budget.resize_unused_tables(mem::replace(&mut self.unused, unused), unused);
-        }
-        if output != self.output {
-            budget.resize_output(mem::replace(&mut self.output, output), output);
-        }
+        let before = mem::replace(&mut self.unused, unused);
+        budget.resize(Part::UnusedTables, before, unused);
+        budget.resize(Part::Output, mem::replace(&mut self.output, output), output);
         let bytes = tables + output;
         if bytes == self.bytes {
             // Calls may have taken the room that the idle connections had.
@@ -237,8 +234,7 @@ impl Slot {
                     queue.insert(key, Entry { bytes, ..entry });
                 }
             }
-            budget.add_idle(bytes);
-            budget.remove_idle(self.bytes);
+            budget.resize(Part::Idle, self.bytes, bytes);
         }
         budget.take_for_connection(bytes.saturating_sub(self.bytes));
         budget.release(self.bytes.saturating_sub(bytes));
@@ -251,8 +247,8 @@ impl Drop for Slot {
     fn drop(&mut self) {
         self.set_busy();
         let budget = &self.idle.resources.budget;
-        budget.resize_output(self.output, 0);
-        budget.resize_unused_tables(self.unused, 0);
+        budget.resize(Part::Output, self.output, 0);
+        budget.resize(Part::UnusedTables, self.unused, 0);
         budget.release(self.bytes);
     }
 }
