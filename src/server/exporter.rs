@@ -12,9 +12,7 @@ use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::clients::Clients;
-use super::metrics::Metrics;
-use super::transport::{HANDSHAKE_TIMEOUT, Listener};
+use super::transport::{HANDSHAKE_TIMEOUT, Listener, Transport};
 
 /// How many scrapes are served at once, and how long each one's request may be. Together they keep
 /// this port's memory small and fixed.
@@ -22,26 +20,22 @@ const MAX_SCRAPES: usize = 64;
 const MAX_REQUEST_BYTES: usize = 16 << 10;
 
 /// Answers scrapes, if there is a listener. It never returns.
-pub(super) async fn serve(
-    listener: Option<Listener>,
-    metrics: &Arc<Metrics>,
-    clients: &Arc<Clients>,
-) {
+pub(super) async fn serve(listener: Option<Listener>, transport: &Arc<Transport>) {
     let Some(listener) = listener else {
         return future::pending().await;
     };
     let mut scrapes = JoinSet::new();
     loop {
         let (socket, _) = listener.accept(|| {}).await;
-        scrapes.spawn(scrape(socket, Arc::clone(metrics), Arc::clone(clients)));
+        scrapes.spawn(scrape(socket, Arc::clone(transport)));
         if scrapes.len() == MAX_SCRAPES {
             scrapes.join_next().await;
         }
     }
 }
 
-async fn scrape(socket: TcpStream, metrics: Arc<Metrics>, clients: Arc<Clients>) {
-    let pages = service_fn(|request| future::ready(page(request.uri().path(), &metrics, &clients)));
+async fn scrape(socket: TcpStream, transport: Arc<Transport>) {
+    let pages = service_fn(|request| future::ready(page(request.uri().path(), &transport)));
     let connection = http1::Builder::new()
         .keep_alive(false)
         .max_buf_size(MAX_REQUEST_BYTES)
@@ -51,9 +45,12 @@ async fn scrape(socket: TcpStream, metrics: Arc<Metrics>, clients: Arc<Clients>)
     }
 }
 
-fn page(path: &str, metrics: &Metrics, clients: &Clients) -> prometheus::Result<Response<String>> {
+fn page(path: &str, transport: &Transport) -> prometheus::Result<Response<String>> {
     let (status, text) = match path {
-        "/metrics" => (StatusCode::OK, metrics.render(clients)?),
+        "/metrics" => (
+            StatusCode::OK,
+            transport.metrics.render(&transport.clients)?,
+        ),
         _ => (StatusCode::NOT_FOUND, "metrics are at /metrics\n".into()),
     };
     let mut response = Response::new(text);

@@ -22,27 +22,6 @@ const SECONDS: [f64; 12] = [
     1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 60.0, 600.0,
 ];
 
-/// Status names by code.
-const STATUSES: [&str; 17] = [
-    "OK",
-    "CANCELLED",
-    "UNKNOWN",
-    "INVALID_ARGUMENT",
-    "DEADLINE_EXCEEDED",
-    "NOT_FOUND",
-    "ALREADY_EXISTS",
-    "PERMISSION_DENIED",
-    "RESOURCE_EXHAUSTED",
-    "FAILED_PRECONDITION",
-    "ABORTED",
-    "OUT_OF_RANGE",
-    "UNIMPLEMENTED",
-    "INTERNAL",
-    "UNAVAILABLE",
-    "DATA_LOSS",
-    "UNAUTHENTICATED",
-];
-
 /// The server's metrics.
 #[derive(Debug)]
 pub(crate) struct Metrics {
@@ -109,9 +88,7 @@ impl Metrics {
     pub(crate) fn call_ended(&self, endpoint: Endpoint, code: Code, duration: Duration) {
         let method = endpoint.label();
         let look_up = || CallSeries {
-            count: self
-                .calls
-                .with_label_values(&[method, STATUSES[code as usize]]),
+            count: self.calls.with_label_values(&[method, &label_of(code)]),
             seconds: self.call_seconds.with_label_values(&[method]),
         };
         match code {
@@ -177,6 +154,11 @@ impl Drop for OpenConnection {
     fn drop(&mut self) {
         self.0.dec();
     }
+}
+
+/// Such as `INVALID_ARGUMENT`.
+fn label_of(code: Code) -> String {
+    heck::AsShoutySnakeCase(format!("{code:?}")).to_string()
 }
 
 fn new_registry() -> Result<Registry> {

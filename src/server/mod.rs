@@ -153,7 +153,7 @@ impl Server {
             () = self.core.serve(sockets, shutdown) => {}
             () = return_freed_memory() => {}
             () = watch_expiry(transport) => {}
-            () = exporter::serve(self.exporter, &transport.metrics, &transport.clients) => {}
+            () = exporter::serve(self.exporter, transport) => {}
         }
     }
 }
