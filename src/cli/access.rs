@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use super::{args, text};
-use crate::server::{NamedTokens, Tls, Token};
+use crate::server::{NamedTokens, Settings, Tls};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Access (SIGHUP reads these files again)")]
@@ -30,15 +30,9 @@ pub(super) struct Access {
     clients_file: Option<PathBuf>,
 }
 
-/// What the files hold.
-pub(super) struct Secrets {
-    pub(super) tls: Option<Tls>,
-    pub(super) token: Option<Token>,
-    pub(super) clients: NamedTokens,
-}
-
 impl Access {
-    pub(super) fn read(&self) -> Result<Secrets> {
+    /// The usual settings, with what the files hold.
+    pub(super) fn read(&self) -> Result<Settings> {
         let client_ca = text::read_pem(self.tls_client_ca.as_deref())?;
         let chain = text::read_pem(self.tls_cert.as_deref())?;
         let key = text::read_pem(self.tls_key.as_deref())?;
@@ -55,17 +49,18 @@ impl Access {
         clients
             .check_against(token.as_ref())
             .map_err(|problem| anyhow!("{problem}; {cure}"))?;
-        Ok(Secrets {
+        Ok(Settings {
             tls: tls.transpose()?,
             token,
             clients,
+            ..Settings::usual()
         })
     }
 
     /// Reads the files again and puts them to use. If any is broken, nothing changes.
     #[cfg(unix)]
     pub(super) fn reload(&self, credentials: &crate::server::Credentials) {
-        let replace = |secrets: Secrets| {
+        let replace = |secrets: Settings| {
             credentials.set_tokens(secrets.token, secrets.clients)?;
             if let Some(tls) = secrets.tls {
                 credentials.set_tls(tls);

@@ -126,7 +126,6 @@ impl ServeArgs {
     }
 
     fn settings(&self) -> Result<Settings> {
-        let secrets = self.access.read()?;
         Ok(Settings {
             listen: self.listen,
             metrics_listen: self.monitoring.metrics_listen,
@@ -134,9 +133,7 @@ impl ServeArgs {
             memory_budget: self.memory_budget().try_into()?,
             idle_timeout: self.limits.idle_timeout.into(),
             shutdown_grace: self.shutdown_grace.into(),
-            tls: secrets.tls,
-            token: secrets.token,
-            clients: secrets.clients,
+            ..self.access.read()?
         })
     }
 }
