@@ -15,7 +15,7 @@ use crate::server::expiry_of;
 
 /// Which server to use, if any, and the credentials for it.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Server")]
+#[command(next_help_heading = "Server", mut_group("TlsFlags", |it| it.requires("server")))]
 pub(super) struct ServerFlags {
     /// Use the server at this address, such as http://127.0.0.1:50051, or https://… for TLS
     #[arg(long, value_name = "URL")]
@@ -34,13 +34,13 @@ pub(super) struct ServerFlags {
 #[derive(clap::Args)]
 pub(super) struct TlsFlags {
     /// Trust the CA in this PEM file instead of the system's
-    #[arg(long, value_name = "FILE", requires = "server")]
+    #[arg(long, value_name = "FILE")]
     tls_ca: Option<PathBuf>,
     /// Expect this name in the server's certificate, instead of the host in its address
-    #[arg(long, value_name = "NAME", requires = "server")]
+    #[arg(long, value_name = "NAME")]
     tls_server_name: Option<String>,
     /// Present the client certificate in this PEM file
-    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
     /// The PEM file with the client certificate's private key
     #[arg(long, value_name = "FILE", requires = "tls_cert")]

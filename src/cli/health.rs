@@ -5,8 +5,6 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::Arg;
-use clap::builder::Resettable;
 use humantime::Duration;
 use tokio::time::timeout;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -33,15 +31,6 @@ pub(super) struct HealthArgs {
     server: Option<String>,
     #[command(flatten)]
     tls: TlsFlags,
-}
-
-/// Lets the TLS flags be given without `--server`, since here there is always a server.
-pub(super) fn needs_no_server(flag: Arg) -> Arg {
-    match flag.get_id().as_str() {
-        "tls_ca" | "tls_server_name" => flag.requires(Resettable::Reset),
-        "tls_cert" => flag.requires(Resettable::Reset).requires("tls_key"),
-        _ => flag,
-    }
 }
 
 pub(super) async fn run(args: HealthArgs) -> Result<ExitCode> {

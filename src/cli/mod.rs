@@ -57,7 +57,6 @@ enum Command {
     /// Print the rows that a run of seeds deals
     Deal(deal::DealArgs),
     /// Ask whether a server is serving, and exit 0 only if it is
-    #[command(mut_args(health::needs_no_server))]
     Health(health::HealthArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(coinrow completions bash)")]

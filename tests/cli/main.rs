@@ -104,6 +104,8 @@ fn an_impossible_value_exits_2_in_every_subcommand() {
         "arena --bot cat --bot cat --max-points-lost 1",
         "play --mistake-rate NaN",
         "play 1 2 --min 1",
+        "predict 1 2 --tls-ca ca.pem",
+        "arena --opponent-bot cat --tls-ca ca.pem",
         "play --length 9 --moves RR",
         "review 1 2 --max 1",
         "health --timeout 0s",

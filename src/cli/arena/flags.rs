@@ -31,14 +31,11 @@ const OTHER_FILES: u64 = 1024;
 
 /// The flags for playing against the engine. clap drops a `requires` whose target is in conflict
 /// with another flag, so the flags that need `--server` are listed too.
-const ENGINE_FLAGS: [&str; 9] = [
+const ENGINE_FLAGS: [&str; 6] = [
     "opponent",
     "opponent_mistake_rate",
     "server",
-    "tls_ca",
-    "tls_server_name",
-    "tls_cert",
-    "tls_key",
+    "TlsFlags",
     "token_file",
     "trust_network",
 ];
