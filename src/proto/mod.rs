@@ -25,7 +25,10 @@ pub(crate) use values::{read_move, read_moves, read_row};
 #[cfg(feature = "client")]
 pub(crate) use write_request::{predict_request, review_request, sides};
 #[cfg(feature = "server")]
-pub(crate) use write_response::{prediction, review};
+pub(crate) use {
+    write_request::strategy,
+    write_response::{prediction, review},
+};
 
 /// The messages of `proto/game.proto`, with their standard JSON mapping, and a tonic client.
 ///

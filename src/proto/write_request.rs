@@ -11,13 +11,7 @@ use crate::play::{Setup, Strategy};
 
 impl From<Setup> for pb::StartMatch {
     fn from(setup: Setup) -> Self {
-        let (strategy, mistake_rate) = match setup.strategy {
-            Strategy::Optimal => (pb::Strategy::Optimal, 0.0),
-            Strategy::Fallible(rate) => (pb::Strategy::Optimal, rate.0),
-            Strategy::Parity => (pb::Strategy::Parity, 0.0),
-            Strategy::Greedy => (pb::Strategy::Greedy, 0.0),
-            Strategy::Random => (pb::Strategy::Random, 0.0),
-        };
+        let (strategy, mistake_rate) = strategy(setup.strategy);
         Self {
             nums: setup.row.numbers().to_vec(),
             seed: Some(setup.seed),
@@ -60,4 +54,15 @@ pub(crate) fn review_request(row: &Row, moves: &[Side]) -> pb::ReviewRequest {
 
 pub(crate) fn sides(moves: &[Side]) -> Vec<i32> {
     moves.iter().copied().map(side).collect()
+}
+
+/// A strategy and its mistake rate.
+pub(crate) fn strategy(strategy: Strategy) -> (pb::Strategy, f64) {
+    match strategy {
+        Strategy::Optimal => (pb::Strategy::Optimal, 0.0),
+        Strategy::Fallible(rate) => (pb::Strategy::Optimal, rate.0),
+        Strategy::Parity => (pb::Strategy::Parity, 0.0),
+        Strategy::Greedy => (pb::Strategy::Greedy, 0.0),
+        Strategy::Random => (pb::Strategy::Random, 0.0),
+    }
 }

@@ -90,13 +90,9 @@ struct LiveMatch {
     call: Arc<Call>,
     observers: Observers,
     id: String,
-    options: MatchOptions,
     session: Session,
     timed_out: bool,
-}
-
-/// What the client chose at the start.
-struct MatchOptions {
+    // What the client chose at the start.
     client_seat: Player,
     strategy: Strategy,
     hints: bool,
@@ -141,12 +137,7 @@ impl LiveMatch {
         let setup = proto::read_start(start, seed)?;
         let client_seat = setup.client_seat;
         let resumed_moves = setup.moves.len();
-        let options = MatchOptions {
-            client_seat,
-            strategy: setup.strategy,
-            hints,
-            resumed_moves,
-        };
+        let strategy = setup.strategy;
         let (session, opening) = Session::start(setup)?;
 
         let id = format!("{:016x}", fastrand::u64(..));
@@ -177,7 +168,10 @@ impl LiveMatch {
             call,
             observers,
             id,
-            options,
+            client_seat,
+            strategy,
+            hints,
+            resumed_moves,
             session,
             timed_out: false,
         };
@@ -190,11 +184,11 @@ impl LiveMatch {
         Encoded::new(&match played {
             Ok(moves) => {
                 self.call.mark_progress();
-                pb::PlayMatchResponse::new(&self.session, moves, self.options.hints)
+                pb::PlayMatchResponse::new(&self.session, moves, self.hints)
             }
             Err(rejection) => pb::PlayMatchResponse {
                 rejection: Some(rejection),
-                ..pb::PlayMatchResponse::new(&self.session, None, self.options.hints)
+                ..pb::PlayMatchResponse::new(&self.session, None, self.hints)
             },
         })
     }
@@ -217,14 +211,11 @@ impl Drop for LiveMatch {
         };
         self.observers.metrics.match_ended(ending);
         let summary = self.session.summary();
-        let options = &self.options;
-        let (strategy, mistake_rate) = match options.strategy {
-            Strategy::Optimal => ("optimal", 0.0),
-            Strategy::Fallible(rate) => ("optimal", rate.0),
-            Strategy::Parity => ("parity", 0.0),
-            Strategy::Greedy => ("greedy", 0.0),
-            Strategy::Random => ("random", 0.0),
-        };
+        let (strategy, mistake_rate) = proto::strategy(self.strategy);
+        let strategy = strategy
+            .as_str_name()
+            .replace("STRATEGY_", "")
+            .to_lowercase();
         tracing::info!(
             parent: &self.observers.span,
             client = self.call.client().name,
@@ -233,12 +224,12 @@ impl Drop for LiveMatch {
             ply = self.session.position().ply(),
             first_score = summary.scores.first,
             second_score = summary.scores.second,
-            points_lost = summary.accuracy[options.client_seat].points_lost,
-            client_seat = %options.client_seat,
+            points_lost = summary.accuracy[self.client_seat].points_lost,
+            client_seat = %self.client_seat,
             strategy,
             mistake_rate,
-            hints = options.hints,
-            resumed_moves = options.resumed_moves,
+            hints = self.hints,
+            resumed_moves = self.resumed_moves,
             "match ended"
         );
     }
