@@ -37,5 +37,5 @@ pub(crate) use run::Arena;
 pub(crate) use schedule::{Rows, Schedule};
 pub(crate) use shrink::{NotShrunk, shrink};
 pub(crate) use standing::Standing;
-pub(crate) use stats::{Comparison, Estimate, RowCounts, Verdict};
+pub(crate) use stats::{Comparison, Estimate, Verdict};
 pub(crate) use tally::{Failures, InMatch, Results, Tally, Times, WorstDecision};

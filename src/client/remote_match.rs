@@ -6,7 +6,7 @@ use super::connect::Client;
 use super::error::Error;
 use super::match_call::MatchCall;
 use crate::analysis::{Move, Summary};
-use crate::game::{History, Position, Side};
+use crate::game::{History, Position, Row, Side};
 use crate::play::Setup;
 use crate::proto::pb::play_match_request::Action;
 use crate::proto::{self, BadField, pb};
@@ -133,7 +133,7 @@ fn history_of(start: &pb::StartMatch, started: &pb::MatchStarted) -> Result<Hist
         Some(_) => &started.dealt,
         None => &start.nums,
     };
-    let row = proto::read_row(nums.clone())?;
+    let row = Row::new(nums.clone())?;
     Ok(History::new(row, proto::read_moves(&start.moves)?)?)
 }
 

@@ -21,7 +21,7 @@ pub(crate) use bad_field::BadField;
 pub(crate) use read_request::{read_options, read_start};
 #[cfg(feature = "client")]
 pub(crate) use read_response::{read_played, read_prediction, read_summary};
-pub(crate) use values::{read_move, read_moves, read_row};
+pub(crate) use values::{read_move, read_moves};
 #[cfg(feature = "client")]
 pub(crate) use write_request::{predict_request, review_request, sides};
 #[cfg(feature = "server")]

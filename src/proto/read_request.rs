@@ -2,10 +2,10 @@
 
 use super::bad_field::BadField;
 use super::pb;
-use super::values::{read_enum, read_moves, read_row};
+use super::values::{read_enum, read_moves};
 use crate::analysis::{Method, PredictOptions};
-use crate::game::Player;
-use crate::play::{Deal, DealError, MistakeRate, Setup, Strategy};
+use crate::game::{Player, Row};
+use crate::play::{Deal, MistakeRate, Setup, Strategy};
 
 pub(super) fn read_method(method: pb::Method) -> Option<Method> {
     match method {
@@ -37,7 +37,7 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
                 "the row is empty; send at least 1 number, or a deal such as {\"length\": 10}";
             return Err(BadField::new("nums", problem));
         }
-        None => read_row(start.nums)?,
+        None => Row::new(start.nums)?,
         Some(_) if !start.nums.is_empty() => {
             return Err(BadField::new("deal", "send either nums or deal, not both"));
         }
@@ -45,7 +45,7 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
             let problem = "moves on a dealt row need the seed that dealt it; send started.seed from the match's first response";
             return Err(BadField::new("seed", problem));
         }
-        Some(deal) => read_deal(deal)?.row(seed),
+        Some(deal) => Deal::within(deal.length, deal.min, deal.max)?.row(seed),
     };
     Ok(Setup {
         row,
@@ -54,10 +54,6 @@ pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadF
         seed,
         moves: read_moves(&start.moves)?,
     })
-}
-
-fn read_deal(deal: pb::Deal) -> Result<Deal, DealError> {
-    Deal::within(deal.length, deal.min, deal.max)
 }
 
 fn read_strategy(strategy: i32, rate: f64) -> Result<Strategy, BadField> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::bad_field::BadField;
 use super::pb;
 use crate::analysis::{Accuracy, Move, Summary};
-use crate::game::{ByPlayer, Outcome, Player, Row, Side};
+use crate::game::{ByPlayer, Outcome, Player, Side};
 use crate::play::Rejection;
 
 impl From<Side> for pb::Side {
@@ -106,10 +106,6 @@ pub(super) fn scores(scores: ByPlayer<i64>) -> pb::Scores {
         first: Some(scores.first),
         second: Some(scores.second),
     }
-}
-
-pub(crate) fn read_row(nums: Vec<i64>) -> Result<Row, BadField> {
-    Ok(Row::new(nums)?)
 }
 
 pub(super) fn read_enum<E: TryFrom<i32>>(field: &str, value: i32) -> Result<E, BadField> {

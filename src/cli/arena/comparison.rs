@@ -1,7 +1,7 @@
 //! The part of the text report that compares the bot with its baseline, or with an opponent program.
 
 use super::page::{PLAIN, Page, name, points, subject};
-use crate::arena::{Comparison, Contestant, Estimate, Report, Role, RowCounts, Verdict};
+use crate::arena::{Comparison, Contestant, Estimate, Report, Role, Verdict};
 use crate::cli::render::{BAD, GOOD, STRONG, count};
 
 /// The estimate of the rows needed is multiplied by this, so that a verdict becomes likely.
@@ -11,12 +11,8 @@ const SAFETY_FACTOR: f64 = 1.5;
 pub(super) fn write(page: &mut Page, report: &Report) {
     let (lineup, standing) = (&*report.lineup, &report.standings[0]);
     if let Some((comparison, baseline)) = standing.over_next.as_ref().zip(lineup.baseline()) {
-        let RowCounts {
-            better,
-            worse,
-            same,
-        } = comparison.rows;
-        let better = count(better, "row");
+        let rows = comparison.rows;
+        let (better, worse, same) = (count(rows.better, "row"), rows.worse, rows.same);
         let mut details =
             format!("It did better on {better}, worse on {worse} and the same on {same}.");
         if !lineup.opponent.is_perfect() {
@@ -97,12 +93,8 @@ fn difference(Estimate { mean, low, high }: Estimate) -> String {
 }
 
 fn what_would_decide(comparison: &Comparison) -> String {
-    let RowCounts {
-        better,
-        worse,
-        same,
-    } = comparison.rows;
-    if better + worse == 0 {
+    let differing = comparison.rows.better + comparison.rows.worse;
+    if differing == 0 {
         return "The two scored alike on every row.".into();
     }
     if comparison.is_withheld {
@@ -111,7 +103,7 @@ fn what_would_decide(comparison: &Comparison) -> String {
     let Some(rows) = comparison.rows_needed() else {
         return "That could be chance, and more rows may decide it.".into();
     };
-    let rows = SAFETY_FACTOR * rows.max((better + worse + same) as f64);
+    let rows = SAFETY_FACTOR * rows.max((differing + comparison.rows.same) as f64);
     match rounded_up(2.0 * rows).next_multiple_of(2) {
         matches if matches > u32::MAX.into() => {
             "That difference is too small for any run to show.".into()

@@ -9,8 +9,8 @@ use clap::value_parser;
 
 use super::file;
 use crate::arena::{
-    Arena, CommandLine, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Recorder,
-    Role, Rows, Schedule,
+    Arena, CommandLine, Contestant, Lineup, MAX_ROW_LENGTH, Mover, Program, Protocol, Role, Rows,
+    Schedule,
 };
 use crate::cli::args::{DealRange, Layout, Lengths, StrategyName, name_of};
 use crate::cli::connect::ServerFlags;
@@ -166,7 +166,7 @@ pub(in crate::cli) struct ArenaArgs {
     /// Write each finished match to this new file, as a line of JSON
     #[arg(long, value_name = "FILE")]
     #[arg(help_heading = "Output")]
-    record: Option<PathBuf>,
+    pub(super) record: Option<PathBuf>,
     #[command(flatten)]
     connection: ServerFlags,
 }
@@ -210,10 +210,6 @@ impl ArenaArgs {
             );
         }
         Ok(())
-    }
-
-    pub(super) fn recorder(&self) -> Result<Option<Recorder>> {
-        self.record.as_deref().map(Recorder::create).transpose()
     }
 
     /// Connects to any server, and starts the programs.

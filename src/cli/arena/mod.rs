@@ -42,7 +42,7 @@ const LAST_WAIT: Duration = Duration::from_secs(2);
 pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     args.check()?;
     let schedule = args.schedule()?;
-    let recorder = args.recorder()?;
+    let recorder = args.record.as_deref().map(Recorder::create).transpose()?;
     let mut signals = Signals::watch()?;
     let status = play_and_report(&args, schedule, recorder, &mut signals).await;
     let Some(signal_status) = signals.exit_status() else {
@@ -179,7 +179,11 @@ fn print(report: &Report, args: &ArenaArgs) -> Result<()> {
     let mut out = anstream::stdout();
     let written = match args.json {
         true => render::json(&mut out, &json::of(report)),
-        false => out.write_all(report::text(report, args).as_bytes()),
+        false => {
+            let mut page = page::Page::default();
+            report::write(&mut page, report, args);
+            out.write_all(page.0.as_bytes())
+        }
     };
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -5,13 +5,7 @@ use super::{ArenaArgs, comparison, failures, mistakes, ranking, rating};
 use crate::arena::{Ending, Report, Role, Times};
 use crate::cli::render::{BAD, FAINT, count};
 
-pub(super) fn text(report: &Report, args: &ArenaArgs) -> String {
-    let mut page = Page::default();
-    write(&mut page, report, args);
-    page.0
-}
-
-fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
+pub(super) fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
     let (lineup, first) = (&*report.lineup, &report.standings[0]);
     if lineup.is_ranking() {
         write_ending(page, report);

@@ -7,7 +7,7 @@ use tonic::Status;
 
 use super::decode::decode;
 use crate::analysis::{PredictOptions, predict};
-use crate::game::Position;
+use crate::game::{Position, Row};
 use crate::proto::{self, BadField, pb};
 use crate::server::codec::{Encoded, RequestCounts};
 use crate::server::limits::{Call, Cost};
@@ -40,7 +40,7 @@ fn solve(
     request: pb::PredictRequest,
     options: PredictOptions,
 ) -> Result<pb::PredictResponse, BadField> {
-    let row = proto::read_row(request.nums)?;
+    let row = Row::new(request.nums)?;
     let position = Position::after(row, &proto::read_moves(&request.moves)?)?;
     Ok(proto::prediction(&position, predict(&position, options)?))
 }

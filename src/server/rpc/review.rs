@@ -8,6 +8,7 @@ use tonic::Status;
 use super::Responses;
 use super::decode::decode;
 use crate::analysis::{Review, review};
+use crate::game::Row;
 use crate::proto::{self, BadField, pb};
 use crate::server::codec::Encoded;
 use crate::server::limits::{Call, Cost};
@@ -30,6 +31,6 @@ pub(super) async fn serve(
 }
 
 fn grade(request: pb::ReviewRequest) -> Result<Review, BadField> {
-    let row = proto::read_row(request.nums)?;
+    let row = Row::new(request.nums)?;
     Ok(review(row, &proto::read_moves(&request.moves)?)?)
 }
