@@ -22,42 +22,36 @@ pub(super) struct Progress(());
 
 impl Progress {
     pub(super) fn of_bytes(size: Option<u64>) -> Self {
-        match size {
-            Some(_) => Self::start(size, "{bar:40} {bytes} of {total_bytes}, {eta} left"),
-            // Someone may be typing.
-            None if io::stdin().is_terminal() => Self(()),
-            None => Self::start(size, "{spinner} {bytes} read"),
+        let template = match size {
+            Some(_) => "{bar:40} {bytes} of {total_bytes}, {eta} left",
+            None => "{spinner} {bytes} read",
+        };
+        // Without a file, someone may be typing.
+        if io::stderr().is_terminal() && (size.is_some() || !io::stdin().is_terminal()) {
+            thread::spawn(|| {
+                thread::sleep(DELAY);
+                if !BAR.is_finished() {
+                    BAR.set_draw_target(ProgressDrawTarget::stderr());
+                }
+            });
         }
+        Self::styled(size.unwrap_or_default(), template)
     }
 
     /// A bar that starts at once and keeps moving, however slow the matches are.
     pub(super) fn of_matches(count: u64) -> Self {
         let template = "{spinner} {bar:24} {pos} of {len} matches{msg}{time_left}";
-        BAR.set_length(count);
+        let progress = Self::styled(count, template);
+        BAR.set_draw_target(ProgressDrawTarget::stderr());
+        BAR.enable_steady_tick(TICK);
+        progress
+    }
+
+    fn styled(length: u64, template: &str) -> Self {
+        BAR.set_length(length);
         if let Ok(style) = ProgressStyle::with_template(template) {
             BAR.set_style(style.with_key("time_left", write_time_left));
         }
-        BAR.set_draw_target(ProgressDrawTarget::stderr());
-        BAR.enable_steady_tick(TICK);
-        Self(())
-    }
-
-    fn start(length: Option<u64>, template: &str) -> Self {
-        if !io::stderr().is_terminal() {
-            return Self(());
-        }
-        if let Some(length) = length {
-            BAR.set_length(length);
-        }
-        if let Ok(style) = ProgressStyle::with_template(template) {
-            BAR.set_style(style);
-        }
-        thread::spawn(|| {
-            thread::sleep(DELAY);
-            if !BAR.is_finished() {
-                BAR.set_draw_target(ProgressDrawTarget::stderr());
-            }
-        });
         Self(())
     }
 
