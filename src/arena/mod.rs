@@ -14,7 +14,6 @@ mod clock;
 mod fault;
 mod game;
 mod lineup;
-mod mistake;
 mod program;
 mod recorder;
 mod report;
@@ -27,9 +26,8 @@ mod stats;
 mod tally;
 
 pub(crate) use fault::{Fault, FaultKind, token_advice};
-pub(crate) use game::Failure;
+pub(crate) use game::{Failure, Mistake};
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role};
-pub(crate) use mistake::Mistake;
 pub(crate) use program::{CommandLine, MAX_ROW_LENGTH, Program, Protocol};
 pub(crate) use recorder::Recorder;
 pub(crate) use report::{Ending, Report};

@@ -1,13 +1,107 @@
 //! The engine's types in protobuf's JSON mapping, for files and for `--json`.
+//!
+//! The generated mapping takes twice as long as all the rest of a short row's work, so this writes
+//! a prediction's text directly. A test checks that the two agree.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-pub(crate) use super::prediction_json::write_prediction;
 use super::{pb, read_request, values};
-use crate::analysis::Method;
-use crate::game::Side;
+use crate::analysis::{Method, MoveValue, Prediction};
+use crate::game::{Outcome, Position, Side};
+
+/// Appends the response's keys and values, without the braces around them.
+pub(crate) fn write_prediction(out: &mut Vec<u8>, position: &Position, prediction: &Prediction) {
+    let mut json = JsonText(out);
+    json.text(match prediction.outcome {
+        Outcome::SecondWins => r#""firstPlayerWins":false"#,
+        Outcome::FirstWins | Outcome::Draw => r#""firstPlayerWins":true"#,
+    });
+    json.text(r#","outcome":"#)
+        .name(pb::Outcome::from(prediction.outcome).as_str_name());
+    json.text(r#","margin":"#).number(prediction.margin);
+    json.text(r#","finalScores":{"first":"#)
+        .number(prediction.final_scores.first);
+    json.text(r#","second":"#)
+        .number(prediction.final_scores.second)
+        .text("}");
+    if let Some(player) = position.to_move() {
+        json.text(r#","toMove":"#)
+            .name(pb::Player::from(player).as_str_name());
+    }
+    if let Some(advice) = prediction.advice {
+        json.text(r#","advice":{"bestMove":"#)
+            .side(advice.best_move);
+        json.text(r#","left":"#).value(advice.values.left);
+        json.text(r#","right":"#)
+            .value(advice.values.right)
+            .text("}");
+    }
+    if let Some(plan) = prediction.parity {
+        json.text(r#","parity":{"firstMove":"#)
+            .side(plan.first_move);
+        json.text(r#","guaranteedLead":"#)
+            .number(plan.guaranteed_lead)
+            .text("}");
+    }
+    if !prediction.line.is_empty() {
+        json.text(r#","line":"#)
+            .list(&prediction.line, |json, &side| json.side(side));
+    }
+    if !prediction.table.is_empty() {
+        json.text(r#","table":"#)
+            .list(&prediction.table, |json, leads| {
+                json.text(r#"{"leads":"#)
+                    .list(leads, |json, &lead| json.number(lead))
+                    .text("}")
+            });
+    }
+}
+
+struct JsonText<'a>(&'a mut Vec<u8>);
+
+impl JsonText<'_> {
+    #[inline]
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.0.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    /// A string that needs no escapes.
+    #[inline]
+    fn name(&mut self, name: &str) -> &mut Self {
+        self.text("\"").text(name).text("\"")
+    }
+
+    /// Protobuf's JSON has 64-bit numbers as strings.
+    fn number(&mut self, number: i64) -> &mut Self {
+        self.name(itoa::Buffer::new().format(number))
+    }
+
+    fn side(&mut self, side: Side) -> &mut Self {
+        self.name(pb::Side::from(side).as_str_name())
+    }
+
+    fn value(&mut self, value: MoveValue) -> &mut Self {
+        self.text(r#"{"margin":"#).number(value.margin);
+        self.text(r#","pointsLost":"#)
+            .number(value.points_lost)
+            .text("}")
+    }
+
+    fn list<T>(
+        &mut self,
+        items: &[T],
+        write: impl for<'a> Fn(&'a mut Self, &T) -> &'a mut Self,
+    ) -> &mut Self {
+        self.text("[");
+        for (index, item) in items.iter().enumerate() {
+            write(self.text(if index == 0 { "" } else { "," }), item);
+        }
+        self.text("]")
+    }
+}
 
 /// Reads the `method` of a `PredictRequest`, unless it is null or unspecified.
 pub(crate) fn read_method<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Method>, D::Error> {
@@ -19,4 +113,38 @@ pub(crate) fn read_moves(list: Value) -> serde_json::Result<Vec<Side>> {
     let sides: Vec<pb::Side> = serde_json::from_value(list)?;
     let codes: Vec<i32> = sides.into_iter().map(Into::into).collect();
     values::read_moves(&codes).map_err(serde_json::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Deal, PredictOptions, predict, proto};
+
+    #[test]
+    fn it_writes_what_the_generated_mapping_writes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for seed in 0..2000 {
+            let length = rng.u32(1..8);
+            let most = 1 << rng.u32(..58);
+            let row = Deal::new(length, -most..=most).unwrap().row(seed);
+            let moves: Vec<Side> = (0..rng.u32(..=length))
+                .map(|_| [Side::Left, Side::Right][rng.usize(..2)])
+                .collect();
+            let position = Position::after(row, &moves).unwrap();
+            let options = PredictOptions {
+                include_line: rng.bool(),
+                include_table: rng.bool(),
+                ..PredictOptions::default()
+            };
+            let prediction = predict(&position, options).unwrap();
+            let mut ours = Vec::new();
+            write_prediction(&mut ours, &position, &prediction);
+            let generated =
+                serde_json::to_string(&proto::prediction(&position, prediction)).unwrap();
+            assert_eq!(
+                format!("{{{}}}", String::from_utf8(ours).unwrap()),
+                generated
+            );
+        }
+    }
 }

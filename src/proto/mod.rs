@@ -5,8 +5,6 @@
 mod bad_field;
 #[cfg(feature = "cli")]
 pub(crate) mod json;
-#[cfg(feature = "cli")]
-mod prediction_json;
 #[cfg(feature = "server")]
 mod read_request;
 #[cfg(feature = "client")]

@@ -1,7 +1,6 @@
 //! `coinrow arena`.
 
 mod comparison;
-mod failures;
 mod file;
 mod flags;
 mod json;

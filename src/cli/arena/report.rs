@@ -1,9 +1,10 @@
 //! The arena's report as text. It starts with the result, and usually fits 80 by 24.
 
-use super::page::{Page, name};
-use super::{ArenaArgs, comparison, failures, mistakes, ranking, rating};
-use crate::arena::{Ending, Report, Role, Times};
-use crate::cli::render::{BAD, FAINT, count};
+use super::page::{PLAIN, Page, match_name, name};
+use super::{ArenaArgs, comparison, mistakes, ranking, rating};
+use crate::arena::{Ending, Failure, Failures, FaultKind, Report, Role, Times};
+use crate::cli::render::{BAD, FAINT, WIDTH, count, row};
+use crate::cli::text::printable;
 
 pub(super) fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
     let (lineup, first) = (&*report.lineup, &report.standings[0]);
@@ -74,7 +75,10 @@ fn write_failures(page: &mut Page, report: &Report) {
             Role::Bot => String::new(),
             role => format!(" for the {role}"),
         };
-        failures::write(page, &whose, tally);
+        for failures in tally.failures.values() {
+            write_failure(page, &whose, failures);
+            page.line("");
+        }
     }
 }
 
@@ -104,5 +108,42 @@ fn write_times(page: &mut Page, name: &str, times: &Times) {
     if let Some([_, p50, p90, p99, max]) = times.summary() {
         let times = format!("p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}");
         page.say(FAINT, format!("{name}: {times}"));
+    }
+}
+
+/// `whose` is such as " for the baseline", or is empty.
+fn write_failure(page: &mut Page, whose: &str, failures: &Failures) {
+    let Failure {
+        fault, position, ..
+    } = &failures.first.what;
+    let name = match fault.kind {
+        FaultKind::Crash => "crash",
+        FaultKind::NotAMove => "not a move",
+        FaultKind::EndlessLine => "endless line",
+        FaultKind::ExtraAnswer => "extra answer",
+        FaultKind::Timeout => "timeout",
+        FaultKind::Refused => "refused by the server",
+        FaultKind::ServerLost => "server lost",
+        FaultKind::ServerWrong => "wrong answer from the server",
+    };
+    page.line(format!(
+        "{BAD}{} failed{whose}: {name}{BAD:#}",
+        failures.count
+    ));
+    page.indented("  ", PLAIN, printable(&fault.message));
+    page.line(format!(
+        "  The earliest: {}, ply {}, on",
+        match_name(&failures.first),
+        position.ply()
+    ));
+    page.line(format!(
+        "    {}",
+        row::elided(position.remaining(), WIDTH - 4)
+    ));
+    if !fault.stderr.is_empty() {
+        page.line("  Its standard error ended with:");
+    }
+    for line in &fault.stderr {
+        page.line(format!("    {FAINT}{}{FAINT:#}", printable(line)));
     }
 }

@@ -1,7 +1,6 @@
 //! `coinrow predict`.
 
 mod output;
-mod query;
 mod remote;
 
 use std::iter;
@@ -9,6 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use serde_json::Value;
 
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
@@ -18,7 +18,6 @@ use crate::game::History;
 use crate::proto::BadField;
 use crate::rows::{Entries, Entry};
 use output::Printer;
-use query::{Echo, Query};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -72,6 +71,23 @@ impl From<MethodName> for Method {
             MethodName::Linear => Self::Linear,
         }
     }
+}
+
+/// A game to solve, or why it could not be read.
+struct Query {
+    game: Result<History, String>,
+    options: PredictOptions,
+    echo: Echo,
+}
+
+/// What is printed of a row beside its answer.
+struct Echo {
+    id: Option<Box<Value>>,
+    nums: Option<Vec<i64>>,
+    line: u64,
+    /// Whether the best line was asked for.
+    tells_line: bool,
+    method: Method,
 }
 
 pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {

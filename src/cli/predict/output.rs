@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::query::Echo;
+use super::Echo;
 use crate::analysis::Prediction;
 use crate::cli::progress::Progress;
 use crate::cli::render::prediction::{self, Layout};

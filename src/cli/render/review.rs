@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::iter;
 
-use super::steps::steps;
-use super::{BAD, FAINT, WIDTH, chart, count, row, verdict, wrap};
+use super::{BAD, FAINT, WIDTH, chart, count, row, steps, verdict, wrap};
 use crate::analysis::{Accuracy, Move, Review};
 use crate::game::{Position, Row};
 

@@ -1,7 +1,6 @@
 //! Rows of numbers as text.
 
-use super::steps::steps;
-use super::{FAINT, STRONG};
+use super::{FAINT, STRONG, steps};
 use crate::game::{ByPlayer, Player, Position, Side};
 
 /// Every number, with a space between each two.

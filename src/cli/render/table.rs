@@ -5,8 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::steps::steps;
-use super::{FAINT, GOOD, WIDTH, working};
+use super::{FAINT, GOOD, WIDTH, steps, working};
 use crate::analysis::Prediction;
 use crate::game::Position;
 

@@ -7,8 +7,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
 use tracing::Span;
 
-use super::Responses;
-use super::decode::decode;
+use super::{Responses, decode};
 use crate::game::Player;
 use crate::net::STREAM_WINDOW;
 use crate::play::{Deal, Session, Strategy};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use futures_util::stream;
 use tonic::Status;
 
-use super::Responses;
-use super::decode::decode;
+use super::{Responses, decode};
 use crate::analysis::{Review, review};
 use crate::game::Row;
 use crate::proto::{self, BadField, pb};

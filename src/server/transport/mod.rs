@@ -10,7 +10,6 @@ mod certificates;
 mod connection;
 mod idle;
 mod listener;
-mod reads;
 mod recv_buffer;
 mod request;
 mod send_buffer;
