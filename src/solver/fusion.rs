@@ -10,13 +10,16 @@ use multiversion::multiversion;
 
 use super::sweep::{self, BLOCK};
 use super::{pages, signed, valley};
-use crate::game::BySide;
+use crate::game::{BySide, Side};
 
 /// Once sweeping fails to halve a block, the rest of a stretch of this many numbers is not swept.
 const STRETCH: usize = 16 * BLOCK;
 
 /// How many numbers are checked at a time for being one slope, which can be copied as it is.
 const SLOPE: usize = 256;
+
+/// How many numbers of a slope an end number absorbs at a time. It is even.
+const RUN: usize = 32;
 
 /// The opponent's lead after each move. `numbers` must not be empty.
 pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
@@ -26,8 +29,8 @@ pub(crate) fn replies(numbers: &[i64]) -> BySide<i64> {
     // Both replies are the interior and one more number, so the interior is reduced once.
     let mut stack = reduce(interior);
     let valley = &stack[1..];
-    let (fused_left, first) = absorb(*first, valley.iter());
-    let (fused_right, last) = absorb(*last, valley.iter().rev());
+    let (fused_left, first) = absorb(*first, valley, Side::Left);
+    let (fused_right, last) = absorb(*last, valley, Side::Right);
 
     // A fused end is no larger than the numbers that went into it. So the numbers smaller than both
     // ends are in both replies, and are taken last in both. They are valued once, and removed.
@@ -112,10 +115,26 @@ fn push_all(stack: &mut Vec<i64>, numbers: &[i64]) {
     }
 }
 
-/// Fuses `x` into the near end of a valley. Returns how many numbers it absorbed, and the result.
-fn absorb<'a>(mut x: i64, mut valley: impl Iterator<Item = &'a i64>) -> (usize, i64) {
+/// Fuses `x` into one end of a valley. Returns how many numbers it absorbed, and the result.
+#[inline(always)]
+fn absorb(mut x: i64, valley: &[i64], side: Side) -> (usize, i64) {
+    let inward = |k: usize, part: &[i64]| match side {
+        Side::Left => part[k],
+        Side::Right => part[part.len() - 1 - k],
+    };
     let mut fused = 0;
-    while let (Some(&m), Some(&y)) = (valley.next(), valley.next())
+    // Fusing never raises `x`. So a run that is still falling at its end, and ends no lower than
+    // `x`, is absorbed whole.
+    while let Some(run) = match side {
+        Side::Left => valley[fused..].first_chunk::<RUN>(),
+        Side::Right => valley[..valley.len() - fused].last_chunk(),
+    } && (x..inward(RUN - 2, run)).contains(&inward(RUN - 1, run))
+    {
+        x += (0..RUN).map(|k| signed(k + 1, inward(k, run))).sum::<i64>();
+        fused += RUN;
+    }
+    while fused + 2 <= valley.len()
+        && let (m, y) = (inward(fused, valley), inward(fused + 1, valley))
         && x <= m
         && m >= y
     {
