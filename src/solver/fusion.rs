@@ -101,18 +101,27 @@ fn append(stack: &mut Vec<i64>, numbers: &[i64]) {
 
 /// Appends numbers to a valley, fusing the peaks that they make.
 ///
-/// This is [`absorb`] for each number, spelled out because calling it is markedly slower here.
+/// Pushing to the vector would read its length and its top from memory for every number, which
+/// takes half as long again on a sawtooth.
 fn push_all(stack: &mut Vec<i64>, numbers: &[i64]) {
+    let mut length = stack.len();
+    stack.resize(length + numbers.len(), 0);
+    let cells = &mut stack[..];
+    let mut top = cells[length - 1];
     for &(mut y) in numbers {
-        while let [.., x, m] = stack[..]
-            && x <= m
-            && m >= y
+        while top >= y
+            && let [.., below, x, _] = cells[..length]
+            && x <= top
         {
-            y += x - m;
-            stack.truncate(stack.len() - 2);
+            y += x - top;
+            top = below;
+            length -= 2;
         }
-        stack.push(y);
+        cells[length] = y;
+        top = y;
+        length += 1;
     }
+    stack.truncate(length);
 }
 
 /// Fuses `x` into one end of a valley. Returns how many numbers it absorbed, and the result.
