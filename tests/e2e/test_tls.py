@@ -84,3 +84,16 @@ def test_the_wrong_scheme_or_missing_flags_name_their_cure(serve, certificates):
         assert "https://" in complaint(f"http://{mutual}")
         assert "--tls-cert and --tls-key" in complaint(mutual, CLIENT[0], **here)
     assert "--tls-ca" in complaint(f"https://{mutual}")
+
+
+def test_an_intermediate_in_the_ca_file_expires_with_its_root(certificates):
+    script = f"""
+        set -e
+        {REQUEST} -x509 -newkey rsa:2048 -subj /CN=middle {SIGNED}
+        openssl x509 -in ca.pem -key ca.key -days -1 -out dead.pem
+        cat dead.pem bad.pem > chain.pem
+    """
+    assert run("sh", "-c", script, cwd=certificates).returncode == 0
+    flags = ["--listen=127.0.0.1:0", *SERVER, "--tls-client-ca=chain.pem"]
+    started = run("coinrow", "serve", *flags, cwd=certificates)
+    assert "every certificate in it has expired" in started.stderr

@@ -11,6 +11,9 @@ use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage, anchor_from_trusted
 use x509_cert::Certificate;
 use x509_cert::der::{AnyRef, Decode};
 
+/// How many issuers above a CA are looked for. Two CAs can name each other.
+const MAX_DEPTH: u32 = 4;
+
 /// The CAs that sign clients' certificates. rustls does not look at their dates, so this does.
 pub(super) struct ClientCa {
     pub(super) pem: String,
@@ -23,9 +26,11 @@ impl ClientCa {
         if CertificateRevocationListDer::pem_slice_iter(pem.as_bytes()).any(|it| it.is_ok()) {
             return Err("it holds a revocation list, and none is supported; to shut a client out, replace its CA, or require named tokens too".into());
         }
+        let listed = certificates(pem)?;
         let mut authorities = Vec::new();
-        for der in certificates(pem)? {
-            authorities.push((anchor_from_trusted_cert(&der)?.to_owned(), end_of(&der)));
+        for der in &listed {
+            let end = end_with_issuers(der, &listed, MAX_DEPTH);
+            authorities.push((anchor_from_trusted_cert(der)?.to_owned(), end));
         }
         let pem = pem.into();
         Ok(Self { pem, authorities })
@@ -68,6 +73,26 @@ impl ClientCa {
 /// When the first certificate of a PEM chain expires, if that can be read.
 pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
     end_of(certificates(chain).ok()?.first()?)
+}
+
+/// When a CA expires, or the last to expire of the `listed` CAs that are named as its issuer.
+fn end_with_issuers(
+    der: &CertificateDer<'_>,
+    listed: &[CertificateDer<'_>],
+    depth: u32,
+) -> Option<SystemTime> {
+    let Ok(own) = EndEntityCert::try_from(der) else {
+        return end_of(der);
+    };
+    let is_issuer = |it: &&CertificateDer<'_>| {
+        let is_named = EndEntityCert::try_from(*it).is_ok_and(|it| it.subject() == own.issuer());
+        is_named && own.subject() != own.issuer() && depth > 0
+    };
+    let issuers = listed.iter().filter(is_issuer);
+    let latest = issuers
+        .filter_map(|it| end_with_issuers(it, listed, depth - 1))
+        .max();
+    end_of(der).into_iter().chain(latest).min()
 }
 
 fn end_of(der: &[u8]) -> Option<SystemTime> {
