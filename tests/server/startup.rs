@@ -64,4 +64,8 @@ fn an_empty_or_wrong_variable_is_an_error_that_names_it() {
 fn the_memory_budget_is_logged_at_the_start() {
     let server = crate::support::process::Server::start(&["--memory-budget=64MiB"]);
     assert!(server.log().contains("memory budget budget=64.0 MiB"));
+    if cfg!(target_os = "linux") {
+        let server = crate::support::process::Server::start(&["--memory-budget=1PiB"]);
+        assert!(server.log().contains("does not fit"));
+    }
 }

@@ -44,7 +44,9 @@ fn memory_limit() -> Option<u64> {
     let (id, mut system) = (sysinfo::get_current_pid().ok()?, System::new().ok()?);
     let nothing = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);
-    Some(system.process(id)?.cgroup_limits()?.total_memory)
+    system.refresh_memory();
+    let own = system.process(id)?.cgroup_limits();
+    Some(own.map_or(system.total_memory(), |it| it.total_memory))
 }
 
 #[cfg(not(target_os = "linux"))]
