@@ -17,10 +17,7 @@ use crate::server::DROPPED_LOG_LINES;
 /// How much may wait to be written. Lines that do not fit are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 2 << 20;
 
-/// How much is written at once. Each piece that is taken shows that the reader is still there.
-const PIECE_BYTES: usize = 16 << 10;
-
-/// [`flush`] gives up if no piece is taken for this long.
+/// [`flush`] gives up if no line is taken for this long.
 const STALL_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -106,13 +103,12 @@ fn write_forever() {
                 "log lines were dropped, because standard error was not being read"
             );
         }
-        for piece in lines.chunks(PIECE_BYTES) {
-            if io::stderr().write_all(piece).is_err() {
-                let count = piece.iter().filter(|&&byte| byte == b'\n').count();
-                DROPPED_LOG_LINES.fetch_add(count as u64, Relaxed);
+        for line in lines.split_inclusive(|&byte| byte == b'\n') {
+            if io::stderr().write_all(line).is_err() {
+                DROPPED_LOG_LINES.fetch_add(1, Relaxed);
                 has_failed = true;
             }
-            QUEUE.lock().unwritten -= piece.len();
+            QUEUE.lock().unwritten -= line.len();
             CHANGED.notify_all();
         }
     }
