@@ -8,8 +8,8 @@ const AMPLE_BYTES_PER_THREAD: u64 = 256 << 20;
 
 /// Sets how large a freed block glibc keeps for reuse. It must be called before any thread starts.
 ///
-/// glibc keeps freed blocks in a pool for each thread, and `malloc_trim` leaves the end of each
-/// pool alone. With a small budget and many threads, that doubles the process's memory, so large
+/// glibc keeps freed blocks in pools, here one for each worker thread, and `malloc_trim` leaves the
+/// end of each alone. With a small budget and many threads, that doubles the process's memory, so large
 /// blocks then go back to the system at once. With an ample budget they are kept, which makes a
 /// Predict on a million numbers a fifth faster than with glibc's own settings.
 #[allow(
@@ -24,17 +24,14 @@ pub(super) fn tune_for_budget(budget: u64) {
         .or(thread::available_parallelism().ok())
         .map_or(1, NonZero::<usize>::get);
     let is_ample = budget / threads as u64 >= AMPLE_BYTES_PER_THREAD;
-    let largest_kept: i32 = if is_ample { 16 << 20 } else { 2 << 20 };
+    let (largest_kept, most_kept) = match is_ample {
+        true => (16 << 20, 32 << 20),
+        false => (2 << 20, 512 << 10),
+    };
     // SAFETY: `mallopt` takes no pointers, and the caller has not started another thread yet.
     unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1 + threads.min(1024) as i32);
         libc::mallopt(libc::M_MMAP_THRESHOLD, largest_kept);
-        libc::mallopt(
-            libc::M_TRIM_THRESHOLD,
-            if is_ample {
-                2 * largest_kept
-            } else {
-                512 << 10
-            },
-        );
+        libc::mallopt(libc::M_TRIM_THRESHOLD, most_kept);
     }
 }
