@@ -13,6 +13,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
+use textwrap::WordSplitter;
 
 use crate::game::{ByPlayer, BySide, Outcome, Player, Position, Side};
 
@@ -50,22 +51,9 @@ fn verdict(outcome: Option<Outcome>, scores: ByPlayer<i64>) -> String {
 
 /// Breaks plain text into lines that fit the terminal, each after `indent`.
 pub(super) fn wrap(text: &str, indent: &str) -> String {
-    let mut lines = indent.to_owned();
-    let mut column = indent.len();
-    for (index, word) in text.split(' ').enumerate() {
-        let length = word.chars().count();
-        if index > 0 && column + 1 + length > WIDTH {
-            lines.push('\n');
-            lines.push_str(indent);
-            column = indent.len();
-        } else if index > 0 {
-            lines.push(' ');
-            column += 1;
-        }
-        lines.push_str(word);
-        column += length;
-    }
-    lines
+    let options = textwrap::Options::new(WIDTH).word_splitter(WordSplitter::NoHyphenation);
+    let options = options.initial_indent(indent).subsequent_indent(indent);
+    textwrap::fill(text, options.break_words(false))
 }
 
 /// Such as "1 point", "2 points" or "2 matches".
