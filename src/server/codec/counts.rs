@@ -13,9 +13,11 @@ pub(crate) trait CarriesRow: Default + Message + 'static {
     const NUMS: &[u32];
     const MOVES: &[u32];
 
-    /// How many numbers and moves it holds once it is decoded. That can be fewer than were counted,
-    /// because a later member of a `oneof` replaces an earlier one.
-    fn counts(&self) -> RequestCounts;
+    /// How many numbers and moves it holds once it is decoded. That is what was `counted`, unless a
+    /// later member of a `oneof` has replaced an earlier one.
+    fn counts(&self, counted: RequestCounts) -> RequestCounts {
+        counted
+    }
 
     /// The row, if it is a field of this message itself and not of a nested one.
     fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
@@ -27,10 +29,6 @@ impl CarriesRow for pb::PredictRequest {
     const NUMS: &[u32] = &[1];
     const MOVES: &[u32] = &[2];
 
-    fn counts(&self) -> RequestCounts {
-        RequestCounts::new(&self.nums, &self.moves)
-    }
-
     fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
         Some(&mut self.nums)
     }
@@ -40,10 +38,6 @@ impl CarriesRow for pb::ReviewRequest {
     const NUMS: &[u32] = &[1];
     const MOVES: &[u32] = &[2];
 
-    fn counts(&self) -> RequestCounts {
-        RequestCounts::new(&self.nums, &self.moves)
-    }
-
     fn own_nums(&mut self) -> Option<&mut Vec<i64>> {
         Some(&mut self.nums)
     }
@@ -52,22 +46,18 @@ impl CarriesRow for pb::ReviewRequest {
 impl CarriesRow for pb::PredictBatchRequest {
     const NUMS: &[u32] = &[2, 1];
     const MOVES: &[u32] = &[2, 2];
-
-    fn counts(&self) -> RequestCounts {
-        self.request
-            .as_ref()
-            .map(CarriesRow::counts)
-            .unwrap_or_default()
-    }
 }
 
 impl CarriesRow for pb::PlayMatchRequest {
     const NUMS: &[u32] = &[1, 1];
     const MOVES: &[u32] = &[1, 7];
 
-    fn counts(&self) -> RequestCounts {
+    fn counts(&self, _: RequestCounts) -> RequestCounts {
         match &self.action {
-            Some(Action::Start(start)) => RequestCounts::new(&start.nums, &start.moves),
+            Some(Action::Start(start)) => RequestCounts {
+                numbers: start.nums.len(),
+                moves: start.moves.len(),
+            },
             _ => RequestCounts::default(),
         }
     }
@@ -81,13 +71,6 @@ pub(crate) struct RequestCounts {
 }
 
 impl RequestCounts {
-    fn new(nums: &[i64], moves: &[i32]) -> Self {
-        Self {
-            numbers: nums.len(),
-            moves: moves.len(),
-        }
-    }
-
     /// Counts a request's numbers and moves, and refuses more of either than `limit`.
     pub(crate) fn of<T: CarriesRow>(request: &Encoded<T>, limit: usize) -> Result<Self, BadField> {
         let within_limit = |field: &str, path: &[u32], unit: &str| {

@@ -98,7 +98,7 @@ async fn decode<T: CarriesRow>(
         let at_most = RequestCounts::of(&request, owner.limits().max_row_length)?;
         owner.reserve_work(Cost::of_request(at_most))?;
         let decoded = request.decode(at_most)?;
-        let counts = decoded.counts();
+        let counts = decoded.counts(at_most);
         Ok((decoded, counts))
     };
     call.run(cost, job).await?
