@@ -10,6 +10,7 @@ use prometheus::{
     Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry, Result,
     TextEncoder, histogram_opts, opts,
 };
+use tokio_util::task::TaskTracker;
 use tonic::Code;
 
 use super::clients::Clients;
@@ -30,7 +31,8 @@ pub(crate) struct Metrics {
     call_seconds: HistogramVec,
     /// Each endpoint's series for calls that succeed, kept so that they need no lookup.
     successes: [OnceLock<CallSeries>; Endpoint::COUNT],
-    pub(crate) open_connections: IntGauge,
+    /// Each open connection holds a token of this.
+    pub(crate) open_connections: TaskTracker,
     pub(crate) live_matches: IntGauge,
     ended_matches: IntCounterVec,
 }
@@ -68,10 +70,7 @@ impl Metrics {
             )?,
             call_seconds: register(&registry, HistogramVec::new(durations, &["method"]))?,
             successes: Default::default(),
-            open_connections: register(
-                &registry,
-                IntGauge::new("open_connections", "Connections that are open."),
-            )?,
+            open_connections: TaskTracker::new(),
             live_matches: register(
                 &registry,
                 IntGauge::new("live_matches", "Matches under way."),
@@ -99,11 +98,6 @@ impl Metrics {
         }
     }
 
-    pub(crate) fn count_connection(&self) -> OpenConnection {
-        self.open_connections.inc();
-        OpenConnection(self.open_connections.clone())
-    }
-
     pub(super) fn match_started(&self) {
         self.live_matches.inc();
     }
@@ -118,6 +112,8 @@ impl Metrics {
         let budget = &clients.resources.budget;
         let now = new_registry()?;
         let gauge = |name: &str, help: &str| register(&now, IntGauge::new(name, help));
+        let open = self.open_connections.len();
+        gauge("open_connections", "Connections that are open.")?.set(open as i64);
         gauge("memory_budget_bytes", "The memory budget.")?.set(budget.total() as i64);
         gauge("memory_budget_used_bytes", "The part of the budget in use.")?
             .set(budget.used() as i64);
@@ -144,15 +140,6 @@ impl Metrics {
         );
         register(&now, dropped)?.inc_by(DROPPED_LOG_LINES.load(Relaxed));
         TextEncoder::new().encode_to_string(&[self.registry.gather(), now.gather()].concat())
-    }
-}
-
-/// Counts as an open connection until it is dropped.
-pub(crate) struct OpenConnection(IntGauge);
-
-impl Drop for OpenConnection {
-    fn drop(&mut self) {
-        self.0.dec();
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Gauges {
     /// Jobs that are running on the pool, short or long.
     pub running_jobs: usize,
     /// Connections that are open.
-    pub open_connections: i64,
+    pub open_connections: usize,
     /// Matches under way.
     pub live_matches: i64,
 }
@@ -64,7 +64,7 @@ impl Simulated {
         Gauges {
             charged_bytes: self.charged_bytes(),
             running_jobs: transport.clients.resources.pool.running_jobs(),
-            open_connections: transport.metrics.open_connections.get(),
+            open_connections: transport.metrics.open_connections.len(),
             live_matches: transport.metrics.live_matches.get(),
         }
     }

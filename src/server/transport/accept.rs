@@ -102,7 +102,7 @@ impl Transport {
             };
             let tls_bytes = tls.as_ref().map_or(0, |_| TLS_BYTES);
             let slot = Slot::new(&self.idle, CONNECTION_BYTES + tls_bytes, signals);
-            let counted = self.metrics.count_connection();
+            let counted = self.metrics.open_connections.token();
             // A finished task stays in `tasks` for a time, and the box keeps it small.
             tasks.spawn(Box::pin(async move {
                 let _counted = counted;
