@@ -15,7 +15,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::buffered_socket::{BufferedSocket, Reads};
-use super::calls::Calls;
+use super::calls::{self, Calls};
 use super::idle::{MIN_IDLE_TIME, Slot};
 use super::recv_buffer::RecvBuffer;
 use super::request::{Peer, Request, Routes};
@@ -144,7 +144,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
     pub(super) fn close(self) -> impl Future<Output = ()> {
         let Self { calls, slot, .. } = self;
         async move {
-            calls.drain().await;
+            calls::drain(calls).await;
             // The calls have kept h2's tables alive until now.
             drop(slot);
         }
@@ -243,7 +243,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         let mut is_busy = !self.peer.admitted.is_empty();
         let had_calls = !self.calls.is_empty();
         self.reads.limit.store(self.bytes_to_read(), Relaxed);
-        self.calls.poll(no_wake);
+        calls::poll(&mut self.calls, no_wake);
         if let Poll::Ready(closed) = self.poll_socket(no_wake) {
             return Poll::Ready(closed);
         }
@@ -260,8 +260,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             }
         }
         is_busy |= !self.peer.admitted.is_empty();
-        self.calls.poll(no_wake);
-        self.calls.poll(cx);
+        calls::poll(&mut self.calls, no_wake);
+        calls::poll(&mut self.calls, cx);
         let poll = self.poll_socket(cx);
         self.send_credits.refund();
 
@@ -351,10 +351,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             peer: Arc::clone(&self.peer),
         });
         let peer = Arc::clone(&self.peer);
-        self.calls.push(async move {
+        self.calls.push(Box::pin(async move {
             let result = reply.await;
             stream.close(result, &peer.background).await;
-        });
+        }));
     }
 }
 
