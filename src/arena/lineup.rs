@@ -94,13 +94,9 @@ impl Lineup {
         self.bots.get(1).filter(|it| it.role == Role::Baseline)
     }
 
-    pub(crate) fn contestants(&self) -> impl Iterator<Item = &Contestant> {
-        self.bots.iter().chain([&self.opponent])
-    }
-
     pub(crate) fn programs(&self) -> impl Iterator<Item = (&Contestant, &Program)> {
-        self.contestants()
-            .filter_map(|contestant| Some((contestant, contestant.program()?)))
+        let contestants = self.bots.iter().chain([&self.opponent]);
+        contestants.filter_map(|contestant| Some((contestant, contestant.program()?)))
     }
 }
 

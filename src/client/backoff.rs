@@ -13,7 +13,7 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
 use tokio::time::Instant;
-use tower::{Service, ServiceExt, service_fn};
+use tower::ServiceExt;
 
 use crate::net::BoxError;
 use crate::net::diagnosis::causes;
@@ -35,21 +35,14 @@ pub(super) fn jittered(pause: Duration) -> Duration {
 pub(super) struct Dialer(Arc<Mutex<Backoff>>);
 
 impl Dialer {
-    /// A connector for tonic.
-    pub(super) fn connector(
-        self,
-    ) -> impl Service<Uri, Response = TokioIo<TcpStream>, Error = BoxError, Future: Send> + Send
-    {
-        service_fn(move |address: Uri| dial(address, self.clone()))
-    }
-
     /// Resets the backoff, because the server has answered.
     pub(super) fn reset(&self) {
         *self.0.lock() = Backoff::default();
     }
 }
 
-async fn dial(address: Uri, dialer: Dialer) -> Result<TokioIo<TcpStream>, BoxError> {
+/// Makes a connection for tonic, unless it is too soon after the last attempt.
+pub(super) async fn dial(address: Uri, dialer: Dialer) -> Result<TokioIo<TcpStream>, BoxError> {
     let backoff = &dialer.0;
     backoff.lock().begin_attempt()?;
     let mut connector = HttpConnector::new();

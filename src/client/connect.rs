@@ -13,9 +13,9 @@ use tonic::client::GrpcService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity, Uri};
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
-use tower::ServiceExt;
+use tower::{ServiceExt, service_fn};
 
-use super::backoff::Dialer;
+use super::backoff::{Dialer, dial};
 use super::error::Error;
 use crate::net::diagnosis::{Diagnosis, diagnose, explain};
 use crate::net::{BoxError, STREAM_WINDOW, Token};
@@ -101,9 +101,9 @@ impl Client {
         let dialer = Dialer::default();
         let authorization = settings.token.as_ref().map(authorization).transpose()?;
         let endpoint = endpoint(address, &settings)?;
-        let channel = endpoint
-            .connect_with_connector(dialer.clone().connector())
-            .await?;
+        let shared = dialer.clone();
+        let connector = service_fn(move |address| dial(address, shared.clone()));
+        let channel = endpoint.connect_with_connector(connector).await?;
         let likely = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
             (Some("http"), _) => Diagnosis::NotHttp2,
             (_, None) => Diagnosis::CertificateMayBeRequired,

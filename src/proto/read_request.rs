@@ -2,7 +2,7 @@
 
 use super::bad_field::BadField;
 use super::pb;
-use super::values::{read_enum, read_moves};
+use super::values::{read_enum, read_moves, read_player};
 use crate::analysis::{Method, PredictOptions};
 use crate::game::{Player, Row};
 use crate::play::{Deal, MistakeRate, Setup, Strategy};
@@ -26,10 +26,7 @@ pub(crate) fn read_options(request: &pb::PredictRequest) -> Result<PredictOption
 
 /// Reads a match's setup. `seed` is the request's seed, or the server's choice if it has none.
 pub(crate) fn read_start(start: pb::StartMatch, seed: u64) -> Result<Setup, BadField> {
-    let client_seat = match read_enum("client_seat", start.client_seat)? {
-        pb::Player::Unspecified | pb::Player::First => Player::First,
-        pb::Player::Second => Player::Second,
-    };
+    let client_seat = read_player("client_seat", start.client_seat)?.unwrap_or(Player::First);
     let strategy = read_strategy(start.strategy, start.mistake_rate)?;
     let row = match start.deal {
         None if start.nums.is_empty() => {

@@ -2,9 +2,9 @@
 
 use super::bad_field::BadField;
 use super::pb;
-use super::values::{read_enum, read_move, read_moves};
+use super::values::{read_enum, read_move, read_moves, read_player};
 use crate::analysis::{Accuracy, Advice, Move, MoveValue, Prediction, Summary};
-use crate::game::{ByPlayer, BySide, Outcome, Player};
+use crate::game::{ByPlayer, BySide, Outcome};
 use crate::solver::ParityPlan;
 
 pub(crate) fn read_prediction(response: pb::PredictResponse) -> Result<Prediction, BadField> {
@@ -22,7 +22,7 @@ pub(crate) fn read_prediction(response: pb::PredictResponse) -> Result<Predictio
 pub(crate) fn read_played(played: pb::Move) -> Result<Move, BadField> {
     Ok(Move {
         ply: required("ply", played.ply)?,
-        player: required("player", read_player(played.player)?)?,
+        player: required("player", read_player("player", played.player)?)?,
         side: read_move("side", played.side)?,
         number: required("number", played.number)?,
         points_lost: required("points_lost", played.points_lost)?,
@@ -77,14 +77,6 @@ fn read_scores(scores: pb::Scores) -> Result<ByPlayer<i64>, BadField> {
     Ok(ByPlayer {
         first: required("first", scores.first)?,
         second: required("second", scores.second)?,
-    })
-}
-
-fn read_player(player: i32) -> Result<Option<Player>, BadField> {
-    Ok(match read_enum("player", player)? {
-        pb::Player::Unspecified => None,
-        pb::Player::First => Some(Player::First),
-        pb::Player::Second => Some(Player::Second),
     })
 }
 

@@ -119,3 +119,11 @@ pub(super) fn read_enum<E: TryFrom<i32>>(field: &str, value: i32) -> Result<E, B
         )
     })
 }
+
+pub(super) fn read_player(field: &str, player: i32) -> Result<Option<Player>, BadField> {
+    Ok(match read_enum(field, player)? {
+        pb::Player::Unspecified => None,
+        pb::Player::First => Some(Player::First),
+        pb::Player::Second => Some(Player::Second),
+    })
+}

@@ -25,20 +25,12 @@ pub(super) struct SpinReader {
 }
 
 impl SpinReader {
-    #[cfg(unix)]
-    pub(super) fn new(output: &ChildStdout) -> io::Result<Self> {
-        use std::os::fd::AsFd;
-
-        let pipe = Some(output.as_fd().try_clone_to_owned()?.into());
+    pub(super) fn new(_output: &ChildStdout) -> io::Result<Self> {
+        let pipe = cfg_select! {
+            unix => { Some(std::os::fd::AsFd::as_fd(_output).try_clone_to_owned()?.into()) }
+            _ => { None }
+        };
         Ok(Self { pipe, misses: 0 })
-    }
-
-    #[cfg(not(unix))]
-    pub(super) fn new(_: &ChildStdout) -> io::Result<Self> {
-        Ok(Self {
-            pipe: None,
-            misses: 0,
-        })
     }
 
     /// Appends some of the output that has already come, and returns whether there was any.

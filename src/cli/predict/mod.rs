@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
 use super::job;
+use super::progress::Progress;
 use crate::analysis::{Method, PredictOptions, predict};
 use crate::game::History;
 use crate::proto::BadField;
@@ -105,13 +106,11 @@ pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
 fn open(args: &PredictArgs) -> Result<(Entries, Printer)> {
     if let Some(typed) = args.input.typed() {
         let entry = typed.unwrap_or_else(|error| Entry::new(1, Err(error.to_string())));
-        return Ok((
-            Box::new(iter::once(Ok(entry))),
-            Printer::for_arguments(args.json),
-        ));
+        let printer = Printer::new(args.json, None);
+        return Ok((Box::new(iter::once(Ok(entry))), printer));
     }
     let (bytes, size) = args.input.open()?;
-    let printer = Printer::for_file(args.json, size);
+    let printer = Printer::new(args.json, Some(Progress::of_bytes(size)));
     let entries = args.input.layout.read(printer.watch(bytes))?;
     Ok((entries, printer))
 }

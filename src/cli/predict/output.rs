@@ -27,22 +27,15 @@ pub(super) struct Printer {
 }
 
 impl Printer {
-    pub(super) fn for_arguments(is_json: bool) -> Self {
+    pub(super) fn new(is_json: bool, progress: Option<Progress>) -> Self {
         Self {
             out: stdout::open(is_json),
             is_terminal: io::stdout().is_terminal(),
             is_json,
             line: Vec::new(),
-            progress: None,
+            progress,
             rows: 0,
             failures: 0,
-        }
-    }
-
-    pub(super) fn for_file(is_json: bool, size: Option<u64>) -> Self {
-        Self {
-            progress: Some(Progress::of_bytes(size)),
-            ..Self::for_arguments(is_json)
         }
     }
 

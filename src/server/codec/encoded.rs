@@ -14,7 +14,7 @@ use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder, EncodeBuf, Encoder
 use crate::proto::pb;
 
 /// A message of type `T` in its wire form.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Encoded<T> {
     pub(super) bytes: Bytes,
     message: PhantomData<T>,
@@ -34,13 +34,8 @@ impl<T: Default + Message> Encoded<T> {
 }
 
 /// The codec for handlers that answer with `Out` and receive `In`.
+#[derive(Default)]
 pub(crate) struct PassThrough<Out, In>(PhantomData<(Out, In)>);
-
-impl<Out, In> Default for PassThrough<Out, In> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
 
 /// How large tonic's two buffers start. Its usual 8 KiB would be most of a live match's memory.
 const INITIAL_BUFFER_BYTES: usize = 256;
@@ -58,11 +53,11 @@ impl<Out: Send + 'static, In: Send + 'static> Codec for PassThrough<Encoded<Out>
     type Decoder = Self;
 
     fn encoder(&mut self) -> Self {
-        Self::default()
+        Self(PhantomData)
     }
 
     fn decoder(&mut self) -> Self {
-        Self::default()
+        Self(PhantomData)
     }
 }
 

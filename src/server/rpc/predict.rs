@@ -6,7 +6,7 @@ use prost::Message;
 use tonic::Status;
 
 use super::decode;
-use crate::analysis::{PredictOptions, predict};
+use crate::analysis::predict;
 use crate::game::{Position, Row};
 use crate::proto::{self, BadField, pb};
 use crate::server::codec::{Encoded, RequestCounts};
@@ -32,15 +32,11 @@ pub(super) async fn answer<T: Default + Message + 'static>(
     let remaining = counts.numbers.saturating_sub(counts.moves);
     options.check(remaining).map_err(BadField::from)?;
     let cost = Cost::of_request(counts) + Cost::of_predict(remaining, options);
-    let job = move || Ok(Encoded::new(&wrap(solve(request, options)?)));
-    call.run(cost, job).await?
-}
-
-fn solve(
-    request: pb::PredictRequest,
-    options: PredictOptions,
-) -> Result<pb::PredictResponse, BadField> {
-    let row = Row::new(request.nums)?;
-    let position = Position::after(row, &proto::read_moves(&request.moves)?)?;
-    Ok(proto::prediction(&position, predict(&position, options)?))
+    let solve = move || -> Result<Encoded<T>, BadField> {
+        let row = Row::new(request.nums)?;
+        let position = Position::after(row, &proto::read_moves(&request.moves)?)?;
+        let response = proto::prediction(&position, predict(&position, options)?);
+        Ok(Encoded::new(&wrap(response)))
+    };
+    Ok(call.run(cost, solve).await??)
 }

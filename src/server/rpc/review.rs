@@ -23,13 +23,12 @@ pub(super) async fn serve(
     // The summary takes as much as two moves.
     call.reserve_grouped_replies((counts.moves + 2) * MAX_REPLY_BYTES)?;
     let cost = Cost::of_request(counts) + Cost::of_review(counts);
-    let items = proto::review(call.run(cost, || grade(request)).await??);
+    let grade = move || -> Result<Review, BadField> {
+        let row = Row::new(request.nums)?;
+        Ok(review(row, &proto::read_moves(&request.moves)?)?)
+    };
+    let items = proto::review(call.run(cost, grade).await??);
     Ok(Box::pin(stream::iter(
         items.map(|item| Ok(Encoded::new(&item))),
     )))
-}
-
-fn grade(request: pb::ReviewRequest) -> Result<Review, BadField> {
-    let row = Row::new(request.nums)?;
-    Ok(review(row, &proto::read_moves(&request.moves)?)?)
 }
