@@ -114,9 +114,9 @@ impl ReviewPrinter<'_> {
             writeln!(self.out)?;
         }
         if let Some(game) = heading {
-            render::heading::write(&mut self.out, self.games, game.line, row, &game.extras)?;
+            render::review::write_heading(&mut self.out, self.games, game.line, row, &game.extras)?;
         } else {
-            render::heading::write_row(&mut self.out, row)?;
+            render::review::write_row(&mut self.out, row)?;
         }
         if self.args.mistakes {
             render::review::write_mistakes(&mut self.out, row, review)

@@ -19,7 +19,6 @@
 //! uses protobuf messages instead: [`Client::start_match`], [`Match::play`] and [`Match::result`].
 //! You need those only for hints, or for a row that the server deals.
 
-mod analysis;
 mod backoff;
 #[cfg(feature = "cli")]
 mod batch;

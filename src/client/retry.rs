@@ -1,4 +1,5 @@
-//! Trying again after a call is lost, or is refused for load.
+//! Trying a call again after it is lost or is refused for load, and the two calls that are pure
+//! and so need nothing more.
 
 use std::time::Duration;
 
@@ -7,6 +8,10 @@ use tokio::time::{sleep, timeout};
 use super::backoff::jittered;
 use super::connect::Client;
 use super::error::Error;
+use crate::analysis::{PredictOptions, Prediction, Review};
+use crate::game::{Row, Side};
+use crate::proto;
+use crate::proto::pb::review_response::Item;
 
 /// The pause before the first retry. It doubles with each try, up to the longest.
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
@@ -42,5 +47,51 @@ impl Client {
         // The box keeps this future small for calls that need no retry.
         let result = timeout(self.resume_for, Box::pin(tries)).await;
         result.unwrap_or(Err(last))
+    }
+
+    /// Solves `row` after `moves`, as [`predict`](crate::predict) does without a server.
+    ///
+    /// If the server is lost, or is short of memory for the moment, it tries again for
+    /// [`Settings::resume_for`](super::Settings::resume_for).
+    pub async fn predict(
+        &self,
+        row: &Row,
+        moves: &[Side],
+        options: PredictOptions,
+    ) -> Result<Prediction, Error> {
+        let ask = || async {
+            let request = proto::predict_request(row, moves, options);
+            Ok(self.rpcs().predict(request).await?)
+        };
+        let response = self.retry(ask().await, ask).await?;
+        proto::read_prediction(response.into_inner()).map_err(Error::bad_response)
+    }
+
+    /// Grades each move of a game, as [`review`](crate::review) does without a server. It tries
+    /// again as [`Self::predict`] does.
+    pub async fn review(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
+        let ask = || self.review_once(row, moves);
+        self.retry(ask().await, ask).await
+    }
+
+    async fn review_once(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
+        let request = proto::review_request(row, moves);
+        let mut responses = self.rpcs().review(request).await?.into_inner();
+        let mut graded = Vec::with_capacity(moves.len());
+        let mut summary = None;
+        while let Some(response) = responses.message().await? {
+            match response.item {
+                Some(Item::Move(played)) => {
+                    graded.push(proto::read_played(played).map_err(Error::bad_response)?);
+                }
+                Some(Item::Summary(last)) => summary = Some(last),
+                None => {}
+            }
+        }
+        let summary = summary.ok_or_else(|| Error::bad_response("the review has no summary"))?;
+        Ok(Review {
+            moves: graded,
+            summary: proto::read_summary(summary).map_err(Error::bad_response)?,
+        })
     }
 }

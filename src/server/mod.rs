@@ -16,7 +16,6 @@
 mod bridge;
 mod clients;
 mod codec;
-mod endpoint;
 mod exporter;
 mod headers;
 mod lifecycle;

@@ -1,7 +1,6 @@
 //! The engine's answers as text for people. The output stream strips any unwanted colour.
 
 mod chart;
-pub(super) mod heading;
 pub(super) mod prediction;
 pub(super) mod review;
 pub(super) mod row;
