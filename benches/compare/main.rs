@@ -6,6 +6,7 @@
 mod arena;
 mod baselines;
 mod case;
+#[cfg(feature = "_chart")]
 mod chart;
 mod echo;
 mod engine;
@@ -38,7 +39,7 @@ fn main() {
         ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
         ["--plain-loop", format, path] => files::plain_loop(format, path),
         ref wanted => {
-            let parts: [(&str, fn()); 11] = [
+            let parts: [(&str, fn()); _] = [
                 ("engine", engine::run),
                 ("matches", matches::run),
                 ("slowest", matches::slowest),
@@ -49,6 +50,7 @@ fn main() {
                 ("scaling", streams::scaling),
                 ("files", files::run),
                 ("arena", arena::run),
+                #[cfg(feature = "_chart")]
                 ("chart", chart::run),
             ];
             for (name, run) in parts {
