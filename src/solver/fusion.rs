@@ -102,7 +102,7 @@ fn append(stack: &mut Vec<i64>, numbers: &[i64]) {
 /// Appends numbers to a valley, fusing the peaks that they make.
 ///
 /// Pushing to the vector would read its length and its top from memory for every number, which
-/// takes half as long again on a sawtooth.
+/// takes a third longer on a sawtooth.
 fn push_all(stack: &mut Vec<i64>, numbers: &[i64]) {
     let mut length = stack.len();
     stack.resize(length + numbers.len(), 0);
