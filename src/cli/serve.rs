@@ -48,8 +48,8 @@ struct LimitFlags {
     #[arg(long, env = "COINROW_MAX_ROW_LENGTH", value_name = "N")]
     #[arg(default_value_t = Settings::usual().max_row_length)]
     max_row_length: usize,
-    /// What connections and calls may be charged, such as 64MiB; the process may use 1.5 times
-    /// this, plus 32MiB [default: 1GiB or what fits the container]
+    /// What connections and calls may be charged, such as 64MiB; the process needs more
+    /// [default: 1GiB or what fits the container]
     #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE")]
     memory_budget: Option<ByteSize>,
     /// How long a call may go without an accepted request, such as 30s

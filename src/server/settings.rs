@@ -18,8 +18,8 @@ pub struct Settings {
     pub metrics_listen: Option<SocketAddr>,
     /// The most numbers in a row. By default 1,000,000.
     pub max_row_length: usize,
-    /// The memory limit for all connections and calls, in bytes. The process may use 1.5 times
-    /// this, plus 32 MiB. By default 1 GiB, or on Linux what fits the cgroup's limit if that is less.
+    /// The memory limit for all connections and calls, in bytes. The process needs more. By default
+    /// 1 GiB, or on Linux what fits the cgroup's limit if that is less.
     pub memory_budget: usize,
     /// How long a call may go without an accepted request. By default 10 minutes.
     pub idle_timeout: Duration,
