@@ -66,7 +66,9 @@ impl ClientCa {
         let ends = path.intermediate_certificates().map(|it| end_of(&it.der()));
         let ends = ends.chain([end_of(leaf), renewals.filter_map(|it| it.1).max()]);
         let left = |end: SystemTime| end.duration_since(SystemTime::now()).unwrap_or_default();
-        Some(ends.flatten().min().map_or(Duration::MAX, left))
+        // A certificate is valid through the second that it names.
+        let end = ends.flatten().min().map(|end| end + Duration::from_secs(1));
+        Some(end.map_or(Duration::MAX, left))
     }
 }
 
