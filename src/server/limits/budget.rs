@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES};
+use super::cost::{CONNECTION_BYTES, HEALTH_CALL_BYTES, PASSING_INPUT_BYTES};
 
 const MIB: usize = 1 << 20;
 
@@ -27,7 +27,7 @@ struct Shares {
     for_large_background: usize,
 
     // These come out of the process's margin, and take no room from calls:
-    /// The connection of the call that is being admitted, with TLS and its tables.
+    /// The connection of the call that is being admitted, with TLS, tables and passing input.
     own_connection: usize,
     /// Output that the sockets have not yet taken.
     spare_output: usize,
@@ -51,7 +51,7 @@ impl Shares {
             for_small_background: total - total / 16,
             for_large_clients: total - total / 8,
             for_large_background: total / 4,
-            own_connection: 2 * CONNECTION_BYTES,
+            own_connection: 2 * CONNECTION_BYTES + PASSING_INPUT_BYTES,
             spare_output: 8 * MIB,
             unused_tables: total / 4,
             idle_open: 4 * MIB,

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::budget::OverBudget;
 use super::client::{ClientAccount, Limits};
-use super::cost::{CALL_BYTES, Cost, INCLUDED_BYTES};
+use super::cost::{CALL_BYTES, Cost, INCLUDED_BYTES, PASSING_INPUT_BYTES};
 use crate::server::codec::REPLY_GROUP_BYTES;
 
 /// How long a call may work in its connection's task before it yields.
@@ -77,7 +77,9 @@ impl Call {
     fn grow(&self, part: &AtomicUsize, bytes: usize) -> Result<(), OverBudget> {
         let wanted = bytes.saturating_sub(part.load(Relaxed));
         if wanted > 0 {
-            self.client.take(self.held(), wanted)?;
+            // This much input depends on how frames happen to arrive, and not on the request.
+            let chance = self.input.load(Relaxed).min(PASSING_INPUT_BYTES);
+            self.client.take(self.held() - chance, wanted)?;
             part.fetch_add(wanted, Relaxed);
         }
         Ok(())

@@ -30,6 +30,9 @@ pub(crate) const REFLECTION_CALL_BYTES: usize = HEALTH_CALL_BYTES + 4 * DESCRIPT
 /// [`CALL_BYTES`] includes this much for each of unread input, a request message and work.
 pub(super) const INCLUDED_BYTES: usize = 512;
 
+/// The most unread input that a call has while it reads as fast as its frames arrive.
+pub(super) const PASSING_INPUT_BYTES: usize = 32 << 10;
+
 /// A job up to this long runs in its connection's task. Handing it to a thread would take as long.
 const TINY_NANOS: usize = 20_000;
 
