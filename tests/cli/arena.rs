@@ -189,7 +189,12 @@ fn no_flag_for_a_server_is_ignored_beside_those_for_an_opponent_program() {
     assert!(flags.len() >= 6, "{flags:?}");
     for flag in flags {
         for other in ["--opponent-bot cat", "--opponent-protocol json"] {
-            let ran = run(&format!("arena {other} {flag} x"), "");
+            let value = if section.contains(&format!("{flag} <")) {
+                "x"
+            } else {
+                ""
+            };
+            let ran = run(&format!("arena {other} {flag} {value}"), "");
             assert!(
                 ran.err.contains("cannot be used with"),
                 "{other} {flag}: {ran:?}"
