@@ -158,8 +158,12 @@ impl Arm {
 
     /// How many members are worth at most `worth`.
     fn count_up_to(&self, links: &Links, worth: i64) -> usize {
-        self.members()
-            .partition_point(|&place| links.worth(place as usize) <= worth)
+        let is_below = |place: &u32| links.worth(*place as usize) <= worth;
+        match self.members() {
+            // A scan waits for all its cache misses at once, where a search waits for each in turn.
+            few if few.len() <= 16 => few.iter().filter(|place| is_below(place)).count(),
+            many => many.partition_point(is_below),
+        }
     }
 
     /// [`Self::count_up_to`] by exponential search, given that the answer is at least `known`.
