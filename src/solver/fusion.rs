@@ -102,20 +102,21 @@ fn append(stack: &mut Vec<i64>, numbers: &[i64]) {
 /// Appends numbers to a valley, fusing the peaks that they make.
 ///
 /// Pushing to the vector would read its length and its top from memory for every number, which
-/// takes a third longer on a sawtooth.
+/// takes half as long again on a sawtooth.
 fn push_all(stack: &mut Vec<i64>, numbers: &[i64]) {
     let mut length = stack.len();
     stack.resize(length + numbers.len(), 0);
     let cells = &mut stack[..];
     let mut top = cells[length - 1];
     for &(mut y) in numbers {
-        while top >= y
-            && let [.., below, x, _] = cells[..length]
-            && x <= top
-        {
-            y += x - top;
-            top = below;
-            length -= 2;
+        if top >= y {
+            while let [.., x, m] = cells[..length]
+                && m >= y
+                && x <= m
+            {
+                y += x - m;
+                length -= 2;
+            }
         }
         cells[length] = y;
         top = y;
