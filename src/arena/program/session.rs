@@ -39,7 +39,8 @@ pub(super) struct ProgramSession {
     started: Instant,
     /// Output that has not been taken as an answer.
     unread: Vec<u8>,
-    answers: u64,
+    /// How many questions it has answered.
+    pub(super) answers: u64,
     has_open_question: bool,
 }
 
@@ -53,11 +54,6 @@ impl ProgramSession {
             answers: 0,
             has_open_question: false,
         })
-    }
-
-    /// How many questions it has answered.
-    pub(super) fn answers(&self) -> u64 {
-        self.answers
     }
 
     pub(super) fn age(&self) -> Duration {

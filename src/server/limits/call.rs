@@ -27,7 +27,7 @@ const MESSAGE_NANOS: usize = 1000;
 /// A reservation for a buffer stays at its largest size, as the buffer does.
 #[derive(Debug)]
 pub(crate) struct Call {
-    client: Arc<ClientAccount>,
+    pub(crate) client: Arc<ClientAccount>,
     /// The call's fixed overhead, and its unsent replies.
     base: AtomicUsize,
     /// Input that has arrived and has not been read.
@@ -59,12 +59,8 @@ impl Call {
         }))
     }
 
-    pub(crate) fn client(&self) -> &Arc<ClientAccount> {
-        &self.client
-    }
-
     pub(crate) fn limits(&self) -> Limits {
-        self.client().resources.limits
+        self.client.resources.limits
     }
 
     /// How many bytes of the budget it holds.
