@@ -91,10 +91,10 @@ pub fn run() -> ExitCode {
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     match &command {
-        Command::Serve(args) => allocator::tune_for_budget(args.memory_budget()),
+        Command::Serve(args) => allocator::tune_for_budget(Some(args.memory_budget())),
         // Each batch's rows are freed together, and would be faulted in afresh for the next.
         Command::Predict(args) if args.connection.server.is_some() => {
-            allocator::tune_for_budget(u64::MAX)
+            allocator::tune_for_budget(None)
         }
         _ => {}
     }
