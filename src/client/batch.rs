@@ -60,7 +60,7 @@ impl<'a> Batch<'a> {
         }
         // The row may need the memory that the batch holds.
         self.answers = None;
-        // The box keeps this future small for the rows that a batch answers.
+        // This box and the one below keep the future small for the rows that a batch answers.
         Box::pin(self.client.predict(row, game.moves(), options)).await
     }
 
@@ -69,7 +69,7 @@ impl<'a> Batch<'a> {
             Some(answers) => answers,
             None => self
                 .answers
-                .insert(send(self.client, self.questions).await?),
+                .insert(Box::pin(send(self.client, self.questions)).await?),
         };
         Ok(answers
             .message()
