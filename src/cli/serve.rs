@@ -49,7 +49,7 @@ struct LimitFlags {
     #[arg(default_value_t = Settings::usual().max_row_length)]
     max_row_length: usize,
     /// What connections and calls may be charged, such as 64MiB; the process needs more
-    /// [default: 1GiB or what fits the container]
+    /// [default: 1GiB or what fits in memory]
     #[arg(long, env = "COINROW_MEMORY_BUDGET", value_name = "SIZE")]
     memory_budget: Option<ByteSize>,
     /// How long a call may go without an accepted request, such as 30s

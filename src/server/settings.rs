@@ -19,7 +19,7 @@ pub struct Settings {
     /// The most numbers in a row. By default 1,000,000.
     pub max_row_length: usize,
     /// The memory limit for all connections and calls, in bytes. The process needs more. By default
-    /// 1 GiB, or on Linux what fits the cgroup's limit if that is less.
+    /// 1 GiB, or on Linux what fits the cgroup and the machine if that is less.
     pub memory_budget: usize,
     /// How long a call may go without an accepted request. By default 10 minutes.
     pub idle_timeout: Duration,

@@ -46,7 +46,8 @@ fn memory_limit() -> Option<u64> {
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);
     system.refresh_memory();
     let own = system.process(id)?.cgroup_limits();
-    Some(own.map_or(system.total_memory(), |it| it.total_memory))
+    // A size that cannot be read is 0.
+    Some(own.map_or(system.total_memory(), |it| it.total_memory)).filter(|&it| it > 0)
 }
 
 #[cfg(not(target_os = "linux"))]
