@@ -49,7 +49,7 @@ pub(super) async fn inflate(compressed: Vec<u8>, call: &Call) -> Result<Vec<u8>,
             return Ok(with_header(message, false));
         }
         step = STEP_BYTES;
-        call.reserve_work(Cost::of_memory(2 * (INFLATER_BYTES + compressed.len())))?;
+        call.reserve_work(Cost::new(2 * (INFLATER_BYTES + compressed.len()), 0))?;
         call.reserve_message(message.len() + step)?;
         yield_now().await;
     }

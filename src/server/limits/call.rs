@@ -75,7 +75,8 @@ impl Call {
         if wanted > 0 {
             // This much input depends on how frames happen to arrive, and not on the request.
             let chance = self.input.load(Relaxed).min(PASSING_INPUT_BYTES);
-            self.client.take(self.held() - chance, wanted)?;
+            let own = self.held().saturating_sub(chance);
+            self.client.take(own, wanted)?;
             part.fetch_add(wanted, Relaxed);
         }
         Ok(())

@@ -70,12 +70,8 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    const fn new(bytes: usize, nanos: usize) -> Self {
+    pub(crate) const fn new(bytes: usize, nanos: usize) -> Self {
         Self { bytes, nanos }
-    }
-
-    pub(crate) fn of_memory(bytes: usize) -> Self {
-        Self::new(bytes, 0)
     }
 
     /// Reading through an encoded message of `size` bytes.

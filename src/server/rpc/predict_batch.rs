@@ -16,7 +16,7 @@ type BatchRequest = Encoded<pb::PredictBatchRequest>;
 type BatchResponse = Encoded<pb::PredictBatchResponse>;
 
 /// A batch keeps this much between rows, so that one of short rows is not refused part-way.
-const KEPT_WORK_BYTES: usize = 64 << 10;
+const KEPT_WORK_BYTES: usize = 128 << 10;
 
 pub(super) fn serve(
     call: Arc<Call>,
