@@ -86,7 +86,7 @@ def test_the_wrong_scheme_or_missing_flags_name_their_cure(serve, certificates):
     assert "--tls-ca" in complaint(f"https://{mutual}")
 
 
-def test_an_intermediate_in_the_ca_file_expires_with_its_root(certificates):
+def test_an_intermediate_in_the_ca_file_expires_with_its_root(serve, certificates):
     script = f"""
         set -e
         {REQUEST} -x509 -newkey rsa:2048 -subj /CN=middle {SIGNED}
@@ -97,3 +97,9 @@ def test_an_intermediate_in_the_ca_file_expires_with_its_root(certificates):
     flags = ["--listen=127.0.0.1:0", *SERVER, "--tls-client-ca=chain.pem"]
     started = run("coinrow", "serve", *flags, cwd=certificates)
     assert "every certificate in it has expired" in started.stderr
+
+    # A new root of the same name did not sign the intermediate, so both still count as expired.
+    script = f"{REQUEST} -x509 -newkey rsa:2048 -subj /CN=ca >> chain.pem"
+    assert run("sh", "-c", script, cwd=certificates).returncode == 0
+    server = serve(*SERVER, "--tls-client-ca=chain.pem", cwd=certificates)
+    assert server.log.read_text().count("a client CA has expired") == 2

@@ -10,6 +10,7 @@ use tokio_rustls::rustls::pki_types::{
 use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage, anchor_from_trusted_cert};
 use x509_cert::Certificate;
 use x509_cert::der::{AnyRef, Decode};
+use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectKeyIdentifier};
 
 /// How many issuers above a CA are looked for. Two CAs can name each other.
 const MAX_DEPTH: u32 = 4;
@@ -77,24 +78,27 @@ pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
     end_of(certificates(chain).ok()?.first()?)
 }
 
-/// When a CA expires, or the last to expire of the `listed` CAs that are named as its issuer.
-fn end_with_issuers(
-    der: &CertificateDer<'_>,
-    listed: &[CertificateDer<'_>],
-    depth: u32,
-) -> Option<SystemTime> {
-    let Ok(own) = EndEntityCert::try_from(der) else {
-        return end_of(der);
-    };
-    let is_issuer = |it: &&CertificateDer<'_>| {
-        let is_named = EndEntityCert::try_from(*it).is_ok_and(|it| it.subject() == own.issuer());
-        is_named && own.subject() != own.issuer() && depth > 0
-    };
-    let issuers = listed.iter().filter(is_issuer);
-    let latest = issuers
-        .filter_map(|it| end_with_issuers(it, listed, depth - 1))
-        .max();
-    end_of(der).into_iter().chain(latest).min()
+/// When a CA expires, or the last to expire of the `listed` CAs that it names as its issuer.
+fn end_with_issuers(der: &[u8], listed: &[CertificateDer<'_>], depth: u32) -> Option<SystemTime> {
+    let issuers = listed
+        .iter()
+        .filter(|it| depth > 0 && is_issuer(it, der) == Some(true));
+    let ends = issuers.filter_map(|it| end_with_issuers(it, listed, depth - 1));
+    end_of(der).into_iter().chain(ends.max()).min()
+}
+
+/// Whether `der` names another certificate by its subject, and by its key if both give the key's id.
+fn is_issuer(other: &[u8], der: &[u8]) -> Option<bool> {
+    let (other, own) = (
+        Certificate::from_der(other).ok()?,
+        Certificate::from_der(der).ok()?,
+    );
+    let (other, own) = (other.tbs_certificate(), own.tbs_certificate());
+    let id = other.get_extension::<SubjectKeyIdentifier>().ok()?;
+    let named = own.get_extension::<AuthorityKeyIdentifier>().ok()?;
+    let ids = id.zip(named.and_then(|it| it.1.key_identifier));
+    let is_named = other.subject() == own.issuer() && own.subject() != own.issuer();
+    Some(is_named && ids.is_none_or(|((_, id), named)| id.0 == named))
 }
 
 fn end_of(der: &[u8]) -> Option<SystemTime> {
