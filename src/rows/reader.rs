@@ -178,6 +178,11 @@ impl Reader {
             (_, Section::Table(_)) => {}
             (text, section) => match text::heading(text) {
                 Some(Heading::Input(length)) if self.options.columns.is_none() => {
+                    let line = self.lines.number;
+                    ensure!(
+                        line == 1 || !matches!(section, Section::Rows),
+                        "line {line}: the rows above may be prose; start the file at \"Input:\"; reading stops here"
+                    );
                     self.lines.advance(length);
                     self.section = Section::Input;
                 }

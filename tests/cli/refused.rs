@@ -132,6 +132,7 @@ fn reading_stops_where_later_rows_could_be_misread() {
         ("a,b\n1,2\n\"3,4\n5,6\n", "never closed"),
         ("a,b\n1,2\nid,n1,n2\n5,6\n", "heads other data"),
         ("7,2\ncase,left,right\n5,6,7\n", "heads other data"),
+        ("7,2\nInput: 5,6\n", "the rows above may be prose"),
         ("7,2\nOutput:\n5,6\n", "heads other data"),
         ("7,2\nid,n1,n2\n5,6,7\n", "heads other data"),
     ] {
