@@ -32,7 +32,7 @@ const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
 #[derive(Clone)]
 pub struct Tls {
     acceptor: TlsAcceptor,
-    client_ca: Option<Arc<ClientCa>>,
+    pub(super) client_ca: Option<Arc<ClientCa>>,
     /// When the certificate expires, if that can be read from it.
     expiry: Option<SystemTime>,
 }
@@ -85,10 +85,6 @@ impl Tls {
             client_ca,
             expiry,
         })
-    }
-
-    pub(super) fn client_ca(&self) -> Option<&str> {
-        self.client_ca.as_ref().map(|ca| ca.pem.as_str())
     }
 
     /// Logs a warning if the certificate has expired, or soon will, and for each client CA that has.
