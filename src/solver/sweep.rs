@@ -4,6 +4,7 @@
 //! on running sums instead: `sums[k]` is `alt` of the first `k` numbers. A number lies between two
 //! sums, and fusing a peak just drops the two around its middle. Peaks that share a neighbour can
 //! all be fused, since fusing one only lowers that neighbour. A sweep is a mask and a compaction.
+//! AVX2 would compact a fifth faster, but only with `unsafe`.
 
 use multiversion::multiversion;
 
