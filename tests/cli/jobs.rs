@@ -1,7 +1,6 @@
 //! With a server, `predict` and `review` print what they print without one, whatever it goes through.
 
-use std::fs;
-use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Seek, Write};
 use std::process::{Child, Stdio};
 
 use serde_json::json;
@@ -37,6 +36,8 @@ fn start(command: &str, server: &Server, input: &str, errors: impl Into<Stdio>) 
 #[cfg(unix)]
 #[tokio::test]
 async fn a_job_outlasts_sigterm_and_sigkill_at_random_points() {
+    use std::io::Read;
+
     let mut rng = fastrand::Rng::with_seed(1);
     for (command, count) in [("predict --json --line", 20_000), ("review --json", 2000)] {
         let input = games(count, &mut rng);
@@ -56,7 +57,7 @@ async fn a_job_outlasts_sigterm_and_sigkill_at_random_points() {
         pipe.read_to_end(&mut out).unwrap();
         assert_eq!(job.wait().unwrap().success(), local.is_ok);
         assert!(out == local.out.as_bytes(), "{command}");
-        let errors = fs::read_to_string(errors).unwrap();
+        let errors = std::fs::read_to_string(errors).unwrap();
         let (notes, rest): (Vec<_>, Vec<_>) = errors
             .lines()
             .partition(|line| line.starts_with("note: waiting"));

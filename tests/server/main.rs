@@ -21,5 +21,6 @@ mod startup;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeouts;
+#[cfg(unix)]
 mod tokens;
 mod unread_output;

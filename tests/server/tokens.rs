@@ -45,7 +45,6 @@ async fn only_calls_of_the_game_carry_the_token() {
 }
 
 /// `127.1` reaches loopback, but the client takes it for the name of another host.
-#[cfg(unix)]
 #[tokio::test]
 async fn a_token_goes_in_the_clear_only_to_loopback_or_over_a_trusted_network() {
     let server = Server::spawn(serve(&[]).env("COINROW_TOKEN", "s3cret"));
