@@ -177,8 +177,8 @@ impl Credentials {
         self.0.set_tls(tls);
     }
 
-    /// Accepts only these tokens from now on, as in [`Settings`]. With neither a
-    /// shared token nor a list, the server needs no token. The open calls of a name that is no longer listed end with
+    /// Accepts only these tokens from now on, as in [`Settings`]. With neither a shared token nor a
+    /// list, the server needs no token. The open calls of a name that is no longer listed end with
     /// UNAUTHENTICATED, and all others go on.
     ///
     /// It fails, and changes nothing, if the shared token is also a named one.
