@@ -28,9 +28,12 @@ impl ClientCa {
             return Err("it holds a revocation list, and none is supported; to shut a client out, replace its CA, or require named tokens too".into());
         }
         let listed = certificates(pem)?;
+        let parsed = Vec::from_iter(listed.iter().map(|der| Certificate::from_der(der).ok()));
         let mut authorities = Vec::new();
-        for der in &listed {
-            let end = end_with_issuers(der, &listed, MAX_DEPTH);
+        for (der, own) in listed.iter().zip(&parsed) {
+            let end = own
+                .as_ref()
+                .and_then(|it| end_with_issuers(it, &parsed, MAX_DEPTH));
             authorities.push((anchor_from_trusted_cert(der)?.to_owned(), end));
         }
         let pem = pem.into();
@@ -78,21 +81,20 @@ pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
     end_of(certificates(chain).ok()?.first()?)
 }
 
-/// When a CA expires, or the last to expire of the `listed` CAs that it names as its issuer.
-fn end_with_issuers(der: &[u8], listed: &[CertificateDer<'_>], depth: u32) -> Option<SystemTime> {
-    let issuers = listed
-        .iter()
-        .filter(|it| depth > 0 && is_issuer(it, der) == Some(true));
-    let ends = issuers.filter_map(|it| end_with_issuers(it, listed, depth - 1));
-    end_of(der).into_iter().chain(ends.max()).min()
+/// When a CA expires, or the last to expire of `all` the CAs that it names as its issuer.
+fn end_with_issuers(
+    own: &Certificate,
+    all: &[Option<Certificate>],
+    depth: u32,
+) -> Option<SystemTime> {
+    let others = all.iter().flatten();
+    let issuers = others.filter(|it| depth > 0 && is_issuer(it, own) == Some(true));
+    let ends = issuers.filter_map(|it| end_with_issuers(it, all, depth - 1));
+    not_after(own).into_iter().chain(ends.max()).min()
 }
 
-/// Whether `der` names another certificate by its subject, and by its key if both give the key's id.
-fn is_issuer(other: &[u8], der: &[u8]) -> Option<bool> {
-    let (other, own) = (
-        Certificate::from_der(other).ok()?,
-        Certificate::from_der(der).ok()?,
-    );
+/// Whether `own` names another certificate by its subject, and by its key if both give the key's id.
+fn is_issuer(other: &Certificate, own: &Certificate) -> Option<bool> {
     let (other, own) = (other.tbs_certificate(), own.tbs_certificate());
     let id = other.get_extension::<SubjectKeyIdentifier>().ok()?;
     let named = own.get_extension::<AuthorityKeyIdentifier>().ok()?;
@@ -102,12 +104,12 @@ fn is_issuer(other: &[u8], der: &[u8]) -> Option<bool> {
 }
 
 fn end_of(der: &[u8]) -> Option<SystemTime> {
-    let not_after = Certificate::from_der(der)
-        .ok()?
-        .tbs_certificate()
-        .validity()
-        .not_after;
-    SystemTime::UNIX_EPOCH.checked_add(not_after.to_unix_duration())
+    not_after(&Certificate::from_der(der).ok()?)
+}
+
+fn not_after(certificate: &Certificate) -> Option<SystemTime> {
+    let time = certificate.tbs_certificate().validity().not_after;
+    SystemTime::UNIX_EPOCH.checked_add(time.to_unix_duration())
 }
 
 pub(super) fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {
