@@ -36,6 +36,9 @@ pub mod client;
 pub mod server;
 
 #[cfg(feature = "cli")]
+mod id;
+
+#[cfg(feature = "cli")]
 mod record;
 
 #[cfg(feature = "cli")]

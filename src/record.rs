@@ -3,8 +3,10 @@
 //! Every version that has been released must stay readable, and has a sample in `tests/records`.
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
+
+use crate::id::Id;
 
 /// The version that is written.
 pub(crate) const VERSION: u32 = 1;
@@ -14,7 +16,7 @@ pub(crate) const VERSION: u32 = 1;
 #[serde(rename_all = "camelCase")]
 pub(crate) enum RowName {
     /// The user's own name for it.
-    Id(Value),
+    Id(Id),
     /// The line that it starts on, if it has no id.
     Line(u64),
 }
@@ -38,7 +40,7 @@ pub(crate) struct GameRecord<'a> {
 
 /// What a record says about its match, for people to read. A record may have been through other
 /// tools, so any of these may be missing or of another type.
-#[derive(Debug, Deserialize, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Caption {
     pub(crate) line: Option<Value>,
     pub(crate) seed: Option<Value>,
@@ -47,25 +49,27 @@ pub(crate) struct Caption {
     pub(crate) opponent: Option<Value>,
 }
 
-/// The keys that mark an object as a record. `id`, `nums` and `moves` are read as in any object.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ReadKeys {
-    version: Option<Value>,
-    points_lost: Option<Value>,
-}
-
-/// A JSON object's caption, if it is a record. An unknown version is an error.
-pub(crate) fn read(object: &[u8]) -> Result<Option<Caption>> {
-    let keys: ReadKeys = serde_json::from_slice(object)?;
-    let (Some(version), Some(_)) = (keys.version, keys.points_lost) else {
+/// The caption of a JSON object, if it is a record. An unknown version is an error. `value` looks up
+/// a key that is given in lower case. `id`, `nums` and `moves` are read as in any other object.
+pub(crate) fn read(value: impl Fn(&str) -> Result<Option<Value>>) -> Result<Option<Caption>> {
+    let Some(version) = value("version")? else {
         return Ok(None);
     };
+    if value("pointslost")?.is_none() {
+        return Ok(None);
+    }
     // A tool that rewrites records may turn the number into `1.0` or `"1"`.
     let number = version.as_f64().or_else(|| version.as_str()?.parse().ok());
     ensure!(
         number == Some(VERSION.into()),
         "it is a game record of version {version}, and this release reads version {VERSION}"
     );
-    Ok(serde_json::from_slice(object).ok())
+    let fact = |key: &str| value(key).ok().flatten();
+    Ok(Some(Caption {
+        line: fact("line"),
+        seed: fact("seed"),
+        seat: fact("seat"),
+        player: fact("player"),
+        opponent: fact("opponent"),
+    }))
 }

@@ -1,9 +1,8 @@
 //! A row that has been read, with whatever came with it.
 
-use serde_json::Value;
-
 use crate::analysis::Method;
 use crate::game::{Row, Side};
+use crate::id::Id;
 use crate::record::Caption;
 
 /// One row of an input, or why it could not be read.
@@ -19,7 +18,7 @@ pub(crate) struct Entry {
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Extras {
     /// The user's own name for the row.
-    pub(crate) id: Option<Box<Value>>,
+    pub(crate) id: Option<Id>,
     /// What a game record says about its match.
     pub(crate) caption: Option<Box<Caption>>,
     /// A copy of the numbers, if they are to be printed with the answer.

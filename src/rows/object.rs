@@ -12,6 +12,7 @@ use super::entry::Item;
 use super::lines::{Lines, MAX_TEXT_BYTES};
 use super::number;
 use crate::game::letters;
+use crate::id::Id;
 use crate::proto::json;
 use crate::record;
 
@@ -80,7 +81,7 @@ pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Item> {
     let members = serde_json::Deserializer::from_str(&text).deserialize_map(Members::default());
     let is_well_formed = members.is_ok();
     let members = members.map_err(anyhow::Error::from);
-    if let Err(error) = members.and_then(|it| fill(&mut item, &it, &text)) {
+    if let Err(error) = members.and_then(|it| fill(&mut item, &it)) {
         // serde_json counts lines from the object's start, which is not the file's.
         let error = error.to_string();
         let cause = error.split(" at line ").next().unwrap_or_default();
@@ -94,12 +95,10 @@ pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Item> {
     Ok(item)
 }
 
-fn fill(item: &mut Item, members: &Members<'_>, text: &str) -> Result<()> {
+fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {
     let extras = &mut item.extras;
-    extras.id = members.get(&["id"])?;
-    if members.raw(&["version"])?.is_some() {
-        extras.caption = record::read(text.as_bytes())?.map(Box::new);
-    }
+    extras.id = members.raw(&["id"])?.map(Id::from_json).transpose()?;
+    extras.caption = record::read(|key| members.get(&[key]))?.map(Box::new);
     ensure!(
         members.raw(&["move"])?.is_none(),
         "`move` is not read; if it holds the moves so far, call it `moves`, and otherwise give it another name"

@@ -85,6 +85,10 @@ fn a_record_from_a_later_version_or_cut_short_fails_alone() {
             &later[..],
             "line 1: bad JSON object: it is a game record of version 2",
         ),
+        (
+            &later.replacen("version", "Version", 1),
+            "line 1: bad JSON object: it is a game record of version 2",
+        ),
         (&VERSION_1[..VERSION_1.len() - 5], "line 2: "),
     ] {
         let ran = run("review --file - --json", text);
@@ -121,5 +125,28 @@ fn dealt_rows_come_back_from_predict_with_their_answers() {
                     .to_string()
             );
         }
+    }
+}
+
+#[test]
+fn an_id_keeps_all_its_digits() {
+    let digits = "12345678901234567890123";
+    for (written, id) in [
+        (digits.to_owned(), digits.to_owned()),
+        (format!("[\n  {digits}\n]"), format!("[{digits}]")),
+        (r#""\u00e9""#.into(), r#""é""#.into()),
+    ] {
+        let input = format!(r#"{{"id": {written}, "nums": [1, 5]}}"#);
+        let answer = run("predict --json", &input).out;
+        assert!(answer.starts_with(&format!(r#"{{"id":{id},"#)), "{answer}");
+
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("games.jsonl");
+        let ran = run(
+            &format!("arena --file - --record {}", path.display()),
+            input,
+        );
+        let records = std::fs::read_to_string(path).unwrap();
+        assert!(ran.is_ok && records.contains(&format!(r#""id":{id},"#)));
     }
 }

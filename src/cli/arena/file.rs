@@ -32,10 +32,7 @@ pub(super) fn read(path: &Path, layout: &Layout, max_length: usize) -> Result<Ro
             "line {line}: {length} numbers are too many for this run; the limit is {max_length}"
         );
         has_moves |= !entry.extras.moves.is_empty();
-        let name = entry
-            .extras
-            .id
-            .map_or(RowName::Line(line), |id| RowName::Id(*id));
+        let name = entry.extras.id.map_or(RowName::Line(line), RowName::Id);
         listed.push((name, row));
     }
     ensure!(!listed.is_empty(), "the input has no rows");

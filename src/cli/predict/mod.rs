@@ -8,7 +8,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use serde_json::Value;
 
 use super::args::{Input, Moves};
 use super::connect::ServerFlags;
@@ -16,6 +15,7 @@ use super::job;
 use super::progress::Progress;
 use crate::analysis::{Method, PredictOptions, predict};
 use crate::game::History;
+use crate::id::Id;
 use crate::proto::BadField;
 use crate::rows::{Entries, Entry};
 use output::Printer;
@@ -83,7 +83,7 @@ struct Query {
 
 /// What is printed of a row beside its answer.
 struct Echo {
-    id: Option<Box<Value>>,
+    id: Option<Id>,
     nums: Option<Vec<i64>>,
     line: u64,
     /// Whether the best line was asked for.

@@ -154,7 +154,8 @@ pub(in crate::cli) fn write_row(out: &mut impl Write, row: &Row) -> io::Result<(
 
 /// Such as "seed 7" and "seat first".
 fn facts(extras: &Extras) -> Vec<String> {
-    let mut named = vec![("id", extras.id.as_deref())];
+    let id = extras.id.as_ref().map(|id| Value::from(id.to_text()));
+    let mut named = vec![("id", id.as_ref())];
     if let Some(caption) = &extras.caption {
         named.extend([
             ("row from line", caption.line.as_ref()),

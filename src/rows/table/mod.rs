@@ -121,7 +121,7 @@ impl Table {
             _ => read_numbers(line, places.map(|place| (place, cell(place)))),
         };
         let id = self.headings.iter().position(|it| it == "id");
-        item.extras.id = id.map(|place| Box::new(cell(place).into()));
+        item.extras.id = id.map(|place| crate::id::Id::from_text(cell(place)));
         let count = cells.len();
         let is_unheaded = |&place: &usize| self.headings.get(place).is_none_or(String::is_empty);
         let is_dropped = |place: usize| !cell(place).is_empty() && !self.played.contains(&place);
