@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 
-use super::cells::{Cells, is_separator};
+use super::cells::{Cells, Setting};
 use super::entry::{Item, Shape};
 use super::lines::Lines;
 use super::number::excerpt;
 use super::object;
-use super::text::is_comment;
+use super::words::is_comment;
 
 /// The rows of an array of arrays are held back until its end shows that no code changes them, or
 /// until there are this many.
@@ -123,7 +123,7 @@ impl Array {
             problem = self.step(lines)?;
         }
         if problem.is_none() && self.has_ended {
-            lines.skip(|it| is_separator(it) || it == '`' || it == '"')?;
+            lines.skip(|it| it.is_whitespace() || matches!(it, ',' | ';' | '`' | '"'))?;
             let rest = Some(lines.rest()).filter(|it| !it.is_empty() && !is_comment(it));
             problem = rest.map(|it| {
                 format!(
@@ -185,7 +185,7 @@ impl Array {
             });
             lines.advance(length);
         } else if self.cells.is_none() && inner.takes_numbers {
-            self.cells = Some(Cells::new(inner.line, true));
+            self.cells = Some(Cells::new(inner.line, Setting::InArray));
         } else {
             return Ok(Some(unknown_code(rest)));
         }

@@ -51,6 +51,8 @@ pub(super) struct Item {
     pub(super) shape: Shape,
     /// Whether all of it could be a single number, as `1,200` could.
     pub(super) may_be_one_number: bool,
+    /// Whether `NA` or `NaN` came after its numbers.
+    pub(super) has_missing_value: bool,
 }
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -98,6 +100,14 @@ impl Item {
         if self.problem.is_none() {
             self.line = line;
             self.problem = Some(problem.into());
+        }
+    }
+
+    /// Notes a problem if it cannot be a part of a longer row.
+    pub(super) fn check_joinable(&mut self) {
+        if self.has_missing_value {
+            let problem = "a value is missing; NA and NaN may only end a line that is a whole row";
+            self.fail(self.line, problem);
         }
     }
 

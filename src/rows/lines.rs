@@ -215,6 +215,7 @@ impl Lines {
 fn cut(window: &[u8]) -> usize {
     let after_separator = memchr::memrchr(b',', window)
         .or_else(|| memchr::memrchr3(b' ', b'\t', b';', window))
+        .or_else(|| memchr::memrchr(b'|', window))
         .map(|place| place + 1);
     let before_wide_character = || window.iter().rposition(|&byte| byte >= 0xc2);
     let place = after_separator.or_else(before_wide_character);

@@ -26,6 +26,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod words;
 
 use std::io::{Cursor, Read};
 use std::iter;

@@ -3,6 +3,9 @@
 /// The suffixes that source code puts on a whole number.
 const TYPE_SUFFIXES: [&str; 7] = ["i32", "i64", "u32", "u64", "usize", "LL", "L"];
 
+/// From here on, a 64-bit float cannot hold every whole number.
+pub(super) const FLOAT_LIMIT: u64 = 1 << 53;
+
 /// Reads the digits that `text` starts with, after any minus sign, if they are too few to overflow.
 /// It returns their value and their length.
 #[inline]
@@ -21,29 +24,85 @@ pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
     Some((if start == 1 { -value } else { value }, end))
 }
 
-/// Reads a number in plain digits, or as spreadsheets (`5.0`) and typeset pages (`−5`) write it. In
-/// source code, `1_000`, `5L` and `5i64` are numbers too.
-pub(super) fn parse(cell: &str, is_code: bool) -> Result<i64, String> {
-    if let Some((value, _)) = leading(cell.as_bytes()).filter(|it| it.1 == cell.len()) {
-        return Ok(value);
+/// Reads a number in plain digits, or as programs (`5.0`) and typeset pages (`−5`) write it.
+pub(super) fn parse(cell: &str) -> Result<i64, String> {
+    match leading(cell.as_bytes()) {
+        Some((value, length)) if length == cell.len() => Ok(value),
+        _ => parse_word(&cell.replace('−', "-")).map_err(|problem| about(cell, problem)),
     }
-    let mut word = cell.replace('−', "-");
-    // Three zeros after a point may be a group of thousands, so they are not taken off.
-    let mut suffixes = vec![".0", ".00"];
-    if is_code && !word.trim_start_matches('-').starts_with('_') {
+}
+
+/// Like [`parse`], for source code. There `1_000`, `5L`, `5i64` and `np.int64(5)` are numbers too.
+pub(super) fn parse_code(cell: &str) -> Result<i64, String> {
+    let mut word = numpy_scalar(cell)
+        .map_or(cell, |it| it.digits)
+        .replace('−', "-");
+    if !word.trim_start_matches('-').starts_with('_') {
         word = word.replace('_', "");
-        suffixes.extend(TYPE_SUFFIXES);
     }
-    let digits = suffixes.iter().find_map(|suffix| word.strip_suffix(suffix));
-    let problem = match digits.unwrap_or(&word).parse() {
-        Ok(value) => return Ok(value),
-        Err(_) if regex!(r"^[-+]?\d+$").is_match(&word) => {
-            "is too large; the limit for the sum of magnitudes is 2^61"
-        }
-        Err(_) if cell.contains(char::is_numeric) => "is not a whole number in plain digits",
-        Err(_) => "is not a number",
+    let typed = TYPE_SUFFIXES.iter().find_map(|it| word.strip_suffix(it));
+    let word = typed.filter(|it| !it.contains('.')).unwrap_or(&word);
+    parse_word(word).map_err(|problem| about(cell, problem))
+}
+
+/// A number such as `np.int64(5)`, which is how NumPy's numbers are printed in a Python list.
+pub(super) struct NumpyScalar<'a> {
+    digits: &'a str,
+    /// The length of all its text.
+    pub(super) length: usize,
+}
+
+/// The NumPy number that `text` starts with, if it starts with one.
+pub(super) fn numpy_scalar(text: &str) -> Option<NumpyScalar<'_>> {
+    let types = ["np.int64(", "np.int32("];
+    let inside = types.iter().find_map(|it| text.strip_prefix(it))?;
+    let (digits, after) = inside.split_at(leading(inside.as_bytes())?.1);
+    let length = text.len() - after.strip_prefix(')')?.len();
+    Some(NumpyScalar { digits, length })
+}
+
+fn about(cell: &str, problem: &str) -> String {
+    format!("{} {problem}", excerpt(cell))
+}
+
+fn parse_word(word: &str) -> Result<i64, &'static str> {
+    const NOT_WHOLE: &str = "is not a whole number in plain digits";
+    let (mantissa, exponent) = match word.split_once(['e', 'E']) {
+        Some((mantissa, exponent)) => (mantissa, Some(exponent)),
+        None => (word, None),
     };
-    Err(format!("{} {problem}", excerpt(cell)))
+    let (whole, fraction) = match mantissa.split_once('.') {
+        Some((whole, fraction)) => (whole, Some(fraction)),
+        None => (mantissa, None),
+    };
+    let digits = whole.strip_prefix(['-', '+']).unwrap_or(whole);
+    let is_digits = |text: &str| text.bytes().all(|it| it.is_ascii_digit());
+    if !word.contains(char::is_numeric) {
+        return Err("is not a number");
+    } else if digits.is_empty() || !is_digits(digits) || !fraction.is_none_or(is_digits) {
+        return Err(NOT_WHOLE);
+    } else if exponent.is_none() && fraction.is_none() {
+        let too_large = "is too large; the limit for the sum of magnitudes is 2^61";
+        return word.parse().map_err(|_| too_large);
+    }
+
+    let shift: usize = exponent.map_or(Ok(0), str::parse).map_err(|_| NOT_WHOLE)?;
+    let Some((shifted, decimals)) = fraction.unwrap_or("").split_at_checked(shift) else {
+        return Err(
+            "may be rounded, since its last digits are not given; save the numbers in full",
+        );
+    };
+    if fraction.is_none() || decimals.bytes().any(|it| it != b'0') {
+        return Err(NOT_WHOLE);
+    } else if exponent.is_none() && decimals.len() == 3 && digits.len() <= 3 && digits != "0" {
+        return Err("could have its thousands marked, or have three decimals; leave the point out");
+    }
+    let value = match shifted {
+        "" => whole.parse::<i64>(),
+        _ => format!("{whole}{shifted}").parse(),
+    };
+    let exact = value.ok().filter(|it| it.unsigned_abs() < FLOAT_LIMIT);
+    exact.ok_or("may be rounded, since it is a float of 2^53 or more; save it as an integer")
 }
 
 /// A cell without the quotes around it, if it has them.

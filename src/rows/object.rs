@@ -66,11 +66,11 @@ impl TryFrom<Value> for JsonNumber {
             return Ok(Self(number));
         }
         // Past 2^53, a number with a point may already have lost digits.
-        if value.as_f64().map(f64::abs) >= Some(2_f64.powi(53)) {
+        if value.as_f64().map(f64::abs) >= Some(number::FLOAT_LIMIT as f64) {
             return Err(format!("{value} is too large to be exact"));
         }
         let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
-        number::parse(&text, false).map(Self)
+        number::parse(&text).map(Self)
     }
 }
 

@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 use anyhow::{Result, ensure};
 
 use super::array::{self, Array};
-use super::cells::{self, is_separator};
+use super::cells::{self, Setting};
 use super::entry::{Item, Shape};
 use super::lines::Lines;
 use super::table::{self, Header, Table};
 use super::text::{self, Heading};
+use super::words::{self, is_separator};
 use super::{Format, Options};
 
 /// Reading stops after this much text together. A line counts for at least `MIN_LINE_BYTES`.
@@ -98,7 +99,7 @@ impl Reader {
         }
         // A quoted cell may have a line break in it.
         let is_open = text.contains('"') && regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(text);
-        if is_open && (!above.is_empty() || text::count_words(text) > 0) {
+        if is_open && (!above.is_empty() || words::count_words(text) > 0) {
             table::hold_record(&mut self.lines)?;
         }
         let this = Header::new(line, self.lines.rest());
@@ -153,7 +154,7 @@ impl Reader {
                 self.read_row()?;
                 let (line, text) = (self.lines.number, self.lines.piece());
                 let is_header =
-                    || text::count_words(text) > 1 && Header::new(line, text).is_clearly_header();
+                    || words::count_words(text) > 1 && Header::new(line, text).is_clearly_header();
                 ensure!(
                     !(self.has_refused()
                         && (text::heading(text) == Some(Heading::Other) || is_header())),
@@ -187,14 +188,14 @@ impl Reader {
                     self.section = Section::Input;
                 }
                 _ if !matches!(section, Section::Input) => {}
-                None if text::count_words(text) < 4 || !text::is_title(text) => {}
+                None if words::count_words(text) < 4 || !text::is_title(text) => {}
                 _ => self.section = Section::Prose,
             },
         }
         let text = self.lines.rest().trim();
         if let Section::Prose = self.section {
             self.skip("prose, since only what follows \"Input:\" is read")?;
-        } else if text::is_comment(text) || text.starts_with("```") {
+        } else if words::is_comment(text) || text.starts_with("```") {
             self.skip("a comment")?;
         } else if matches!(self.section, Section::Input) && self.is_scalar() {
             self.skip("a count")?;
@@ -234,7 +235,12 @@ impl Reader {
             )
         } else {
             self.lines.advance(if name > 0 { indent + name } else { 0 });
-            cells::read_line(&mut self.lines)?
+            let setting = if name > 0 {
+                Setting::AfterName
+            } else {
+                Setting::Plain
+            };
+            cells::read_line(&mut self.lines, setting)?
         };
         let is_code =
             |it: &str| text::is_expression(it) && !matches!(self.section, Section::Table(_));

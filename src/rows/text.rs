@@ -1,16 +1,7 @@
 //! The lines that hold text and no row: comments, titles, and the headings of a problem statement.
 
 use super::array;
-use super::cells::is_separator;
-
-/// Whether a comment starts here. `#N/A` is a cell, so a `#` needs a space after it.
-pub(super) fn is_comment(text: &str) -> bool {
-    let is_hash = matches!(
-        text.trim_start_matches('#').bytes().next(),
-        None | Some(b' ')
-    );
-    text.starts_with("//") || text.starts_with('#') && is_hash
-}
+use super::words::{is_word, tokens};
 
 /// Whether a line only draws a rule, such as the `---,---` under a header.
 pub(super) fn is_rule(text: &str) -> bool {
@@ -83,26 +74,4 @@ pub(super) fn is_title(text: &str) -> bool {
         && !has_row
         && !may_be_mistyped
         && !is_code(text)
-}
-
-/// Whether a cell has digits and no letters, as a number or a list of them has.
-pub(super) fn is_numeric(cell: &str) -> bool {
-    cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic)
-}
-
-pub(super) fn count_words(text: &str) -> usize {
-    tokens(text).filter(|token| is_word(token)).count()
-}
-
-/// The parts of a line that have a letter or a digit, whatever divides them.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split(|it: char| is_separator(it) || it == '"');
-    parts.filter(|part| part.contains(char::is_alphanumeric))
-}
-
-/// Whether a token is a word, and not a number or what a spreadsheet writes in place of one.
-pub(super) fn is_word(token: &str) -> bool {
-    let is_placeholder = || regex!(r"(?i)^(#?n/?a|null|none|#\S+[!?])$").is_match(token);
-    // Parsing finds `NaN`, `inf` and `1e3` too.
-    token.contains(char::is_alphabetic) && !is_placeholder() && token.parse::<f64>().is_err()
 }

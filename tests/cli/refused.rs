@@ -161,24 +161,6 @@ fn only_what_follows_input_is_read_of_a_statement() {
 }
 
 #[test]
-fn a_row_of_a_markdown_table_is_an_error_and_not_a_title() {
-    refusal("| a | b |\n|---|---|\n| 1 | 2 |\n");
-    for above in ["", "My rows\n"] {
-        for row in ["| 1 | 2 |", "| x | 1 | 2 |"] {
-            let ran = run("predict", format!("{above}{row}\n5 6\n"));
-            let line = above.lines().count() + 1;
-            assert!(
-                !ran.is_ok
-                    && ran
-                        .err
-                        .contains(&format!("line {line}: \"|\" is not a number")),
-                "{ran:?}"
-            );
-        }
-    }
-}
-
-#[test]
 fn no_row_is_answered_where_a_cell_could_be_lost_or_out_of_place() {
     for input in [
         "id,c1,c2,,\n1,3,9,1,7",

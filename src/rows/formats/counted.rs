@@ -91,6 +91,7 @@ impl Counted {
             if !item.extras.moves.is_empty() {
                 item.fail(item.line, "an object with moves needs --format rows");
             }
+            item.check_joinable();
             self.line = item.line;
             self.problem = self
                 .problem

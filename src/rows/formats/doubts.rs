@@ -91,7 +91,7 @@ fn has_own_count(item: &Item) -> bool {
 fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
     let (line, shape) = (column.line, column.shape);
     let mut has_several = false;
-    while let Some(next) = reader.next().transpose()? {
+    while let Some(mut next) = reader.next().transpose()? {
         if !next.is_lone() && column.problem.is_some() && !has_several {
             // The first line was only a bad row.
             return Ok(vec![column, next]);
@@ -101,6 +101,8 @@ fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
             "line {line}: this lone number could be a count or a row, since line {} is longer; pass {COUNTED}, or --format rows if each line is a row",
             next.line
         );
+        column.check_joinable();
+        next.check_joinable();
         if let Some(problem) = next.problem {
             column.fail(next.line, problem);
         }

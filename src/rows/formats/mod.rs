@@ -37,8 +37,10 @@ pub(super) fn join(mut reader: Reader) -> Result<Item> {
             let problem = "a JSON array or object must be the only row here, or pass --format rows";
             next.fail(next.line, problem);
         }
-        if next.problem.is_some() {
-            return Ok(next);
+        row.check_joinable();
+        next.check_joinable();
+        if let Some(problem) = next.problem {
+            row.fail(next.line, problem);
         }
         row.numbers.append(&mut next.numbers);
         row.extras.id = None;

@@ -91,7 +91,7 @@ impl Columns {
 pub(super) fn shown(headings: &[String], first_cells: &[&str]) -> Option<Vec<usize>> {
     let named = (0..headings.len()).filter(|&it| is_list(&headings[it]));
     let cell = |place: usize| first_cells.get(place).copied().unwrap_or_default();
-    let holds_number = |&place: &usize| number::parse(cell(place), false).is_ok();
+    let holds_number = |&place: &usize| number::parse(cell(place)).is_ok();
     let (of_numbers, of_lists): (Vec<usize>, Vec<usize>) = named.partition(holds_number);
     let is_only_column = headings.iter().filter(|it| !is_label(it)).count() == 1;
     match (&of_lists[..], &of_numbers[..]) {

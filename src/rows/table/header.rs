@@ -2,7 +2,7 @@
 
 use super::columns::{self, Columns, is_label, is_list};
 use super::record::{SPACES, Splitter, delimiter_of, without_comment};
-use crate::rows::{array, text};
+use crate::rows::{array, text, words};
 
 /// A line of text above the data, which may be a title or the header.
 pub(in crate::rows) struct Header {
@@ -22,7 +22,7 @@ impl Header {
         let text = without_comment(text);
         let delimiter = delimiter_of(text);
         let mut lower = text.to_lowercase();
-        let words = text::count_words(text);
+        let words = words::count_words(text);
         // `Coin 1 Coin 2` has two headings.
         let has_counts = |it| regex!(r"[a-z] [01] +[a-z]+ [12]\b").is_match(it);
         if delimiter == SPACES && words > 1 && has_counts(&lower) {
@@ -45,7 +45,7 @@ impl Header {
 
     /// Whether it is text, and not the first line of data under the lines `above`.
     pub(in crate::rows) fn is_text(&self, above: &[Self], columns: Option<&Columns>) -> bool {
-        let numbers = self.headings.iter().filter(|it| text::is_numeric(it));
+        let numbers = self.headings.iter().filter(|it| words::is_numeric(it));
         let has_number = numbers.clone().next().is_some();
         let is_under = |it: &Self| match self.text.as_bytes().contains(&it.delimiter) {
             true if it.shows_row() && !self.shows_row() => true,
@@ -75,7 +75,7 @@ impl Header {
             }
             Some(it) if has_number && !it.has_heading() => self.counts_up,
             _ => {
-                first.is_some_and(|it| text::is_word(it))
+                first.is_some_and(|it| words::is_word(it))
                     || self.counts_up
                     || 2 * self.words > self.headings.len()
             }
@@ -84,7 +84,7 @@ impl Header {
 
     /// Whether it has columns, even among rows.
     pub(in crate::rows) fn is_clearly_header(&self) -> bool {
-        let has_number = self.headings.iter().any(|it| text::is_numeric(it));
+        let has_number = self.headings.iter().any(|it| words::is_numeric(it));
         text::is_title(&self.text) && (self.is_delimited() && !has_number || self.counts_up)
     }
 

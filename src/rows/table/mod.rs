@@ -9,10 +9,11 @@ use std::collections::VecDeque;
 use anyhow::{Result, anyhow, ensure};
 
 use super::array::{self, Array};
+use super::cells::{self, Setting};
 use super::entry::{Item, Shape};
 use super::lines::Lines;
 use super::number::{self, excerpt};
-use super::{Format, Options, cells, text};
+use super::{Format, Options, words};
 pub(crate) use columns::Columns;
 use columns::is_label;
 pub(super) use header::Header;
@@ -57,7 +58,7 @@ impl Table {
         );
         let is_like_row = |first: &String| {
             !is_label(first)
-                && text::is_word(first) == cells.first().is_some_and(|it| text::is_word(it))
+                && words::is_word(first) == cells.first().is_some_and(|it| words::is_word(it))
         };
         ensure!(
             !headings.iter().any(|it| it == "1")
@@ -146,14 +147,15 @@ fn read_numbers<'a>(line: u64, cells: impl Iterator<Item = (usize, &'a str)>) ->
     let mut item = Item::with_room(line).shaped(Shape::InColumns);
     let mut first_empty = None;
     for (place, cell) in cells {
-        if cell.is_empty() {
+        if cell.is_empty() || words::is_missing_value(cell) {
+            item.has_missing_value |= !cell.is_empty();
             first_empty.get_or_insert(place + 1);
             continue;
         }
         if let Some(place) = first_empty {
             item.fail(line, format!("cell {place} is empty"));
         }
-        let number = number::parse(cell, false).map_err(|problem| item.fail(line, problem));
+        let number = number::parse(cell).map_err(|problem| item.fail(line, problem));
         item.numbers.push(number.unwrap_or(0));
     }
     item
@@ -165,7 +167,7 @@ fn read_list(line: u64, cell: &str) -> Result<Item> {
         return Ok(Item::failed(line, "the cell is empty").shaped(Shape::InOneCell));
     }
     let Some(start) = array::start(cell) else {
-        let mut item = cells::read_line(&mut Lines::of_one(cell.into(), line))?;
+        let mut item = cells::read_line(&mut Lines::of_one(cell.into(), line), Setting::Plain)?;
         // The comma of `1,5` could mark decimals.
         item.may_be_one_number |= item.numbers.len() == 2 && !cell.contains([' ', ';']);
         return Ok(item.shaped(Shape::InOneCell));

@@ -11,7 +11,7 @@ use crate::rows::number::unquoted;
 /// What stands for the delimiter of a table that only spaces divide.
 pub(super) const SPACES: u8 = b' ';
 
-const DELIMITERS: &[u8] = b"\t;,";
+const DELIMITERS: &[u8] = b"\t;,|";
 
 /// A line without any comment that follows its last number.
 pub(super) fn without_comment(text: &str) -> &str {
@@ -23,7 +23,7 @@ pub(super) fn without_comment(text: &str) -> &str {
     before.filter(is_data).unwrap_or(text)
 }
 
-/// The delimiter of a line: a tab, or else a semicolon, or else a comma, outside quotes.
+/// The delimiter of a line: a tab, or else a semicolon, a comma or a bar, outside quotes.
 pub(super) fn delimiter_of(text: &str) -> u8 {
     // A tab before words that spaces divide is an indent.
     let is_indented = text.trim().contains(' ') && !text.trim().contains('\t');
