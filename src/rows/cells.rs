@@ -73,6 +73,7 @@ struct Gap {
 /// Reads the rest of the current line as plain numbers.
 pub(super) fn read_line(lines: &mut Lines, setting: Setting) -> Result<Item> {
     let mut cells = Cells::new(lines.number, setting);
+    cells.item.is_indented = lines.rest().starts_with(' ');
     cells.read(lines)?;
     Ok(cells.finish())
 }

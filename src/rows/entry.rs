@@ -51,6 +51,8 @@ pub(super) struct Item {
     pub(super) shape: Shape,
     /// Whether all of it could be a single number, as `1,200` could.
     pub(super) may_be_one_number: bool,
+    /// Whether it is a plain line that starts with a space.
+    pub(super) is_indented: bool,
     /// Whether `NA` or `NaN` came after its numbers.
     pub(super) has_missing_value: bool,
 }
@@ -107,6 +109,9 @@ impl Item {
     pub(super) fn check_joinable(&mut self) {
         if self.has_missing_value {
             let problem = "a value is missing; NA and NaN may only end a line that is a whole row";
+            self.fail(self.line, problem);
+        } else if self.may_be_one_number && self.shape == Shape::InOneCell {
+            let problem = "the cell could be one number, with its thousands or decimals marked; remove the marks";
             self.fail(self.line, problem);
         }
     }

@@ -1,8 +1,8 @@
 //! Reading rows as people save and type them, one at a time. `docs/input.md` has the grammar.
 //!
 //! The grammar is closed: a line is read only if it has a known shape, and anything else is refused.
-//! The `reader` gives each line to `cells`, `array` or `table`, which make items of it, and the
-//! format then groups the items into rows.
+//! `line` and `statement` classify a line. The `reader` then gives it to `cells`, `array` or `table`,
+//! which make items of it, and the format groups the items into rows.
 
 /// A regular expression that is compiled when it is first used.
 macro_rules! regex {
@@ -18,14 +18,16 @@ mod array;
 mod cells;
 mod entry;
 mod formats;
+mod line;
 mod lines;
 mod number;
 mod object;
 mod reader;
+mod skipped;
+mod statement;
 mod table;
 #[cfg(test)]
 mod tests;
-mod text;
 mod words;
 
 use std::io::{Cursor, Read};

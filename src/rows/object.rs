@@ -74,9 +74,14 @@ impl TryFrom<Value> for JsonNumber {
     }
 }
 
+/// An object whose end was not found.
+pub(super) struct CutShort {
+    pub(super) problem: String,
+}
+
 /// Reads an object whose `{` has been read, on `line`.
-pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Item> {
-    let text = take_text(lines, line, wraps)?;
+pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Result<Item, CutShort>> {
+    let (text, has_end) = take_text(lines, line, wraps)?;
     let mut item = Item::at(line);
     let members = serde_json::Deserializer::from_str(&text).deserialize_map(Members::default());
     let is_well_formed = members.is_ok();
@@ -90,9 +95,12 @@ pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Item> {
             is_well_formed || lines.number == line,
             "line {line}: {problem}; reading stops here"
         );
+        if !has_end {
+            return Ok(Err(CutShort { problem }));
+        }
         item.fail(line, problem);
     }
-    Ok(item)
+    Ok(Ok(item))
 }
 
 fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {
@@ -125,8 +133,8 @@ fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {
 }
 
 /// Takes the object's text, up to its closing brace or a line break that shows it to be cut short.
-/// serde_json checks everything but where it ends.
-fn take_text(lines: &mut Lines, line: u64, mut wraps: bool) -> Result<String> {
+/// It returns whether the brace came. serde_json checks everything else.
+fn take_text(lines: &mut Lines, line: u64, mut wraps: bool) -> Result<(String, bool)> {
     let mut text = String::from("{");
     let (mut depth, mut is_in_string, mut is_escaped) = (1_usize, false, false);
     loop {
@@ -150,12 +158,12 @@ fn take_text(lines: &mut Lines, line: u64, mut wraps: bool) -> Result<String> {
             "line {line}: a JSON object may have up to 128 MiB; give a longer row as an array or as plain numbers"
         );
         if end.is_some() {
-            return Ok(text);
+            return Ok((text, true));
         }
         if !lines.next_piece()? {
             wraps = wraps || text.trim_end().ends_with(['[', '{', ',', ':']);
             if !wraps || is_in_string || !lines.next_line()? {
-                return Ok(text);
+                return Ok((text, false));
             }
             text.push('\n');
         }

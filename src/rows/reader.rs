@@ -1,35 +1,32 @@
-//! Deciding what each line is, and so who reads it.
+//! Going through the lines. Each is classified, and then read as its part of the input requires.
 
 use std::collections::VecDeque;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::array::{self, Array};
+use super::array::{self, Array, Unfinished};
 use super::cells::{self, Setting};
 use super::entry::{Item, Shape};
+use super::line::{self, Content, Kind};
 use super::lines::Lines;
-use super::table::{self, Header, Table};
-use super::text::{self, Heading};
-use super::words::{self, is_separator};
-use super::{Format, Options};
+use super::skipped::{Reason, Skipped};
+use super::statement::{self, Heading};
+use super::table::{self, Above, Candidate, Role, Table};
+use super::{Format, Options, words};
 
-/// Reading stops after this much text together. A line counts for at least `MIN_LINE_BYTES`.
-const MAX_TEXT_BYTES: usize = 1_000_000;
-const MIN_LINE_BYTES: usize = 100;
+/// How many lines at the top may be refused before it is settled that they are not prose.
+const MAX_REFUSED_AT_TOP: usize = 100;
 
 /// The items of an input. An `Err` among them means that no more of it can be read.
 pub(super) struct Reader {
     lines: Lines,
     options: Options,
     section: Section,
-    /// The array that is being read, if it has more rows than are held at once.
-    array: Option<Array>,
+    /// The array that the next line may belong to.
+    array: Option<Unfinished>,
     /// The items that have been read and not yet returned.
     items: VecDeque<Item>,
-    /// How much text has come since the last item.
-    text_bytes: usize,
-    /// What has been noted as skipped, since each kind of note is given once.
-    noted: Vec<&'static str>,
+    skipped: Skipped,
 }
 
 /// Which part of its input a line is in.
@@ -46,84 +43,94 @@ impl Reader {
     pub(super) fn new(lines: Lines, options: Options) -> Self {
         Self {
             lines,
+            skipped: Skipped::new(options.note),
             options,
             section: Section::Rows,
             array: None,
             items: VecDeque::new(),
-            text_bytes: 0,
-            noted: Vec::new(),
         }
     }
 
-    /// Reads any titles and header, and the first line of data.
+    /// Reads until it is known whether the input has rows, a table or a problem statement.
     pub(super) fn read_top(&mut self) -> Result<()> {
-        let (mut above, mut comment): (Vec<Header>, _) = (Vec::new(), None);
-        while self.lines.next_line()? {
-            let (line, text) = (self.lines.number, self.lines.rest());
-            let is_statement = text::heading(text).is_some_and(|it| it != Heading::Example);
-            if is_statement && self.options.columns.is_none() {
+        let mut above = Above::default();
+        while self.may_be_at_top() && self.lines.next_line()? {
+            let (number, text) = (self.lines.number, self.lines.rest());
+            // `Puzzle input:` is a title.
+            let is_plain_title = line::is_title(text) && !text.contains(char::is_numeric);
+            let starts_statement = match self.heading() {
+                Some(Heading::Input(_) | Heading::Other) => true,
+                Some(Heading::InputAfterText) => !is_plain_title,
+                Some(Heading::Example) | None => false,
+            };
+            if starts_statement {
                 // What was refused so far is the statement's prose.
                 self.items.clear();
                 self.section = Section::Prose;
-            } else if let Some(text) = text.strip_prefix("# ") {
-                comment = Some(Header::new(line, text));
-            } else if text::is_rule(text) {
-                if let Some(last) = above.last_mut() {
-                    last.line_below += 1;
-                }
-                self.skip("a title")?;
-                continue;
-            }
-            if self.skips_line()? || self.is_above_data(&mut above, &mut comment)? {
-                continue;
-            }
-            self.read_row()?;
-            // A refused line may yet prove to be prose, but a conversation needs its error at once.
-            let may_wait = self.options.format != Some(Format::Rows) && self.items.len() < 100;
-            if !(may_wait && self.has_refused() && matches!(self.section, Section::Rows)) {
-                break;
+                self.read_statement_line()?;
+            } else if line::is_rule(text) {
+                above.add_rule();
+                self.skipped.add(number, Reason::Title)?;
+            } else if self.kind() == Kind::Content && !self.is_in_broken_array() {
+                self.read_top_content(&mut above)?;
+            } else if text.starts_with("# ") && text.contains(char::is_alphabetic) {
+                let comment = self.keep_text()?;
+                above.add_comment(Candidate::new(number, &comment["# ".len()..]));
+                self.skipped.note(number, Reason::Comment);
+            } else {
+                self.read_line()?;
             }
         }
         Ok(())
     }
 
-    /// Whether the line is one more of the lines of text `above`. If not, it may start a table.
-    fn is_above_data(
-        &mut self,
-        above: &mut Vec<Header>,
-        comment: &mut Option<Header>,
-    ) -> Result<bool> {
-        let (line, text) = (self.lines.number, self.lines.rest());
-        if !matches!(self.section, Section::Rows) {
-            return Ok(false);
-        }
-        // A quoted cell may have a line break in it.
-        let is_open = text.contains('"') && regex!(r#"(^|[,;\t])"[^"]*$"#).is_match(text);
-        if is_open && (!above.is_empty() || words::count_words(text) > 0) {
+    /// A refused line may yet prove to be prose, but a conversation needs its error at once.
+    fn may_be_at_top(&self) -> bool {
+        let may_wait = self.options.format != Some(Format::Rows);
+        let is_in_doubt =
+            |last: &Item| last.shape == Shape::Empty || last.problem.is_some() && may_wait;
+        matches!(self.section, Section::Rows)
+            && !matches!(self.array, Some(Unfinished::Rows(_)))
+            && self.items.len() < MAX_REFUSED_AT_TOP
+            && self.items.back().is_none_or(is_in_doubt)
+    }
+
+    /// Reads a title, a header or the first line of data.
+    fn read_top_content(&mut self, above: &mut Above) -> Result<()> {
+        let (number, columns) = (self.lines.number, self.options.columns.as_ref());
+        if above.may_open_quoted_cell(self.lines.rest()) {
             table::hold_record(&mut self.lines)?;
         }
-        let this = Header::new(line, self.lines.rest());
-        if this.is_text(above, self.options.columns.as_ref()) {
-            self.lines.hold_line()?;
-            self.count_text(self.lines.rest().len())?;
+        let first = Candidate::current(&self.lines);
+        if above.role_of(&first, columns)? == Role::TitleOrHeader {
             self.items.retain(|it| it.shape != Shape::Empty);
-            above.push(Header::new(line, self.lines.rest()));
-            return Ok(true);
+            above.add_text(Candidate::new(number, self.keep_text()?));
+            return Ok(());
         }
-        above.extend(comment.take().filter(|it| it.heads_from_comment(&this)));
-        if let Some(table) = Table::start(above, &this, &self.options)? {
+        let header = above.header_of(&first, columns)?;
+        if header.is_some() || columns.is_some() {
+            table::hold_record(&mut self.lines)?;
+            let table = Table::start(header, &first, self.lines.rest(), &self.options)?;
             self.section = Section::Table(table.into());
         }
-        if above.len() > usize::from(!matches!(self.section, Section::Rows)) {
-            self.note(above[0].line, "a title");
+        if let Some(title) = above.first_title(header) {
+            self.skipped.note(title, Reason::Title);
         }
-        Ok(false)
+        self.read_content()
+    }
+
+    /// The whole of a line that is to be kept above the data.
+    fn keep_text(&mut self) -> Result<&str> {
+        self.lines.hold_line()?;
+        self.skipped
+            .count(self.lines.number, self.lines.rest().len())?;
+        Ok(self.lines.rest())
     }
 
     /// Whether lines with one number each can only be one row, written as a column.
     pub(super) fn may_be_column(&self) -> bool {
         match &self.section {
-            Section::Table(table) => table.may_be_column,
+            Section::Table(table) => table.may_be_column(),
             section => matches!(section, Section::Rows),
         }
     }
@@ -140,143 +147,168 @@ impl Reader {
     }
 
     fn read_item(&mut self) -> Result<Option<Item>> {
-        let mut item = Item::with_room(self.lines.number + 1);
-        if self.is_between_rows() && self.lines.read_simple_line(&mut item.numbers, true) {
-            return Ok(Some(item));
+        if self.is_between_rows() {
+            let mut item = Item::with_room(self.lines.number + 1);
+            if self.lines.read_simple_line(&mut item.numbers, true) {
+                return Ok(Some(item));
+            }
         }
-        self.text_bytes = 0;
+        self.skipped.start_row();
         while self.items.is_empty() {
-            if let Some(array) = self.array.take() {
+            let has_rows = |it: &mut Unfinished| matches!(it, Unfinished::Rows(_));
+            if let Some(Unfinished::Rows(array)) = self.array.take_if(has_rows) {
                 self.array = array.read(&mut self.lines, &mut self.items)?;
-            } else if !self.lines.next_line()? {
+            } else if self.lines.next_line()? {
+                self.read_later_line()?;
+            } else {
                 break;
-            } else if !self.skips_line()? {
-                self.read_row()?;
-                let (line, text) = (self.lines.number, self.lines.piece());
-                let is_header =
-                    || words::count_words(text) > 1 && Header::new(line, text).is_clearly_header();
-                ensure!(
-                    !(self.has_refused()
-                        && (text::heading(text) == Some(Heading::Other) || is_header())),
-                    "line {line}: this heads other data; put that in a file of its own; reading stops here"
-                );
             }
         }
         Ok(self.items.pop_front())
     }
 
-    fn has_refused(&self) -> bool {
-        self.items.back().is_some_and(|it| it.problem.is_some())
-    }
-
-    /// Whether the line is blank, a comment, or a part of a problem statement that has no rows.
-    fn skips_line(&mut self) -> Result<bool> {
-        let starts_row = |it: char| it.is_ascii_digit() || it == '[' || it == '{';
-        match (self.lines.rest(), &self.section) {
-            (text, Section::Rows | Section::Table(_)) if text.starts_with(starts_row) => {
-                return Ok(false);
-            }
-            (_, Section::Table(_)) => {}
-            (text, section) => match text::heading(text) {
-                Some(Heading::Input(length)) if self.options.columns.is_none() => {
-                    let line = self.lines.number;
+    /// Reads a line that is below the first line of data.
+    fn read_later_line(&mut self) -> Result<()> {
+        let number = self.lines.number;
+        match self.section {
+            Section::Input | Section::Prose => self.read_statement_line()?,
+            Section::Table(_) => self.read_line()?,
+            Section::Rows => {
+                if let Some(Heading::Input(length)) = self.heading() {
                     ensure!(
-                        line == 1 || !matches!(section, Section::Rows),
-                        "line {line}: the rows above may be prose; start the file at \"Input:\"; reading stops here"
+                        number == 1,
+                        "line {number}: the rows above may be prose; start the file at \"Input:\"; reading stops here"
                     );
-                    self.lines.advance(length);
-                    self.section = Section::Input;
+                    return self.read_input(length);
                 }
-                _ if !matches!(section, Section::Input) => {}
-                None if words::count_words(text) < 4 || !text::is_title(text) => {}
-                _ => self.section = Section::Prose,
-            },
-        }
-        let text = self.lines.rest().trim();
-        if let Section::Prose = self.section {
-            self.skip("prose, since only what follows \"Input:\" is read")?;
-        } else if words::is_comment(text) || text.starts_with("```") {
-            self.skip("a comment")?;
-        } else if matches!(self.section, Section::Input) && self.is_scalar() {
-            self.skip("a count")?;
-        } else if text == "\"\"" {
-            // This is how a column has a missing value.
-            let item = Item::failed(self.lines.number, "the cell is empty");
-            self.items.push_back(item.shaped(Shape::Empty));
-        } else {
-            return Ok(text.chars().all(|it| is_separator(it) || it == '"') && !self.lines.is_cut);
-        }
-        Ok(true)
-    }
-
-    /// Whether the line names one number, which is no row. In a format with counts, it is one of them.
-    fn is_scalar(&self) -> bool {
-        let has_counts = matches!(self.options.format, Some(Format::Judge | Format::Cases));
-        !has_counts && text::is_scalar(self.lines.rest())
-    }
-
-    fn read_row(&mut self) -> Result<()> {
-        let line = self.lines.number;
-        let text = self.lines.rest().trim_start();
-        let indent = self.lines.rest().len() - text.len();
-        let name = text::name_length(text);
-        let item = if let Section::Table(table) = &mut self.section {
-            table::hold_record(&mut self.lines)?;
-            table.read(line, self.lines.rest())?
-        } else if let Some(start) = array::start(text) {
-            self.lines.advance(indent + start);
-            let array = Array::new(line, self.options.format == Some(Format::Single));
-            self.array = array.read(&mut self.lines, &mut self.items)?;
-            return Ok(());
-        } else if self.is_scalar() {
-            Item::failed(
-                line,
-                "one named number is not a row; if it is a count, pass --format judge",
-            )
-        } else {
-            self.lines.advance(if name > 0 { indent + name } else { 0 });
-            let setting = if name > 0 {
-                Setting::AfterName
-            } else {
-                Setting::Plain
-            };
-            cells::read_line(&mut self.lines, setting)?
-        };
-        let is_code =
-            |it: &str| text::is_expression(it) && !matches!(self.section, Section::Table(_));
-        self.items.push_back(match item.problem {
-            // An array in unknown code is refused whole, with any lines that it goes on to.
-            Some(_) if is_code(self.lines.piece()) => {
-                let problem = array::unknown_code(self.lines.piece().trim());
-                self.lines.rewind();
-                Array::new(line, false).refuse(&mut self.lines, problem)?
+                self.read_line()?;
             }
-            _ => item,
-        });
+        }
+        let is_refused = self.items.back().is_some_and(|it| it.problem.is_some());
+        let is_prose = matches!(self.section, Section::Prose);
+        if is_refused && !is_prose && heads_other_data(number, self.lines.piece()) {
+            bail!(
+                "line {number}: this heads other data; put that in a file of its own; reading stops here"
+            );
+        }
         Ok(())
     }
 
-    fn skip(&mut self, what: &'static str) -> Result<()> {
-        self.note(self.lines.number, what);
-        self.count_text(0)
+    fn read_statement_line(&mut self) -> Result<()> {
+        let number = self.lines.number;
+        let is_input = matches!(self.section, Section::Input);
+        match self.heading() {
+            Some(Heading::Input(length)) => return self.read_input(length),
+            Some(Heading::InputAfterText) => {
+                let problem = "\"Input:\" is read only at the start of a line";
+                self.items.push_back(Item::failed(number, problem));
+            }
+            None if is_input && !statement::is_sentence(self.lines.rest()) => {
+                return self.read_line();
+            }
+            _ => self.skipped.add(number, Reason::Prose)?,
+        }
+        self.section = Section::Prose;
+        Ok(())
     }
 
-    fn note(&mut self, line: u64, what: &'static str) {
-        if !self.noted.contains(&what) {
-            self.noted.push(what);
-            (self.options.note)(&format!("line {line}: skipped as {what}"));
+    /// Reads what follows `Input:` on its line.
+    fn read_input(&mut self, heading_length: usize) -> Result<()> {
+        self.lines.advance(heading_length);
+        (self.section, self.array) = (Section::Input, None);
+        self.read_line()
+    }
+
+    /// The line's heading as a part of a problem statement. `--columns` says that the input is none.
+    fn heading(&self) -> Option<Heading> {
+        let text = self.lines.rest();
+        let heading = statement::heading(text).filter(|_| self.options.columns.is_none())?;
+        if heading != Heading::InputAfterText || matches!(self.section, Section::Prose) {
+            return Some(heading);
+        }
+        // Outside prose, `let input: Vec<i64> = …` is read, and a comment is a comment.
+        let is_array = matches!(line::content(text), Content::Array(_));
+        statement::heading(words::before_comment(text)).filter(|_| !is_array)
+    }
+
+    fn kind(&self) -> Kind {
+        line::kind(self.lines.rest(), self.lines.is_cut)
+    }
+
+    fn is_in_broken_array(&self) -> bool {
+        matches!(&self.array, Some(Unfinished::Broken(it)) if it.may_include(self.lines.rest()))
+    }
+
+    fn read_line(&mut self) -> Result<()> {
+        let number = self.lines.number;
+        match self.kind() {
+            Kind::Blank => Ok(()),
+            Kind::Comment => self.skipped.add(number, Reason::Comment),
+            Kind::EmptyCell => {
+                let item = Item::failed(number, "the cell is empty");
+                self.items.push_back(item.shaped(Shape::Empty));
+                Ok(())
+            }
+            Kind::Content => self.read_content(),
         }
     }
 
-    fn count_text(&mut self, bytes: usize) -> Result<()> {
-        self.text_bytes += bytes.max(MIN_LINE_BYTES);
-        let line = self.lines.number;
-        ensure!(
-            self.text_bytes <= MAX_TEXT_BYTES,
-            "line {line}: the last 10,000 lines or 1 MB hold no row; reading stops here"
-        );
+    fn read_content(&mut self) -> Result<()> {
+        let number = self.lines.number;
+        if let Section::Table(table) = &mut self.section {
+            table::hold_record(&mut self.lines)?;
+            self.items.push_back(table.read(number, self.lines.rest())?);
+            return Ok(());
+        }
+        if let Some(Unfinished::Broken(mut array)) = self.array.take()
+            && array.may_include(self.lines.rest())
+        {
+            self.items.push_back(array.refuse_part(&mut self.lines)?);
+            self.array = array.is_open().then_some(Unfinished::Broken(array));
+            return Ok(());
+        }
+        let has_counts = matches!(self.options.format, Some(Format::Judge | Format::Cases));
+        match line::content(self.lines.rest()) {
+            Content::Array(start) => {
+                let wraps = self.options.format == Some(Format::Single);
+                let array = Array::at(&mut self.lines, start, wraps);
+                self.array = array.read(&mut self.lines, &mut self.items)?;
+                Ok(())
+            }
+            Content::Plain => self.read_numbers(0, Setting::Plain),
+            Content::Named(start) => self.read_numbers(start, Setting::AfterName),
+            Content::NamedNumber(start) if has_counts => {
+                self.read_numbers(start, Setting::AfterName)
+            }
+            Content::NamedNumber(_) if matches!(self.section, Section::Input) => {
+                self.skipped.add(number, Reason::Count)
+            }
+            Content::NamedNumber(_) => {
+                let problem =
+                    "one named number is not a row; if it is a count, pass --format judge";
+                self.items.push_back(Item::failed(number, problem));
+                Ok(())
+            }
+        }
+    }
+
+    /// Reads the numbers that are `start` bytes further on in the line.
+    fn read_numbers(&mut self, start: usize, setting: Setting) -> Result<()> {
+        self.lines.advance(start);
+        let item = cells::read_line(&mut self.lines, setting)?;
+        if item.problem.is_some() && array::is_expression(self.lines.piece()) {
+            self.array = array::refuse_code(&mut self.lines, &mut self.items)?;
+        } else {
+            self.items.push_back(item);
+        }
         Ok(())
     }
+}
+
+/// Whether a line that was refused shows that the lines below it are not like those above.
+fn heads_other_data(number: u64, text: &str) -> bool {
+    statement::heading(text) == Some(Heading::Other)
+        || Candidate::new(number, text).is_header_among_rows()
 }
 
 impl Iterator for Reader {

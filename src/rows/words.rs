@@ -13,6 +13,12 @@ pub(super) fn is_comment(text: &str) -> bool {
     text.starts_with("//") || text.starts_with('#') && is_hash
 }
 
+/// A line up to any comment.
+pub(super) fn before_comment(text: &str) -> &str {
+    let starts = ["# ", "//"].map(|it| text.find(it).unwrap_or(text.len()));
+    &text[..starts[0].min(starts[1])]
+}
+
 /// The parts of a line that have a letter or a digit, whatever divides them.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let parts = text.split(|it: char| is_separator(it) || it == '"');
@@ -38,4 +44,10 @@ pub(super) fn is_numeric(cell: &str) -> bool {
 /// Whether a cell is how R, pandas or NumPy writes an empty one.
 pub(super) fn is_missing_value(cell: &str) -> bool {
     matches!(cell, "NA" | "NaN" | "nan")
+}
+
+/// Whether this is one of the names that people give to a whole row.
+pub(super) fn is_list_name(name: &str) -> bool {
+    const NAMES: [&str; 6] = ["nums", "piles", "coins", "arr", "row", "values"];
+    NAMES.iter().any(|it| it.eq_ignore_ascii_case(name))
 }

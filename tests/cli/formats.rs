@@ -136,11 +136,9 @@ fn label_columns_are_not_played() {
         "Index fund returns\n6 19 2 5\n",
         "ID numbers\n[6, 19, 2, 5]\n",
         "ID numbers from the week\n6,19,2,5,\n",
-        "id\",a,b,c,d\n1,6,19,2,5",
         "ID 42\n6 19 2 5\n",
         "id,n1,n2,n3,n4,margin\n1,6,19,2,5,16",
         "case,seed,Coin 1,Coin 2,Coin 3,Coin 4\n1,7,6,19,2,5",
-        "row,c0,c1,c2,c3,id\n1,6,19,2,5,x",
         "id,nums,expected\n1,\"[6, 19, 2, 5]\",16",
         "name\tPiles\tp1\tp2\nAnn Lee\t6 19 2 5\t24\t8",
         "note,a,b,c,d\n\"two\nlines\",6,19,2,5",
@@ -148,11 +146,18 @@ fn label_columns_are_not_played() {
         "#\ta\tb\tc\td\n1\t6\t19\t2\t5",
         "# n1 n2 n3 n4 margin\n6 19 2 5 16",
         "# coins, left to right\n6,19,2,5",
-        "game,1,2,3,4\n7,6,19,2,5",
         ",My title,,\n6,19,2,5",
         "nums =\n[6, 19, 2, 5]",
         "877. Stone Game\nYou get a row, and take turns.\nExample 1:\nInput:\nN = 4\narr[] = {6,19,2,5}",
         "Input\nThe first line has the row.\nOutput\nPrint it.\nInput\n6 19 2 5",
+        ",1,2,3,4\n0,6,19,2,5",
+        "case,1,2,3,4\n7,6,19,2,5",
+        "Unnamed: 0,a,b,c,d\n0,6,19,2,5",
+        "id|nums\n1|[6, 19, 2, 5]",
+        "id nums\n1 6,19,2,5",
+        "| id | a | b | c | d |\n|---|---|---|---|---|\n| 1 | 6 | 19 | 2 | 5 |",
+        "# Exercises 1 2 3\n6 19 2 5",
+        "# id a b c d\n# saved today\n1 6 19 2 5",
         "0,1,2,3,margin\n6,19,2,5,16",
     ] {
         assert_eq!(scores("", input), "24-8");
@@ -162,16 +167,19 @@ fn label_columns_are_not_played() {
             .out
             .starts_with(r#"{"id":"x1","#)
     );
-    for column in [
-        "index,value\n0,6\n1,19\n2,2\n3,5",
-        ",0\n0,6\n1,19\n2,2\n3,5\n",
-        "id,coins\nAnn van Dyke,6\ng2,19\ng3,2\ng4,5",
+    for (heading, column) in [
+        ("value", "index,value\n0,6\n1,19\n2,2\n3,5"),
+        ("0", ",0\n0,6\n1,19\n2,2\n3,5\n"),
+        ("coins", "id,coins\nAnn van Dyke,6\ng2,19\ng3,2\ng4,5"),
     ] {
         assert!(!run("predict", column).is_ok);
-        assert_eq!(scores("--format single", column), "24-8");
+        assert_eq!(scores(&format!("--columns {heading}"), column), "24-8");
     }
-    for column in ["6\n\"\"\n2\n5", "index,value\n0,\n1,19\n"] {
-        let ran = run("predict --format single", column);
+    for (flags, column) in [
+        ("", "6\n\"\"\n2\n5"),
+        ("--columns value", "index,value\n0,\n1,19\n"),
+    ] {
+        let ran = run(&format!("predict --format single {flags}"), column);
         assert!(
             !ran.is_ok && ran.err.contains("line 2: the cell is empty"),
             "{ran:?}"
@@ -368,6 +376,10 @@ fn columns_are_chosen_by_heading_place_or_range_in_every_command() {
     for (columns, input, answers) in [
         ("2..", "7,2,9,4\n8,6,19,2,5", "6-9 24-8"),
         ("2..4", "Ann;2;9;4;x\nBo;2;9;4;y", "6-9 6-9"),
+        ("2..", "Ann,0,1,2\nBo,2,9,4", "2-1 6-9"),
+        ("1..3", "game,1,2,3\n7,2,9,4", "6-9"),
+        ("2..", "  a  b  c\n0  2  9  4", "6-9"),
+        ("nums..", "id,nums,,\n1,2,9,4", "6-9"),
         ("2..", "id,coins\n1,2,9,4", "6-9"),
         ("0..", "0,1,2\n2,9,4", "6-9"),
         ("0", "0\n7\n9\n4", "11-9"),
@@ -384,6 +396,9 @@ fn columns_are_chosen_by_heading_place_or_range_in_every_command() {
     }
     for (columns, input, words) in [
         ("x", table, "no column \"x\""),
+        ("2..", "name,1,2,3\nAnn,2,9,4", "a header or a row"),
+        ("2..", "case,10,20\n1,2,9", "a header or a row"),
+        ("2", "7|2,9,4", "give the table a header"),
         ("2..9", table, "no column \"9\""),
         ("right..left", table, "backwards"),
         ("1..2", "[1, 2]", "not a whole number"),

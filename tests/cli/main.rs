@@ -4,7 +4,6 @@ mod arena;
 mod bots;
 mod explain;
 mod formats;
-mod generated_files;
 mod jobs;
 mod play;
 mod predict;

@@ -75,7 +75,6 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
     for table in [
         "left,mid,best\n1,2,3",
         "left mid best\n1 2 3",
-        "row  best\n3 8 1  4",
         "game,value\n1,5\n1,7",
         "game1,game2\n1,5\n1,7",
         "row,left,right\n1,5,7",
@@ -83,7 +82,6 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
         "a,b,c (last)\n1,2,3",
         "id,input,n1,n2\n1,\"[3,9,1]\",4,9",
         "left,right,P1 score,P2 score\n3,9,9,3",
-        "   left  mid  right\n0  3  9  1",
         "# id,left,right\n1,3,9",
         "id left right\n100\t5\t2",
         "a,b,c,y\n1,2,3,4",
@@ -96,6 +94,18 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
         ",value\n0,5\n1,7",
         "left,mid,best\nsection one\n1,2,3",
         "Ann,7,5,2\nBo,4,4,4",
+        "Ann,0,1,2\nBo,4,4,4",
+        "Ann,1,2,3\nBo,4,4,4",
+        "game,1,2,3\n7,4,4,4",
+        "game 0 1 2\n7 4 4 4",
+        "left,mid,right,expected_1,expected_2\n1,2,3,4,2",
+        "1st,2nd,3rd,last\n1,2,3,4",
+        "coin1,coin2,coim3\n1,2,3",
+        "row,c0,c1\n1,6,19",
+        "id,coins\n1,6\n2,19",
+        "id\",a,b\n1,6,19",
+        "p1 p2 p3\n\n1 2 3",
+        "# n1 n2 n3 best\n1 2 3 4",
     ] {
         let said = refusal(table);
         assert!(
@@ -104,6 +114,82 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
         );
     }
     assert!(refusal("nums,moves\n1 5 2,L").contains("another position"));
+}
+
+#[test]
+fn a_table_that_is_wider_than_its_header_is_refused_whatever_its_columns() {
+    for (table, columns, is_indexed) in [
+        ("   left  mid  right\n0  3  9  1", "left..right", true),
+        ("    a  b\nid\n7   3  9", "a..", true),
+        ("    0  1\n0   3  9", "0..", true),
+        ("\"V1\" \"V2\"\n\"1\" 3 9", "v1,v2", true),
+        ("a,b,c\n0,3,9,\n1,3,9,1", "a..c", true),
+        ("id,nums\n1,13,9,41,2", "nums", false),
+        ("seed coins\n\n1 13 9 41 2", "coins", false),
+        ("row  best\n3 8 1  4", "row", false),
+    ] {
+        for flags in [String::new(), format!("--columns {columns}")] {
+            let ran = run(&format!("predict {flags}"), table);
+            assert!(!ran.is_ok && ran.out.is_empty(), "{table:?}: {ran:?}");
+            assert_eq!(ran.err.contains("an index"), is_indexed, "{ran:?}");
+            assert!(!ran.err.contains("--"), "{ran:?}");
+        }
+    }
+}
+
+#[test]
+fn a_number_is_not_left_out_of_a_column_that_started_with_words() {
+    let ran = run("predict", "a,b,last\n1,2,\n3,4,none\n5,6,7\n8,9,$10");
+    assert_eq!(ran.out.lines().count(), 2, "{ran:?}");
+    assert!(ran.err.contains("line 4: cell 3 is \"7\"") && ran.err.contains("line 5: cell 3"));
+    let ran = run("predict --columns nums", "id,nums,,\n1,13,9,41");
+    assert!(!ran.is_ok && ran.out.is_empty(), "{ran:?}");
+}
+
+#[test]
+fn a_cell_that_could_be_one_number_is_not_a_list() {
+    for table in ["id,coins\n1,\"1,200\"", "coins\n\"950\"\n\"1,200\""] {
+        for flags in ["", "--columns coins", "--format single"] {
+            let ran = run(&format!("predict {flags}"), table);
+            assert!(
+                ran.out.is_empty() && ran.err.contains("thousands"),
+                "{ran:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_input_in_the_middle_of_a_line_is_not_lost() {
+    for line in ["Output: true Input: nums = [8, 15]", "Then try this input:"] {
+        let ran = run("predict", format!("Input: 1 5\nOutput: true\n{line}\n"));
+        assert!(
+            ran.err
+                .contains("line 3: \"Input:\" is read only at the start"),
+            "{ran:?}"
+        );
+    }
+    for input in [
+        "Puzzle input:\n1 5 2",
+        "let input: Vec<i64> = vec![1, 5];",
+        "1 5 # input: 2",
+    ] {
+        assert!(run("predict", input).is_ok, "{input}");
+    }
+}
+
+#[test]
+fn a_line_of_a_table_has_a_limit_on_its_cells() {
+    let cells = ",1".repeat(10_000_000);
+    let ran = run(
+        "predict --columns nums..",
+        format!("id,nums\nw,1,2\nx{cells}\ny,4,4"),
+    );
+    assert!(
+        ran.err
+            .contains("line 3: a line of a table may have 10,000,000 cells")
+    );
+    assert_eq!(ran.out.lines().count(), 2);
 }
 
 #[test]
@@ -117,7 +203,10 @@ fn a_bad_line_of_a_table_fails_alone() {
         ("x,\"1,200\",2,3", "not a whole number"),
         ("Total,1,2,3", "a total"),
     ] {
-        let ran = run("predict", format!("id,a,b,best\nw,1,2,3\n{line}\ny,4,4,0"));
+        let ran = run(
+            "predict",
+            format!("id,a,b,margin\nw,1,2,3\n{line}\ny,4,4,0"),
+        );
         assert!(
             ran.err.contains("error: line 3") && ran.err.contains(words),
             "{ran:?}"

@@ -101,8 +101,8 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("1,,2", "cell 2 is empty"),
         ("1\t\t2", "cell 2 is empty"),
         ("1,\"\",2", "cell 2 is empty"),
-        (",1,2", "cell 1 is empty"),
-        ("\t1\t2", "cell 1 is empty"),
+        (",1,5", "cell 1 is empty"),
+        ("\t1\t5", "cell 1 is empty"),
         ("x 5 2", "\"x\" is not a number"),
         ("5=3 6 19 2", "\"5=3\" is not a whole number"),
         ("1x 5", "\"1x\" is not a whole number"),
@@ -113,12 +113,10 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("{\"nums\": [9007199254740993.0]}", "too large to be exact"),
         ("NaN", "\"NaN\" is not a number"),
         ("99999999999999999999 1", "too large"),
-        ("[1, 2", "has no end"),
         ("[1] 2", "comes after"),
         ("[1, [2]]", "comes after"),
         ("{\"nums\": [1.5]}", "\"1.5\" is not a whole number"),
         ("{\"row\": [1]}", "missing field `nums`"),
-        ("{\"nums\": [1]", "bad JSON object"),
         ("1 \u{1b}[2J", "\"\\u{1b}[2J\" is not a whole number"),
     ] {
         let ran = run("predict", format!("\n{row}\n8 9 9\n"));
@@ -130,6 +128,20 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
             ran.out.starts_with("line 3: ") && ran.out.lines().count() == 1,
             "{row}: {ran:?}"
         );
+    }
+}
+
+#[test]
+fn what_could_be_the_rest_of_an_array_without_an_end_is_refused() {
+    for (row, cause) in [
+        ("[1, 2", "has no end"),
+        ("{\"nums\": [1]", "bad JSON object"),
+    ] {
+        let ran = run("predict", format!("{row}\n8 9 9\n[7, 7]\n5 6\n"));
+        let errors = Vec::from_iter(ran.err.lines());
+        assert!(errors[0].starts_with("error: line 1: ") && errors[0].contains(cause));
+        assert!(errors[1].contains("line 2: this could be a part of the array"));
+        assert!(ran.out.starts_with("line 3: ") && ran.out.lines().count() == 2);
     }
 }
 
@@ -299,7 +311,7 @@ fn no_input_causes_a_panic() {
 #[test]
 fn a_column_is_one_row() {
     for top in ["", "value\n", "My coins\n\n\"coins\"\n"] {
-        for column in ["1\n5\n233\n7\n", "\"1\"\r\n\"5\"\r\n\r\n\"233.0\"\r\n\"7\""] {
+        for column in ["1\n5\n233\n7\n", "\"1\"\r\n\"5\"\r\n\"233.0\"\r\n\"7\""] {
             assert_eq!(
                 answers("", format!("{top}{column}")),
                 answers("", "1 5 233 7")

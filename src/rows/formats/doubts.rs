@@ -2,7 +2,7 @@
 
 use std::{iter, mem};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Format;
 use super::counts::Fit;
@@ -52,8 +52,11 @@ pub(in crate::rows) fn check(
 /// Looks at a second line if the first is in doubt.
 fn check_pair(first: Item, reader: &mut Reader, note: fn(&str)) -> Result<Vec<Item>> {
     let line = first.line;
-    let is_numbered = is_plain(&first) && (0..).zip(&first.numbers).all(|(n, it)| n == *it);
-    if !is_numbered && !has_own_count(&first) && !first.may_be_one_number {
+    let counts_from =
+        |start: i64| is_plain(&first) && (start..).zip(&first.numbers).all(|(n, it)| n == *it);
+    let is_numbered = counts_from(0);
+    let may_head_index = first.is_indented && (is_numbered || counts_from(1));
+    if !is_numbered && !may_head_index && !has_own_count(&first) && !first.may_be_one_number {
         return Ok(vec![first]);
     }
     let Some(second) = reader.next().transpose()? else {
@@ -62,8 +65,16 @@ fn check_pair(first: Item, reader: &mut Reader, note: fn(&str)) -> Result<Vec<It
                 "line {line}: the first number is played, but it could be a count; if it is, pass --format judge"
             ));
         }
+        ensure!(
+            !first.may_be_one_number || first.shape != Shape::InOneCell,
+            "line {line}: the cell could be one number, with its thousands or decimals marked; remove the marks if it is, or else put a space after each comma"
+        );
         return Ok(vec![first]);
     };
+    ensure!(
+        !may_head_index || second.numbers.len() != first.numbers.len() + 1,
+        "line {line}: this could be a header above an index, as pandas prints one; save the table with to_csv if it is, or remove its indent if it is a row"
+    );
     ensure!(
         !is_numbered,
         "line {line}: this could be a header, as pandas writes one; pass --columns 0.. if it is, or --format rows if it is a row"
@@ -91,16 +102,15 @@ fn has_own_count(item: &Item) -> bool {
 fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
     let (line, shape) = (column.line, column.shape);
     let mut has_several = false;
+    let mut blocks = Blocks::starting_on(line);
     while let Some(mut next) = reader.next().transpose()? {
         if !next.is_lone() && column.problem.is_some() && !has_several {
             // The first line was only a bad row.
             return Ok(vec![column, next]);
         }
-        ensure!(
-            next.is_lone(),
-            "line {line}: this lone number could be a count or a row, since line {} is longer; pass {COUNTED}, or --format rows if each line is a row",
-            next.line
-        );
+        if !next.is_lone() {
+            bail!("line {line}: {}", why_not_a_column(&column, &next));
+        }
         column.check_joinable();
         next.check_joinable();
         if let Some(problem) = next.problem {
@@ -108,9 +118,11 @@ fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
         }
         has_several = true;
         column.shape = Shape::Plain;
-        column.numbers.extend(next.numbers);
         column.extras.id = None;
+        let count = column.numbers.len();
+        column.numbers.extend(next.numbers);
         reader.read_column(&mut column.numbers);
+        blocks.add(next.line, (column.numbers.len() - count) as u64);
     }
     let single = "--format single if the whole column is one row";
     ensure!(
@@ -130,8 +142,66 @@ fn read_column(mut column: Item, reader: &mut Reader) -> Result<Vec<Item>> {
             column.numbers[0] != 0 || shape != Shape::Plain,
             "line {line}: this 0 could be a heading, as pandas writes one; pass --columns 0 if it is, or {single}"
         );
+        if let Some(second) = blocks.second_block() {
+            bail!(
+                "line {second}: another block of the column starts here; write each row on one line, or pass {single}"
+            );
+        }
     }
     Ok(vec![column])
+}
+
+/// Why an input is refused if it starts with lone numbers, and then has a `longer` line.
+fn why_not_a_column(column: &Item, longer: &Item) -> String {
+    let line = longer.line;
+    if longer.may_be_one_number && (longer.shape == Shape::InOneCell || longer.numbers.len() == 2) {
+        format!(
+            "line {line} could be one number too, with its thousands or decimals marked; remove the marks if it is, or else put a space after each comma"
+        )
+    } else if column.numbers == [0] && column.shape == Shape::Plain {
+        "this 0 could be a heading, as pandas writes one; pass --columns 0 if it is, or write [0] if it is a row".into()
+    } else if column.shape == Shape::InOneCell {
+        format!(
+            "this lone number could start a column, but line {line} is longer; pass --format rows if each line is a row"
+        )
+    } else {
+        format!(
+            "this lone number could be a count or a row, since line {line} is longer; pass {COUNTED}, or --format rows if each line is a row"
+        )
+    }
+}
+
+/// How blank lines and comments divide a column.
+struct Blocks {
+    /// The line that is directly below the last number.
+    line_below: u64,
+    /// The line of the first number that has a gap above it.
+    after_first_gap: Option<u64>,
+    has_neighbours: bool,
+}
+
+impl Blocks {
+    fn starting_on(line: u64) -> Self {
+        Self {
+            line_below: line + 1,
+            after_first_gap: None,
+            has_neighbours: false,
+        }
+    }
+
+    /// Adds `count` numbers that are on `line` and on the lines directly below it.
+    fn add(&mut self, line: u64, count: u64) {
+        if line > self.line_below {
+            self.after_first_gap.get_or_insert(line);
+        }
+        self.has_neighbours |= line == self.line_below || count > 1;
+        self.line_below = line + count;
+    }
+
+    /// Where a second block starts. A column with a gap after every number has only one.
+    fn second_block(&self) -> Option<u64> {
+        self.after_first_gap.filter(|_| self.has_neighbours)
+    }
 }
 
 /// Refuses a file that is said to be in the `judge` format, but whose lines fit only `cases`.

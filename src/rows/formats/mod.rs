@@ -26,6 +26,7 @@ pub(crate) enum Format {
 /// All the items as one row, or the first problem among them.
 pub(super) fn join(mut reader: Reader) -> Result<Item> {
     let mut row = reader.next().context("the input has no rows")??;
+    row.check_joinable();
     while row.problem.is_none() {
         if row.shape == Shape::Plain {
             reader.read_column(&mut row.numbers);
@@ -37,7 +38,6 @@ pub(super) fn join(mut reader: Reader) -> Result<Item> {
             let problem = "a JSON array or object must be the only row here, or pass --format rows";
             next.fail(next.line, problem);
         }
-        row.check_joinable();
         next.check_joinable();
         if let Some(problem) = next.problem {
             row.fail(next.line, problem);

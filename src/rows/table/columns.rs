@@ -1,20 +1,46 @@
 //! Which columns of a table hold the row: those that its header shows, or those that the user names.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use crate::rows::number::{self, excerpt};
+use super::candidate::Candidate;
+use super::heading::{Kind, Style};
+use crate::rows::number::excerpt;
+use crate::rows::{array, line, words};
 
-/// Whether a column with this heading has a whole row in each cell.
-pub(super) fn is_list(heading: &str) -> bool {
-    matches!(
-        heading,
-        "nums" | "piles" | "coins" | "arr" | "row" | "values"
-    )
+/// What becomes of a table's columns, by their places from 0. The rest are left out.
+pub(super) struct Selection {
+    /// The columns that hold the row. If there is one, each of its cells holds a list.
+    pub(super) played: Vec<usize>,
+    /// Whether the row goes on to the end of each line, however many headings there are.
+    pub(super) is_open: bool,
+    /// The columns that nothing says to leave out, and that must therefore hold no number.
+    pub(super) unexplained: Vec<usize>,
 }
 
-/// Whether a column with this heading only names the rows. pandas leaves its index unnamed.
-pub(super) fn is_label(heading: &str) -> bool {
-    matches!(heading, "id" | "index" | "")
+impl Selection {
+    /// Leaves out every other column, except those after the last heading. A spreadsheet makes
+    /// those when a row runs on past its heading.
+    fn of(played: Vec<usize>, headings: &[String]) -> Self {
+        let mut unexplained = Vec::from_iter(named_width(headings)..headings.len());
+        if !unexplained.is_empty() {
+            let sorted = BTreeSet::from_iter(&played);
+            unexplained.retain(|place| !sorted.contains(place));
+        }
+        Self {
+            played,
+            is_open: false,
+            unexplained,
+        }
+    }
+}
+
+/// How many columns there are up to the last that has a heading.
+pub(super) fn named_width(headings: &[String]) -> usize {
+    headings
+        .iter()
+        .rposition(|it| !it.is_empty())
+        .map_or(0, |last| last + 1)
 }
 
 /// Headings, places from 1, and ranges of either, as `--columns` gives them.
@@ -48,17 +74,24 @@ impl FromStr for Columns {
 }
 
 impl Columns {
-    /// Whether it has a heading, and so needs a header.
-    pub(super) fn has_heading(&self) -> bool {
-        let mut names = self
-            .ranges
-            .iter()
-            .flat_map(|(first, last)| last.iter().chain([first]));
-        names.any(|name| name.parse::<usize>().is_err())
+    /// Whether it could be only places, and so needs no header.
+    pub(super) fn are_places(&self) -> bool {
+        let ranges = self.ranges.iter();
+        let mut names = ranges.flat_map(|(first, last)| last.iter().chain([first]));
+        names.all(|name| matches!(name.parse::<usize>(), Ok(1..)))
     }
 
-    /// The places of the columns among `width`, from 0. `headings` are in lower case.
-    pub(super) fn places(&self, headings: &[String], width: usize) -> Result<Vec<usize>, String> {
+    /// Whether a line has all these columns.
+    pub(super) fn fits(&self, header: &Candidate) -> bool {
+        self.select(&header.cells, header.width()).is_ok()
+    }
+
+    pub(super) fn are_headings_of(&self, header: &Candidate) -> bool {
+        !self.are_places() && self.fits(header)
+    }
+
+    /// Finds the columns among `width`. `headings` are in lower case, and there may be none.
+    pub(super) fn select(&self, headings: &[String], width: usize) -> Result<Selection, String> {
         // Under pandas's `0,1,2`, a number could be a place or a heading, and is the heading.
         let has_numbered_heading = headings.iter().any(|it| it.parse::<usize>().is_ok());
         let place = |name: &String| {
@@ -70,95 +103,77 @@ impl Columns {
                 _ => Err(format!("several columns are headed {}", excerpt(name))),
             }
         };
-        let mut places = Vec::new();
+        let end = if headings.is_empty() {
+            width
+        } else {
+            named_width(headings)
+        };
+        let (mut played, mut is_open) = (Vec::new(), false);
         for (first, last) in &self.ranges {
-            let range = place(first)?..=last.as_ref().map_or(Ok(width - 1), place)?;
+            let start = place(first)?;
+            let range = start
+                ..last
+                    .as_ref()
+                    .map_or(Ok(end.max(start + 1)), |it| place(it).map(|it| it + 1))?;
             if range.is_empty() {
                 return Err(format!("the range from {} runs backwards", excerpt(first)));
             }
-            places.extend(range);
+            // Under any earlier heading, a longer line could have an index that moves the row.
+            is_open = last.is_none() && (!headings.contains(first) || start + 1 == end);
+            played.extend(range);
         }
-        Ok(places)
-    }
-
-    /// Whether it takes every cell up to the end of each line.
-    pub(super) fn is_open(&self) -> bool {
-        self.ranges.last().is_some_and(|(_, last)| last.is_none())
+        let mut selection = Selection::of(played, headings);
+        if is_open {
+            selection.is_open = true;
+            selection.unexplained.clear();
+        }
+        Ok(selection)
     }
 }
 
 /// The columns that a header shows to hold the row, given the cells of the first line below it.
-pub(super) fn shown(headings: &[String], first_cells: &[&str]) -> Option<Vec<usize>> {
-    let named = (0..headings.len()).filter(|&it| is_list(&headings[it]));
+pub(super) fn shown(header: &Candidate, first_cells: &[&str]) -> Option<Selection> {
     let cell = |place: usize| first_cells.get(place).copied().unwrap_or_default();
-    let holds_number = |&place: &usize| number::parse(cell(place)).is_ok();
-    let (of_numbers, of_lists): (Vec<usize>, Vec<usize>) = named.partition(holds_number);
-    let is_only_column = headings.iter().filter(|it| !is_label(it)).count() == 1;
-    match (&of_lists[..], &of_numbers[..]) {
-        ([_], _) => Some(of_lists),
-        ([], [_]) if is_only_column => Some(of_numbers),
-        // Under a heading that is not known, a list is more likely to be the row than a series is.
-        _ if first_cells
-            .iter()
-            .any(|it| regex!(r"^\W*\d+[, ]+-?\d+[, ]+-?\d|^\[").is_match(it)) =>
-        {
-            None
+    let places = 0..header.width();
+    let is_list = |&place: &usize| {
+        header.kinds[place] == Kind::List && (header.width() == 1 || may_hold_list(cell(place)))
+    };
+    let lists = Vec::from_iter(places.clone().filter(is_list));
+    match (&lists[..], &header.series[..]) {
+        ([_], _) => Some(Selection::of(lists, &header.cells)),
+        ([], [series]) if series.style != Style::Bare || header.is_numbered() => {
+            let is_unexplained = |place: &usize| {
+                !series.places.contains(place) && header.kinds[*place] != Kind::Other
+            };
+            let unexplained = Vec::from_iter(places.filter(is_unexplained));
+            let holds_words = unexplained.iter().all(|&it| holds_no_number(cell(it)));
+            holds_words.then(|| Selection {
+                played: series.places.clone().collect(),
+                is_open: false,
+                unexplained,
+            })
         }
-        // A column of numbers that is headed `row` counts the rows.
-        ([], _) if of_numbers.iter().all(|&it| headings[it] == "row") => series(headings),
         _ => None,
     }
 }
 
-/// A heading as a member of a series: the letters that are the same in all of them, and its count.
-/// Letters count from 1, and have a stem that ends with a space.
-fn member(heading: &str) -> Option<(String, usize)> {
-    let stem = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
-    if let Some(parts) = regex!(r"^(.*?)(\d{1,9})(?:st|nd|rd|th)?(\D*)$").captures(heading) {
-        return Some((stem(&parts[1]) + &stem(&parts[3]), parts[2].parse().ok()?));
-    }
-    let parts = regex!(r"^(.*[ _.-]|)([a-z])$").captures(heading)?;
-    let count = parts[2].as_bytes()[0] - b'a' + 1;
-    Some((stem(&parts[1]) + " ", count.into()))
+/// Whether a cell holds several numbers or an array, or is empty.
+fn may_hold_list(cell: &str) -> bool {
+    let mut tokens = words::tokens(cell);
+    let has_several = tokens.next().is_some_and(words::is_numeric) && tokens.next().is_some();
+    has_several || cell.is_empty() || words::is_missing_value(cell) || array::start(cell).is_some()
 }
 
-/// The place of each heading that starts a series, by being its first and having its second after it.
-pub(super) fn series_starts(headings: &[String]) -> Vec<usize> {
-    let members = Vec::from_iter(headings.iter().map(|it| member(it)));
-    let has_next = |place: usize| match &members[place..] {
-        [Some(this), Some(next), ..] => this.0 == next.0 && this.1 + 1 == next.1,
-        _ => false,
+/// Whether a cell is empty or holds words. `week 3` is words, but `3 kg` and `take 3 9` are not.
+pub(super) fn holds_no_number(cell: &str) -> bool {
+    let starts_with_word = || {
+        let first = words::tokens(cell).next().unwrap_or_default();
+        first
+            .chars()
+            .find(|it| it.is_alphanumeric())
+            .is_some_and(char::is_alphabetic)
+            && words::is_word(first)
     };
-    let is_first = |&place: &usize| matches!(members[place], Some((_, 0 | 1)));
-    let starts = |&place: &usize| has_next(place) && (place == 0 || !has_next(place - 1));
-    (0..headings.len())
-        .filter(is_first)
-        .filter(starts)
-        .collect()
-}
-
-/// The only series of headings that counts up, if no other heading could belong to it.
-fn series(headings: &[String]) -> Option<Vec<usize>> {
-    let [start] = series_starts(headings)[..] else {
-        return None;
-    };
-    let (stem, first) = member(&headings[start])?;
-    let is_next =
-        |&(place, count): &(usize, usize)| member(&headings[place]) == Some((stem.clone(), count));
-    let length = (start..headings.len())
-        .zip(first..)
-        .take_while(is_next)
-        .count();
-    // A member may have a remark after it, `aa` follows `z`, and pandas writes `coin,coin.1,coin.2`.
-    let could_belong = |it: &String| {
-        let bare = it.split(['(', '#']).next().unwrap_or_default().trim();
-        member(bare).is_some_and(|it| it.0 == stem) || *it == stem && !it.is_empty() || it == "aa"
-    };
-    let mut others = headings[..start].iter().chain(&headings[start + length..]);
-    // Each column of `game1,game2` is a game, and `p1,p2` are the players' scores.
-    let is_other = regex!(
-        r"^(game|row|case|test|match|round|run|trial|sample|example|list|set|deal|seed) ?$|player|score|total"
-    );
-    let is_other = is_other.is_match(&stem) || stem == "p" && length == 2;
-    (!is_other && !others.any(could_belong)).then(|| (start..start + length).collect())
+    let has_numbers = || regex!(r"\b\d+[\s,;|]+-?\d|\w\(-?\d+\)").is_match(cell);
+    !cell.contains(char::is_numeric) || starts_with_word() && !has_numbers() && !line::is_code(cell)
 }

@@ -1,157 +1,250 @@
-//! Telling a table's header from the titles above the data.
+//! Finding where the data starts, and which line above it is its header, if any is.
 
-use super::columns::{self, Columns, is_label, is_list};
-use super::record::{SPACES, Splitter, delimiter_of, without_comment};
-use crate::rows::{array, text, words};
+use anyhow::{Result, bail, ensure};
 
-/// A line of text above the data, which may be a title or the header.
-pub(in crate::rows) struct Header {
-    pub(in crate::rows) line: u64,
+use super::candidate::Candidate;
+use super::columns::{self, Columns};
+use super::heading::{self, Kind, Style};
+use super::record::{SPACES, Splitter};
+use crate::rows::{array, line, words};
+
+pub(super) const HEADER_OR_ROW: &str =
+    "this could be a header or a row; start the table with headings such as id,n1,n2,n3";
+
+/// The lines above the data.
+#[derive(Default)]
+pub(in crate::rows) struct Above {
+    /// The titles and the header.
+    texts: Vec<Text>,
+    /// The comments that could be a header, as NumPy writes one.
+    comments: Vec<Candidate>,
+}
+
+struct Text {
+    candidate: Candidate,
     /// The line that is directly below it, and below any rule under it.
-    pub(in crate::rows) line_below: u64,
-    pub(super) text: String,
-    /// Its cells, in lower case.
-    pub(super) headings: Vec<String>,
-    pub(super) delimiter: u8,
-    words: usize,
-    counts_up: bool,
+    line_below: u64,
 }
 
-impl Header {
-    pub(in crate::rows) fn new(line: u64, text: &str) -> Self {
-        let text = without_comment(text);
-        let delimiter = delimiter_of(text);
-        let mut lower = text.to_lowercase();
-        let words = words::count_words(text);
-        // `Coin 1 Coin 2` has two headings.
-        let has_counts = |it| regex!(r"[a-z] [01] +[a-z]+ [12]\b").is_match(it);
-        if delimiter == SPACES && words > 1 && has_counts(&lower) {
-            lower = regex!(r"([a-z]) (\d)").replace_all(&lower, "$1$2").into();
-        }
-        let mut splitter = Splitter::new(delimiter);
-        let cells = splitter.split(&lower);
-        let cells = cells.unwrap_or_else(|_| lower.split(char::from(delimiter)).collect());
-        let headings = Vec::from_iter(cells.into_iter().map(String::from));
-        Self {
-            line,
-            line_below: line + text.lines().count() as u64,
-            text: text.into(),
-            counts_up: words > 0 && !columns::series_starts(&headings).is_empty(),
-            headings,
-            delimiter,
-            words,
+/// What a line at the top of an input is.
+#[derive(Eq, PartialEq)]
+pub(in crate::rows) enum Role {
+    TitleOrHeader,
+    Data,
+}
+
+impl Above {
+    pub(in crate::rows) fn add_text(&mut self, candidate: Candidate) {
+        self.texts.push(Text {
+            line_below: candidate.line + candidate.text.lines().count() as u64,
+            candidate,
+        });
+    }
+
+    pub(in crate::rows) fn add_comment(&mut self, candidate: Candidate) {
+        self.comments.push(candidate);
+    }
+
+    pub(in crate::rows) fn add_rule(&mut self) {
+        if let Some(last) = self.texts.last_mut() {
+            last.line_below += 1;
         }
     }
 
-    /// Whether it is text, and not the first line of data under the lines `above`.
-    pub(in crate::rows) fn is_text(&self, above: &[Self], columns: Option<&Columns>) -> bool {
-        let numbers = self.headings.iter().filter(|it| words::is_numeric(it));
-        let has_number = numbers.clone().next().is_some();
-        let is_under = |it: &Self| match self.text.as_bytes().contains(&it.delimiter) {
-            true if it.shows_row() && !self.shows_row() => true,
-            is_shared => is_shared && has_number && it.headings.len() == self.headings.len(),
+    /// Whether the next line ends inside a quoted cell of a table, and so goes on below.
+    pub(in crate::rows) fn may_open_quoted_cell(&self, text: &str) -> bool {
+        text.contains('"')
+            && regex!(r#"(^|[,;\t|])"([^"]|"")*$"#).is_match(text)
+            && (!self.texts.is_empty() || words::count_words(text) > 0)
+    }
+
+    /// The role of the next line. It is an error if the line could have either.
+    pub(in crate::rows) fn role_of(
+        &self,
+        next: &Candidate,
+        columns: Option<&Columns>,
+    ) -> Result<Role> {
+        let is_code = line::is_code(&next.text) && (next.has_number() || !next.counts_up());
+        let is_text = if is_code || self.has_header_over(next, columns) {
+            false
+        } else if next.is_numbered() {
+            // Numbers alone are a row, unless they are pandas's `0,1,2` and `--columns` names them.
+            next.has(Kind::Other) || next.cells[0] == "0" && columns.is_some_and(|it| it.fits(next))
+        } else if !next.is_delimited() && !next.counts_up() {
+            line::is_title(&next.text)
+        } else if let Some(places) = columns.filter(|it| it.are_places() && next.has_number()) {
+            is_header_despite_numbers(next, places)?
+        } else {
+            let starts_with_word = next.filled().next().is_some_and(|it| words::is_word(it.0));
+            starts_with_word || next.counts_up() || 2 * next.word_count > next.width()
         };
-        // A number directly under the heading of a column is one of its cells.
-        let is_column =
-            |it: &Self| it.line_below == self.line && it.headings.len() == 1 && it.shows_row();
-        let is_code = text::is_code(&self.text) && (has_number || !self.counts_up);
-        if is_code
-            || has_number && !self.is_delimited() && above.last().is_some_and(is_column)
-            || last_delimited(above).is_some_and(is_under)
-        {
+        Ok(if is_text {
+            Role::TitleOrHeader
+        } else {
+            Role::Data
+        })
+    }
+
+    /// Whether a line above makes the next one a line of its table, even if that starts with a word.
+    fn has_header_over(&self, next: &Candidate, columns: Option<&Columns>) -> bool {
+        let has_number = next.has_number();
+        let heads_column =
+            |it: &Text| it.line_below == next.line && it.candidate.kinds == [Kind::List];
+        if has_number && !next.is_delimited() && self.texts.last().is_some_and(heads_column) {
+            return true;
+        }
+        let mut candidates = self.texts.iter().rev().map(|it| &it.candidate);
+        let header = candidates.find(|it| it.is_delimited() || is_never_title(it, columns));
+        header
+            .filter(|it| next.has_delimiter_of(it))
+            .is_some_and(|header| {
+                let fits = has_number || header.is_delimited() && next.width() <= header.width();
+                has_number && next.width() == header.width()
+                    || fits && names_row(header, columns) && !names_row(next, columns)
+            })
+    }
+
+    /// The header of the data that starts with `first`, if it has one.
+    pub(in crate::rows) fn header_of(
+        &self,
+        first: &Candidate,
+        columns: Option<&Columns>,
+    ) -> Result<Option<&Candidate>> {
+        if let Some(text) = self.texts.iter().rfind(|it| it.heads(first, columns)) {
+            return Ok(Some(&text.candidate));
+        }
+        for comment in self.comments.iter().rev() {
+            if comment_heads(comment, first, columns)? {
+                return Ok(Some(comment));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The line of the first text that is not the header.
+    pub(in crate::rows) fn first_title(&self, header: Option<&Candidate>) -> Option<u64> {
+        let mut lines = self.texts.iter().map(|it| it.candidate.line);
+        lines.find(|&line| header.is_none_or(|it| it.line != line))
+    }
+}
+
+impl Text {
+    /// Whether it is a header, and not a title, above the data that starts with `first`.
+    fn heads(&self, first: &Candidate, columns: Option<&Columns>) -> bool {
+        let this = &self.candidate;
+        let shares_delimiter = this.is_delimited() && first.has_delimiter_of(this);
+        if columns.is_none() && !(this.is_all_known() && this.has(Kind::Other)) {
+            // The commas of an array or of a sentence do not divide columns.
+            let is_array = is_array(first) && !(shares_delimiter && this.delimiter != b',');
+            let is_sentence = first.word_count > 5 && first.text.ends_with('.');
+            if is_array || is_sentence && !(this.is_delimited() && names_row(this, None)) {
+                return false;
+            }
+        }
+        let may_divide_data = shares_delimiter
+            || columns.is_some()
+            || first.delimiter != SPACES && this.delimiter != b'|';
+        this.is_delimited() && (may_divide_data || !line::is_title(&this.text))
+            || is_never_title(this, columns)
+            || self.has_word_for_each_column(first, columns)
+    }
+
+    fn has_word_for_each_column(&self, first: &Candidate, columns: Option<&Columns>) -> bool {
+        let (this, width) = (&self.candidate, self.candidate.width());
+        let first_width = first.filled().count();
+        if this.filled().count() < width {
             return false;
+        } else if width == 1 {
+            let has_list = this.has(Kind::List) && first.text.starts_with('"');
+            return first_width == 1 && (columns.is_some() || has_list);
         }
-        // pandas heads its columns `0,1,2`.
-        let is_numbered = has_number
-            && (0..)
-                .zip(numbers)
-                .all(|(n, it): (u32, _)| *it == n.to_string());
-        let first = self.headings.iter().find(|it| !it.is_empty());
-        match columns {
-            _ if is_numbered && (self.starts_with_label() || self.counts_up) => true,
-            Some(it) if is_numbered => it.places(&self.headings, self.headings.len()).is_ok(),
-            _ if !self.is_delimited() => {
-                text::is_title(&self.text) || self.starts_with_label() && self.counts_up
-            }
-            Some(it) if has_number && !it.has_heading() => self.counts_up,
-            _ => {
-                first.is_some_and(|it| words::is_word(it))
-                    || self.counts_up
-                    || 2 * self.words > self.headings.len()
-            }
-        }
-    }
-
-    /// Whether it has columns, even among rows.
-    pub(in crate::rows) fn is_clearly_header(&self) -> bool {
-        let has_number = self.headings.iter().any(|it| words::is_numeric(it));
-        text::is_title(&self.text) && (self.is_delimited() && !has_number || self.counts_up)
-    }
-
-    /// Whether it is the header of `row`, although it is in a comment, as NumPy writes one.
-    pub(in crate::rows) fn heads_from_comment(&self, row: &Self) -> bool {
-        let has_columns = self.counts_up || self.starts_with_label() && self.words > 1;
-        has_columns && self.headings.len() == row.headings.len()
-    }
-
-    pub(super) fn shows_row(&self) -> bool {
-        self.counts_up || self.headings.iter().any(|it| is_list(it))
-    }
-
-    fn filled(&self) -> usize {
-        self.headings.iter().filter(|it| !it.is_empty()).count()
-    }
-
-    fn starts_with_label(&self) -> bool {
-        self.headings.first().is_some_and(|it| is_label(it))
-    }
-
-    /// A title in a spreadsheet has delimiters too, but it fills only one cell.
-    fn is_delimited(&self) -> bool {
-        let is_indexed = self.starts_with_label() && self.headings.len() == 2;
-        self.delimiter != SPACES && (self.filled() > 1 || is_indexed)
-    }
-
-    /// Whether words that only spaces divide are the header of `row`, and not a title.
-    fn heads_spaced(&self, row: &Self, has_columns: bool) -> bool {
-        let (width, rows_width) = (self.headings.len(), row.filled());
-        let has = |test: fn(&str) -> bool| self.headings.iter().any(|it| test(it));
-        let is_answer = |it: &str| matches!(it, "expected" | "answer" | "best" | "margin");
-        // pandas and R print an index, which has no heading. They indent or quote the header.
-        let has_index = width + 1 == rows_width && self.text.starts_with([' ', '"']);
-        let is_next = self.line_below == row.line && row.delimiter == SPACES;
-        match width {
-            1 => rows_width == 1 && (has_columns || has(is_list) && row.text.starts_with('"')),
-            _ if has(str::is_empty) => false,
-            _ if self.counts_up || has(is_list) && (has(is_label) || has(is_answer)) => true,
-            _ => width == rows_width && (is_next || has(is_label)) || has_index && is_next,
-        }
+        let is_within =
+            |lines: u64| first.delimiter == SPACES && first.line <= self.line_below + lines;
+        let is_as_wide = width == first_width || first.is_cut && width > first_width;
+        // pandas and R print an index that has no heading, and then indent or quote the header.
+        // pandas may put the index's name on a line between.
+        let has_unheaded_index = width + 1 == first_width && this.text.starts_with([' ', '"']);
+        is_as_wide && (is_within(0) || this.has_index()) || has_unheaded_index && is_within(1)
     }
 }
 
-fn last_delimited(above: &[Header]) -> Option<&Header> {
-    above.iter().rfind(|it| it.is_delimited())
+fn is_array(first: &Candidate) -> bool {
+    !first.text.starts_with('"') && array::start(first.text.trim_start()).is_some()
 }
 
-/// The delimiter of the first line of data, and which of the lines `above` it is its header.
-pub(super) fn choose<'a>(
-    above: &'a [Header],
-    row: &Header,
-    has_columns: bool,
-) -> (u8, Option<&'a Header>) {
-    let delimited = last_delimited(above);
-    let shared = delimited.map(|it| it.delimiter);
-    let shared = shared.filter(|it| row.text.as_bytes().contains(it));
-    let delimiter = shared.unwrap_or(row.delimiter);
-    let is_array = !row.text.starts_with('"') && array::start(row.text.trim_start()).is_some();
-    let is_prose = row.words > 5 && row.text.ends_with('.');
-    if !has_columns
-        && (is_array && shared.is_none_or(|it| it == b',')
-            || is_prose && !delimited.is_some_and(Header::shows_row))
-    {
-        return (delimiter, None);
+/// Whether some words are a header wherever they stand, even if only spaces divide them.
+fn is_never_title(text: &Candidate, columns: Option<&Columns>) -> bool {
+    let is_answer = |it: &String| matches!(&**it, "expected" | "answer" | "margin" | "best");
+    let has_list_and_other =
+        text.has(Kind::List) && (text.has_index() || text.cells.iter().any(is_answer));
+    let is_spreadsheet_title = !text.is_delimited() && text.delimiter != SPACES;
+    let has_headings = text.counts_up() || text.is_all_known() || has_list_and_other;
+    has_headings && !is_spreadsheet_title
+        || text.is_numbered()
+        || columns.is_some_and(|it| it.are_headings_of(text))
+}
+
+/// Whether a line has headings that could hold the row.
+fn names_row(text: &Candidate, columns: Option<&Columns>) -> bool {
+    (text.has(Kind::List) || text.has_worded_series()) && !text.has_number()
+        || text.is_numbered()
+        || columns.is_some_and(|it| it.are_headings_of(text))
+}
+
+/// Judges a line of words and numbers when `--columns` gives places, so that none need be a heading.
+fn is_header_despite_numbers(text: &Candidate, columns: &Columns) -> Result<bool> {
+    let has_known_word = text
+        .filled()
+        .any(|(_, kind)| matches!(kind, Kind::List | Kind::Other));
+    let counts_from_one = text.word_count > 0 && text.series.iter().any(|it| it.first_count == 1);
+    let is_like_header = has_known_word || counts_from_one || text.has_worded_series();
+    let played = columns.select(&[], text.width()).map(|it| it.played);
+    let plays_word = played.is_ok_and(|it| it.iter().any(|&at| words::is_word(&text.cells[at])));
+    ensure!(
+        plays_word || !is_like_header,
+        "line {}: {HEADER_OR_ROW}",
+        text.line
+    );
+    Ok(plays_word && (is_like_header || !text.series.is_empty()))
+}
+
+/// Whether a comment is the header of the data that starts with `first`. It is an error if the
+/// comment starts like a header but does not show the row.
+fn comment_heads(
+    comment: &Candidate,
+    first: &Candidate,
+    columns: Option<&Columns>,
+) -> Result<bool> {
+    let width = comment.width();
+    let mut splitter = Splitter::new(first.delimiter_under(Some(comment)));
+    let cells = splitter.split(&first.text).unwrap_or_default();
+    if !(width == cells.len() || first.is_cut && width > cells.len()) {
+        return Ok(false);
     }
-    let is_needed = |it: &&Header| delimiter != SPACES || has_columns || !text::is_title(&it.text);
-    let spaced = above.last().filter(|it| it.heads_spaced(row, has_columns));
-    (delimiter, delimited.filter(is_needed).or(spaced))
+    match columns {
+        Some(columns) if !columns.are_places() => Ok(columns.fits(comment)),
+        _ if width == 1 || is_array(first) => Ok(false),
+        _ if columns::shown(comment, &cells).is_some() => Ok(true),
+        _ if !is_partly_known(comment) => Ok(false),
+        Some(_) => Ok(!comment.has_number()),
+        None => bail!(
+            "line {}: this comment could be a header, but does not show which columns hold the row; its headings are {}; name the row's with --columns, or start it with // if it is only a comment",
+            comment.line,
+            heading::list(&comment.cells)
+        ),
+    }
+}
+
+/// Whether a comment has known headings where a sentence would not, as `case,left,right` and
+/// `game n1 n2` have. `players A B C` has not.
+fn is_partly_known(comment: &Candidate) -> bool {
+    let counts_at = |place: usize| place == 0 || comment.delimiter != SPACES;
+    let has_other =
+        (0..comment.width()).any(|at| comment.kinds[at] == Kind::Other && counts_at(at));
+    has_other
+        || comment.series.iter().any(|it| match it.style {
+            Style::Bare => false,
+            Style::Letters | Style::Ordinals => counts_at(it.places.start),
+            Style::Stem(_) => true,
+        })
 }

@@ -1,110 +1,93 @@
-//! Tables, whose header chooses the columns that are played.
+//! Tables. Each number of a table is played, or is left out because its heading or the user says so.
 
+mod candidate;
 mod columns;
 mod header;
+mod heading;
 mod record;
 
 use std::collections::VecDeque;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
+use super::Options;
 use super::array::{self, Array};
 use super::cells::{self, Setting};
 use super::entry::{Item, Shape};
 use super::lines::Lines;
 use super::number::{self, excerpt};
-use super::{Format, Options, words};
+use super::words;
+use crate::id::Id;
+pub(super) use candidate::Candidate;
 pub(crate) use columns::Columns;
-use columns::is_label;
-pub(super) use header::Header;
+use columns::Selection;
+use header::HEADER_OR_ROW;
+pub(super) use header::{Above, Role};
+use heading::Kind;
 pub(super) use record::hold_record;
 use record::{SPACES, Splitter, without_comment};
 
-/// How many headings a message lists.
-const LISTED: usize = 12;
+const TITLE_HINT: &str = "start the line with \"// \" if it is a title";
 
 pub(super) struct Table {
     splitter: Splitter,
     /// The header as it was written, and its cells. Both are empty if there is none.
     header: String,
     headings: Vec<String>,
-    /// The places of the columns that hold the row. If there is one, each of its cells holds a list.
-    played: Vec<usize>,
-    /// Whether the user chose them.
-    is_chosen: bool,
+    selection: Selection,
+    /// The place after the last column that is played.
+    played_end: usize,
+    id_place: Option<usize>,
     /// In a shorter line, another column could have moved into the row's place.
     fewest_cells: usize,
-    /// Whether the row goes on to the end of a line, however many cells that has.
-    is_open: bool,
-    /// Whether a column of lone numbers is known to be one row, and not a number for each id.
-    pub(super) may_be_column: bool,
+    may_be_column: bool,
 }
 
 impl Table {
-    /// The table whose first line of data is `row`, unless the input is not a table.
-    pub(super) fn start(above: &[Header], row: &Header, options: &Options) -> Result<Option<Self>> {
-        let columns = options.columns.as_ref();
-        let (delimiter, header) = header::choose(above, row, columns.is_some());
-        if header.is_none() && columns.is_none() {
-            return Ok(None);
-        }
+    /// The table whose first line of data is `first`, of which `text` is the whole.
+    pub(super) fn start(
+        header: Option<&Candidate>,
+        first: &Candidate,
+        text: &str,
+        options: &Options,
+    ) -> Result<Self> {
+        let delimiter = first.delimiter_under(header);
         let mut splitter = Splitter::new(delimiter);
-        let cells = splitter.split(&row.text).unwrap_or_default();
-        let line = header.unwrap_or(row).line;
-        let headings = header.map_or(Vec::new(), |it| it.headings.clone());
-        ensure!(
-            !headings.iter().any(|it| it == "moves" || it == "move"),
-            "line {line}: a table's moves are not read, and to ignore them would answer for another position; write JSON objects with nums and moves, or rename that column"
-        );
-        let is_like_row = |first: &String| {
-            !is_label(first)
-                && words::is_word(first) == cells.first().is_some_and(|it| words::is_word(it))
+        let cells = splitter.split(without_comment(text));
+        let selection = match (header, &options.columns) {
+            // If the line cannot be split, it fails alone when it is read.
+            (Some(header), columns) => {
+                select(header, first, &cells.unwrap_or_default(), columns.as_ref())?
+            }
+            (None, Some(columns)) => {
+                let cells = cells.map_err(|problem| anyhow!("line {}: {problem}", first.line))?;
+                select_by_places(first, cells.len(), columns)?
+            }
+            (None, None) => bail!("line {}: this table has no header", first.line),
         };
-        ensure!(
-            !headings.iter().any(|it| it == "1")
-                || headings.iter().any(|it| it == "0")
-                || !headings.first().is_some_and(is_like_row),
-            "line {line}: this could be a header or a row; give the table headings such as n1,n2,n3"
-        );
-        let width = header.unwrap_or(row).headings.len().max(1);
-        let unlabelled = Vec::from_iter((0..headings.len()).filter(|&it| !is_label(&headings[it])));
-        let joins_lines = options.format.is_some_and(|it| it != Format::Rows);
-        let played = match columns {
-            Some(columns) => columns.places(&headings, width),
-            None if joins_lines && unlabelled.len() == 1 => Ok(unlabelled.clone()),
-            None => columns::shown(&headings, &cells)
-                .ok_or("this header does not show which columns hold the row".into()),
-        };
-        let played = played.map_err(|problem| match list(headings.iter()) {
-            _ if header.is_none() => anyhow!("line {line}: {problem}; this table has no header"),
-            all => anyhow!("line {line}: {problem}; its headings are {all}; name the row's with --columns, or start this line with \"# \" if it is a title"),
-        })?;
-        if header.is_some() {
-            let played = list(played.iter().map(|&place| &headings[place]));
+        if let Some(Candidate { line, cells, .. }) = header {
+            let played = heading::list(selection.played.iter().map(|&place| &cells[place]));
             (options.note)(&format!(
                 "line {line}: skipped as a header; the row is under {played}"
             ));
         }
-        let played_end = played.iter().max().map_or(0, |last| last + 1);
-        let may_shift = |it: &usize| delimiter == SPACES && !played.contains(it);
-        let named = (0..headings.len())
-            .rfind(|&it| !headings[it].is_empty())
-            .map_or(0, |it| it + 1);
-        let is_open = columns.is_some_and(Columns::is_open);
-        Ok(Some(Self {
-            is_chosen: columns.is_some(),
-            fewest_cells: match header {
-                Some(_) if named > played_end || unlabelled.iter().any(may_shift) => named,
-                None if !is_open => played_end,
-                _ => 0,
-            },
-            may_be_column: columns.is_some() || width == 1,
-            is_open,
-            splitter,
+        let headings = header.map_or(Vec::new(), |it| it.cells.clone());
+        let played_end = selection.played.iter().max().map_or(0, |last| last + 1);
+        Ok(Self {
+            fewest_cells: fewest_cells(&headings, &selection, played_end, delimiter),
+            may_be_column: headings.len() == 1 || options.columns.is_some() && !selection.is_open,
+            id_place: headings.iter().position(|it| it == "id"),
             header: header.map_or(String::new(), |it| it.text.clone()),
+            splitter,
             headings,
-            played,
-        }))
+            selection,
+            played_end,
+        })
+    }
+
+    /// Whether a column of lone numbers is known to be one row, and not a number for each id.
+    pub(super) fn may_be_column(&self) -> bool {
+        self.may_be_column
     }
 
     pub(super) fn read(&mut self, line: u64, text: &str) -> Result<Item> {
@@ -114,32 +97,134 @@ impl Table {
             Err(problem) => return Ok(Item::failed(line, problem)),
         };
         let cell = |place: usize| cells.get(place).copied().unwrap_or_default();
-        let played_end = self.played.iter().max().map_or(0, |last| last + 1);
-        let more = played_end..if self.is_open { cells.len() } else { 0 };
-        let places = self.played.iter().copied().chain(more.clone());
-        let mut item = match self.played[..] {
+        let Selection {
+            played,
+            is_open,
+            unexplained,
+        } = &self.selection;
+        let more = self.played_end..if *is_open { cells.len() } else { 0 };
+        let mut item = match played[..] {
             [place] if more.is_empty() => read_list(line, cell(place))?,
-            _ => read_numbers(line, places.map(|place| (place, cell(place)))),
+            _ => read_numbers(
+                line,
+                played.iter().copied().chain(more).map(|at| (at, cell(at))),
+            ),
         };
-        let id = self.headings.iter().position(|it| it == "id");
-        item.extras.id = id.map(|place| crate::id::Id::from_text(cell(place)));
-        let count = cells.len();
-        let is_unheaded = |&place: &usize| self.headings.get(place).is_none_or(String::is_empty);
-        let is_dropped = |place: usize| !cell(place).is_empty() && !self.played.contains(&place);
-        if count < self.fewest_cells
-            || !self.is_chosen && (1..count).filter(is_unheaded).any(is_dropped)
-        {
-            let problem = format!(
-                "its {count} cells do not match the table's columns; head each one, or pass --columns"
-            );
-            item.problem = Some(problem);
-        } else if cell(0).starts_with(char::is_alphabetic)
-            && regex!(r"(?i)^(grand |sub)?(totals?|sum|average|mean):?$").is_match(cell(0))
-        {
+        item.extras.id = self.id_place.map(|place| Id::from_text(cell(place)));
+
+        let (count, width) = (cells.len(), self.headings.len());
+        let dropped = unexplained
+            .iter()
+            .find(|&&at| !columns::holds_no_number(cell(at)));
+        if count < self.fewest_cells {
+            let fewest = self.fewest_cells;
+            item.problem = Some(format!(
+                "it has {count} cells, where {fewest} are needed to tell the columns apart"
+            ));
+        } else if count > width && width > 0 && !is_open {
+            item.problem = Some(format!("it has {count} cells, but the header has {width}"));
+        } else if let Some(&place) = dropped {
+            let (cell, heading) = (excerpt(cell(place)), excerpt(&self.headings[place]));
+            item.problem = Some(format!(
+                "cell {} is {cell}, and its heading, {heading}, does not say whether it is a part of the row",
+                place + 1
+            ));
+        } else if is_total(cell(0)) {
             item.fail(line, "this line is a total, and not a row");
         }
         Ok(item)
     }
+}
+
+/// The columns that hold the row under a header, or the reason to refuse the whole table.
+fn select(
+    header: &Candidate,
+    first: &Candidate,
+    first_cells: &[&str],
+    columns: Option<&Columns>,
+) -> Result<Selection> {
+    let (line, headings) = (header.line, &header.cells);
+    ensure!(
+        !headings.iter().any(|it| it == "moves" || it == "move"),
+        "line {line}: a table's moves are not read, and to ignore them would answer for another position; write JSON objects with nums and moves, or rename that column"
+    );
+    // `,1,2,3` is a header above an index, but above `,4,5,6` it may be a row.
+    let has_no_index = first_cells.first() == Some(&"") || !first.has_delimiter_of(header);
+    ensure!(
+        !(header.is_numbered() && headings[0].is_empty() && has_no_index),
+        "line {line}: {HEADER_OR_ROW}"
+    );
+    let all = || heading::list(headings);
+    let chosen = columns
+        .map(|it| it.select(headings, header.width()))
+        .transpose();
+    let chosen = chosen.map_err(|it| anyhow!("line {line}: {it}; its headings are {}", all()))?;
+    if first_cells.len() > header.width() && !chosen.as_ref().is_some_and(|it| it.is_open) {
+        bail!(too_many_cells(header, first.line, first_cells));
+    }
+    chosen.or_else(|| columns::shown(header, first_cells)).ok_or_else(|| {
+        anyhow!(
+            "line {line}: this header does not show which columns hold the row; its headings are {}; name the row's with --columns, or {TITLE_HINT}",
+            all()
+        )
+    })
+}
+
+fn select_by_places(first: &Candidate, width: usize, columns: &Columns) -> Result<Selection> {
+    let line = first.line;
+    ensure!(
+        first.delimiter == b'|' || !first.text.contains('|'),
+        "line {line}: either | or another separator could divide the columns; give the table a header"
+    );
+    let selection = columns.select(&[], width);
+    selection.map_err(|problem| anyhow!("line {line}: {problem}; this table has no header"))
+}
+
+/// Why a table is refused if its first line of data, on `line`, is wider than its header. No flag is
+/// named, because one that counts from the wrong column would give a wrong answer.
+fn too_many_cells(header: &Candidate, line: u64, cells: &[&str]) -> String {
+    let (count, width) = (cells.len(), header.width());
+    let mut message = format!(
+        "line {}: this header has {width} cells, but line {line} has {count}; its headings are {}; ",
+        header.line,
+        heading::list(&header.cells)
+    );
+    if count == width + 1 {
+        message += "if each line has one more, the first column is probably an index, so save the table without it, with to_csv(index=False) in pandas or write.csv(row.names=FALSE) in R; otherwise ";
+    }
+    message += match cells[width..].iter().all(|it| it.is_empty()) {
+        true => "remove the empty cells at the end of each line",
+        false => "give each column a heading, and put a list in quotes",
+    };
+    if header.has(Kind::Unknown) && !header.text.starts_with([' ', '"']) {
+        message += &format!(", or {TITLE_HINT}");
+    }
+    message
+}
+
+/// How many cells a line needs, so that each is known to be under its own heading.
+fn fewest_cells(
+    headings: &[String],
+    selection: &Selection,
+    played_end: usize,
+    delimiter: u8,
+) -> usize {
+    if headings.is_empty() {
+        return if selection.is_open { 0 } else { played_end };
+    }
+    let named = columns::named_width(headings);
+    // Spaces do not show which cell is empty. An index never is.
+    let indexes = (0..named).filter(|&at| heading::is_index(&headings[at], at));
+    let left_out = named.saturating_sub(selection.played.len() + indexes.count());
+    match named > played_end || delimiter == SPACES && left_out > 0 {
+        true => named,
+        false => 0,
+    }
+}
+
+fn is_total(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic)
+        && regex!(r"(?i)^(grand |sub)?(totals?|sum|average|mean):?$").is_match(cell)
 }
 
 /// Reads cells with a number in each, given with their places. Those at the end may be empty.
@@ -166,19 +251,15 @@ fn read_list(line: u64, cell: &str) -> Result<Item> {
     if cell.is_empty() {
         return Ok(Item::failed(line, "the cell is empty").shaped(Shape::InOneCell));
     }
+    let mut lines = Lines::of_one(cell.into(), line);
     let Some(start) = array::start(cell) else {
-        let mut item = cells::read_line(&mut Lines::of_one(cell.into(), line), Setting::Plain)?;
+        let mut item = cells::read_line(&mut lines, Setting::Plain)?;
         // The comma of `1,5` could mark decimals.
-        item.may_be_one_number |= item.numbers.len() == 2 && !cell.contains([' ', ';']);
+        item.may_be_one_number |= item.numbers.len() == 2 && !cell.contains([' ', ';', '|']);
         return Ok(item.shaped(Shape::InOneCell));
     };
     let mut items = VecDeque::new();
-    Array::new(line, false).read(&mut Lines::of_one(cell[start..].into(), line), &mut items)?;
+    Array::at(&mut lines, start, false).read(&mut lines, &mut items)?;
     let only = items.pop_front().filter(|_| items.is_empty());
     Ok(only.unwrap_or_else(|| Item::failed(line, "the cell holds several rows")))
-}
-
-fn list<'a>(mut headings: impl Iterator<Item = &'a String>) -> String {
-    let listed = Vec::from_iter(headings.by_ref().take(LISTED).map(|it| excerpt(it)));
-    listed.join(", ") + headings.next().map_or("", |_| " and more")
 }

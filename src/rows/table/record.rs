@@ -11,6 +11,9 @@ use crate::rows::number::unquoted;
 /// What stands for the delimiter of a table that only spaces divide.
 pub(super) const SPACES: u8 = b' ';
 
+/// Each cell takes several times the memory of its text.
+const MAX_CELLS: usize = 10_000_000;
+
 const DELIMITERS: &[u8] = b"\t;,|";
 
 /// A line without any comment that follows its last number.
@@ -69,17 +72,30 @@ impl Place {
         if self != Self::Quoted && !text.contains('"') {
             return Self::Bare;
         }
-        text.bytes().fold(self, |place, byte| match (place, byte) {
+        text.bytes()
+            .fold(self, |place, byte| place.next(byte, delimiters))
+    }
+
+    fn next(self, byte: u8, delimiters: &[u8]) -> Self {
+        match (self, byte) {
             (Self::Quoted, b'"') => Self::AfterQuote,
-            (Self::Quoted | Self::AfterStrayQuote, _) => place,
+            (Self::Quoted | Self::AfterStrayQuote, _) => self,
             (Self::CellStart | Self::AfterQuote, b'"') => Self::Quoted,
             (_, b'\n') => Self::AfterStrayQuote,
             _ if delimiters.contains(&byte) => Self::CellStart,
-            (Self::AfterQuote, b' ') => place,
+            (Self::AfterQuote, b' ') => self,
             (Self::AfterQuote, _) => Self::AfterStrayQuote,
             _ => Self::Bare,
-        })
+        }
     }
+}
+
+fn count_cells(text: &str, delimiter: u8) -> usize {
+    let places = text.bytes().scan(Place::CellStart, |place, byte| {
+        *place = place.next(byte, &[delimiter]);
+        Some(*place)
+    });
+    1 + places.filter(|&place| place == Place::CellStart).count()
 }
 
 pub(super) struct Splitter {
@@ -107,6 +123,9 @@ impl Splitter {
             Place::CellStart.after(text, &[self.delimiter])
         {
             return Err("it has a stray quote".into());
+        }
+        if text.len() >= MAX_CELLS && count_cells(text, self.delimiter) > MAX_CELLS {
+            return Err("a line of a table may have 10,000,000 cells; give a longer row as an array or as plain numbers".into());
         }
         self.parser.get_mut().extend(text.as_bytes());
         self.parser.get_mut().push_back(b'\n');
