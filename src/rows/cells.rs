@@ -228,7 +228,7 @@ impl Cells {
             _ if place == 1 || separator == '\t' && self.has_leading_tab => "cell 1 is empty".into(),
             ';' if self.is_in_array() => "with a semicolon, this could be several numbers or one repeated; write them with commas".into(),
             '|' if self.setting != Setting::Plain => "in code, | is an operator; write the numbers with commas".into(),
-            _ if *self.separator.get_or_insert(separator) != separator => "the separators are mixed, so one may mark thousands, decimals or another column; use one kind, or pass --columns".into(),
+            _ if *self.separator.get_or_insert(separator) != separator => "the separators are mixed, so one may mark thousands, decimals or another column; use one kind".into(),
             _ if separator != ' ' && gap.delimiters > 1 => format!("cell {place} is empty"),
             _ if is_group && (is_thin || is_padded && is_mark) => THOUSANDS.into(),
             _ => return Ok(()),

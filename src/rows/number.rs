@@ -35,6 +35,7 @@ pub(super) fn parse(cell: &str) -> Result<i64, String> {
 /// Like [`parse`], for source code. There `1_000`, `5L`, `5i64` and `np.int64(5)` are numbers too.
 pub(super) fn parse_code(cell: &str) -> Result<i64, String> {
     let mut word = numpy_scalar(cell)
+        .filter(|it| it.length == cell.len())
         .map_or(cell, |it| it.digits)
         .replace('−', "-");
     if !word.trim_start_matches('-').starts_with('_') {

@@ -74,13 +74,15 @@ impl TryFrom<Value> for JsonNumber {
     }
 }
 
-/// An object whose end was not found.
-pub(super) struct CutShort {
-    pub(super) problem: String,
+pub(super) enum Object {
+    /// Its row, or what is wrong with it.
+    Whole(Item),
+    /// Its end was not found.
+    CutShort { problem: String },
 }
 
 /// Reads an object whose `{` has been read, on `line`.
-pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Result<Item, CutShort>> {
+pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Object> {
     let (text, has_end) = take_text(lines, line, wraps)?;
     let mut item = Item::at(line);
     let members = serde_json::Deserializer::from_str(&text).deserialize_map(Members::default());
@@ -96,11 +98,11 @@ pub(super) fn read(lines: &mut Lines, line: u64, wraps: bool) -> Result<Result<I
             "line {line}: {problem}; reading stops here"
         );
         if !has_end {
-            return Ok(Err(CutShort { problem }));
+            return Ok(Object::CutShort { problem });
         }
         item.fail(line, problem);
     }
-    Ok(Ok(item))
+    Ok(Object::Whole(item))
 }
 
 fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {

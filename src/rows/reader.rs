@@ -56,11 +56,9 @@ impl Reader {
         let mut above = Above::default();
         while self.may_be_at_top() && self.lines.next_line()? {
             let (number, text) = (self.lines.number, self.lines.rest());
-            // `Puzzle input:` is a title.
-            let is_plain_title = line::is_title(text) && !text.contains(char::is_numeric);
             let starts_statement = match self.heading() {
-                Some(Heading::Input(_) | Heading::Other) => true,
-                Some(Heading::InputAfterText) => !is_plain_title,
+                Some(Heading::Input(_) | Heading::Prose) => true,
+                Some(Heading::InputAfterText) => !statement::is_title(text),
                 Some(Heading::Example) | None => false,
             };
             if starts_statement {
@@ -69,14 +67,13 @@ impl Reader {
                 self.section = Section::Prose;
                 self.read_statement_line()?;
             } else if line::is_rule(text) {
-                above.add_rule();
+                above.add_rule(text);
                 self.skipped.add(number, Reason::Title)?;
             } else if self.kind() == Kind::Content && !self.is_in_broken_array() {
                 self.read_top_content(&mut above)?;
-            } else if text.starts_with("# ") && text.contains(char::is_alphabetic) {
-                let comment = self.keep_text()?;
-                above.add_comment(Candidate::new(number, &comment["# ".len()..]));
-                self.skipped.note(number, Reason::Comment);
+            } else if table::heading_comment(text).is_some() {
+                let comment = table::heading_comment(self.keep_text()?).unwrap_or_default();
+                above.add_comment(Candidate::new(number, comment));
             } else {
                 self.read_line()?;
             }
@@ -104,7 +101,8 @@ impl Reader {
         let first = Candidate::current(&self.lines);
         if above.role_of(&first, columns)? == Role::TitleOrHeader {
             self.items.retain(|it| it.shape != Shape::Empty);
-            above.add_text(Candidate::new(number, self.keep_text()?));
+            let text = Candidate::new(number, self.keep_text()?);
+            above.add_text(text, self.options.columns.as_ref());
             return Ok(());
         }
         let header = above.header_of(&first, columns)?;
@@ -113,8 +111,8 @@ impl Reader {
             let table = Table::start(header, &first, self.lines.rest(), &self.options)?;
             self.section = Section::Table(table.into());
         }
-        if let Some(title) = above.first_title(header) {
-            self.skipped.note(title, Reason::Title);
+        for (line, reason) in above.skipped(header) {
+            self.skipped.note(line, reason);
         }
         self.read_content()
     }
@@ -226,9 +224,8 @@ impl Reader {
         if heading != Heading::InputAfterText || matches!(self.section, Section::Prose) {
             return Some(heading);
         }
-        // Outside prose, `let input: Vec<i64> = …` is read, and a comment is a comment.
-        let is_array = matches!(line::content(text), Content::Array(_));
-        statement::heading(words::before_comment(text)).filter(|_| !is_array)
+        // Outside prose, a comment is only a comment.
+        statement::heading(words::before_comment(text))
     }
 
     fn kind(&self) -> Kind {
@@ -307,7 +304,7 @@ impl Reader {
 
 /// Whether a line that was refused shows that the lines below it are not like those above.
 fn heads_other_data(number: u64, text: &str) -> bool {
-    statement::heading(text) == Some(Heading::Other)
+    statement::heading(text) == Some(Heading::Prose)
         || Candidate::new(number, text).is_header_among_rows()
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 /// Reading stops after this much text together. A line counts for at least `MIN_LINE_BYTES`.
-const MAX_TEXT_BYTES: usize = 1_000_000;
+pub(super) const MAX_SKIPPED_BYTES: usize = 1_000_000;
 const MIN_LINE_BYTES: usize = 100;
 
 /// What a line is skipped as.
@@ -56,7 +56,7 @@ impl Skipped {
     pub(super) fn count(&mut self, line: u64, bytes: usize) -> Result<()> {
         self.bytes += bytes.max(MIN_LINE_BYTES);
         ensure!(
-            self.bytes <= MAX_TEXT_BYTES,
+            self.bytes <= MAX_SKIPPED_BYTES,
             "line {line}: the last 10,000 lines or 1 MB hold no row; reading stops here"
         );
         Ok(())

@@ -11,13 +11,14 @@ pub(super) enum Heading {
     InputAfterText,
     Example,
     /// Such as `Output:`, after which there are no rows.
-    Other,
+    Prose,
 }
 
 /// The heading that a line has, such as `Example 2:` or `**Output:**`.
 pub(super) fn heading(text: &str) -> Option<Heading> {
     let is_numbers = text.starts_with(|it: char| it.is_ascii_digit()) && !text.contains(':');
-    if is_numbers || text.starts_with(['[', '{']) {
+    let is_json = text.starts_with(['[', '{']) && (text.contains('{') || !text.contains(':'));
+    if is_numbers || is_json {
         return None;
     }
     let Some((kind, length)) = leading_heading(text) else {
@@ -42,13 +43,21 @@ fn leading_heading(text: &str) -> Option<(Heading, usize)> {
     let kind = match found[3].to_ascii_lowercase().as_str() {
         "input" => Heading::Input(length),
         "example" => Heading::Example,
-        _ => Heading::Other,
+        _ => Heading::Prose,
     };
     Some((kind, length))
 }
 
+/// Whether a line has an `Input:` that a row could follow. `let input: Vec<i64>` is a declaration.
 fn has_input(text: &str) -> bool {
-    text.contains(':') && regex!(r"(?i)\binput *#?\d{0,2}\**\s*:(.*\d|\W*$)").is_match(text)
+    text.contains(':')
+        && regex!(r"(?i)\binput *#?\d{0,2}\**\s*:(.*[\d=\[]|\W*$)").is_match(text)
+        && !regex!(r"^\s*(let|let mut|var|val|const) input\b").is_match(text)
+}
+
+/// Whether a line is a title although it has an `Input:`, as `Puzzle input: day 3` is.
+pub(super) fn is_title(text: &str) -> bool {
+    line::is_title(text) && !regex!(r":\W*\d").is_match(text)
 }
 
 /// Whether a line under `Input:` describes the input, and so has no row.

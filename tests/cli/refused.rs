@@ -104,6 +104,9 @@ fn a_header_that_does_not_show_the_row_is_refused_with_its_headings() {
         "row,c0,c1\n1,6,19",
         "id,coins\n1,6\n2,19",
         "id\",a,b\n1,6,19",
+        "# Case 1 2 3\n1 5 233 7",
+        "Case 1 2 3\nCase 4 5 6",
+        "case  left coin\n----  ---------\n1     13",
         "p1 p2 p3\n\n1 2 3",
         "# n1 n2 n3 best\n1 2 3 4",
     ] {
@@ -123,6 +126,19 @@ fn a_table_that_is_wider_than_its_header_is_refused_whatever_its_columns() {
         ("    a  b\nid\n7   3  9", "a..", true),
         ("    0  1\n0   3  9", "0..", true),
         ("\"V1\" \"V2\"\n\"1\" 3 9", "v1,v2", true),
+        (
+            "   a  b  expected margin\n0  3  9                1",
+            "a..b",
+            true,
+        ),
+        (
+            "   left coin  right coin\n0          3           9",
+            "2..3",
+            true,
+        ),
+        ("   coins\n0     13\n1      9", "coins", true),
+        ("\"x\"\n\"1\" 13\n\"2\" 9", "x", true),
+        ("a,b,c\n0,3,9,1", "a,b,c..", true),
         ("a,b,c\n0,3,9,\n1,3,9,1", "a..c", true),
         ("id,nums\n1,13,9,41,2", "nums", false),
         ("seed coins\n\n1 13 9 41 2", "coins", false),
@@ -161,7 +177,17 @@ fn a_cell_that_could_be_one_number_is_not_a_list() {
 
 #[test]
 fn an_input_in_the_middle_of_a_line_is_not_lost() {
-    for line in ["Output: true Input: nums = [8, 15]", "Then try this input:"] {
+    let first = run(
+        "predict",
+        "Take this Input: nums = [3, 4] here\nInput: [1, 5]",
+    );
+    assert!(first.err.contains("line 1: \"Input:\"") && first.out.starts_with("line 2"));
+    for line in [
+        "Output: true Input: nums = [8, 15]",
+        "Then try this input:",
+        "Next Input: nums =",
+        "[2] Input: [8, 15]",
+    ] {
         let ran = run("predict", format!("Input: 1 5\nOutput: true\n{line}\n"));
         assert!(
             ran.err
@@ -171,6 +197,7 @@ fn an_input_in_the_middle_of_a_line_is_not_lost() {
     }
     for input in [
         "Puzzle input:\n1 5 2",
+        "Puzzle input: day 3\n1 5",
         "let input: Vec<i64> = vec![1, 5];",
         "1 5 # input: 2",
     ] {
@@ -252,6 +279,8 @@ fn only_what_follows_input_is_read_of_a_statement() {
 #[test]
 fn no_row_is_answered_where_a_cell_could_be_lost_or_out_of_place() {
     for input in [
+        "#\tn1\tn2\tn3\n3\t4\t9",
+        "case,1,2\ncase,4,5",
         "id,c1,c2,,\n1,3,9,1,7",
         "id,coins,,\n1,3,9,1",
         "Game no  c1  c2  c3\n15 3 4 7",

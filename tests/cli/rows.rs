@@ -97,6 +97,8 @@ fn what_is_ambiguous_or_wrong_names_its_line_and_cause() {
         ("[1 | 2]", "an operator"),
         ("mask = 1 | 2", "an operator"),
         ("[np.int64(1) + 1]", "not a number"),
+        ("[np.int64(1)*2]", "not a whole number"),
+        ("[np.uint8(1)]", "\"[np.uint8(1)]\" is not a plain array"),
         ("\"1,200\",3", "\"1,200\" is not a whole number"),
         ("1,,2", "cell 2 is empty"),
         ("1\t\t2", "cell 2 is empty"),

@@ -12,7 +12,7 @@ use super::cells::{Cells, Setting};
 use super::entry::{Item, Shape};
 use super::lines::Lines;
 use super::number::excerpt;
-use super::object;
+use super::object::{self, Object};
 use super::words::is_comment;
 pub(super) use broken::Broken;
 use lengths::Lengths;
@@ -160,8 +160,10 @@ impl Array {
         } else if rest.starts_with(inner.closer) && !self.open.is_empty() {
             self.read_closer(lines, inner)
         } else if is_member && inner.closer == '}' && inner.takes_numbers && rest.starts_with('"') {
-            let row = object::read(lines, inner.line, self.wraps)?;
-            self.close(Some(row.map_err(|it| Stop::Refused(it.problem))?))
+            match object::read(lines, inner.line, self.wraps)? {
+                Object::Whole(row) => self.close(Some(row)),
+                Object::CutShort { problem } => Err(Stop::Refused(problem)),
+            }
         } else if is_member && let Some(opener) = syntax::opener(rest) {
             self.read_opener(lines, &opener);
             Ok(())
@@ -169,7 +171,13 @@ impl Array {
             self.cells = Some(Cells::new(inner.line, Setting::InArray));
             Ok(())
         } else {
-            Err(Stop::Refused(unknown_code(rest)))
+            // Among numbers, the code that is not known has been read as a cell.
+            let code = if self.cells.is_some() {
+                lines.piece().trim()
+            } else {
+                rest
+            };
+            Err(Stop::Refused(unknown_code(code)))
         }
     }
 

@@ -92,7 +92,7 @@ pub(super) fn closer_length(text: &str) -> usize {
 
 /// Whether a line has a list of numbers in brackets, or is an expression that goes on below.
 pub(in crate::rows) fn is_expression(text: &str) -> bool {
-    let pattern = regex!(r"[\[({]\s*(-?\d\w*\s*[,; ]\s*(-?\d|$)|[\[({]|$|# |//)|[^=][=+]\s*$");
+    let pattern = regex!(r"[\[({]\s*(-?\d[\w.+]*\s*[,; ]\s*(-?\d|$)|[\[({]|$|# |//)|[^=][=+]\s*$");
     text.contains(['[', '{', '(', '=', '+']) && pattern.is_match(text)
 }
 

@@ -3,10 +3,8 @@
 use super::heading::{self, Kind, Series, Style};
 use super::record::{SPACES, Splitter, delimiter_of, without_comment};
 use crate::rows::lines::Lines;
+use crate::rows::skipped::MAX_SKIPPED_BYTES;
 use crate::rows::{line, words};
-
-/// No more of a line than this is looked at. Reading stops at more text than this above the data.
-const MAX_HEADER_BYTES: usize = 1_000_000;
 
 /// A title, a header, a comment or the first line of data.
 pub(in crate::rows) struct Candidate {
@@ -32,10 +30,15 @@ impl Candidate {
     }
 
     pub(in crate::rows) fn new(line: u64, text: &str) -> Self {
-        let text = without_comment(&text[..text.floor_char_boundary(MAX_HEADER_BYTES)]);
+        // No header is longer than this.
+        let text = without_comment(&text[..text.floor_char_boundary(MAX_SKIPPED_BYTES)]);
         let delimiter = delimiter_of(text);
         let word_count = words::count_words(text);
         let mut lower = text.to_lowercase();
+        // Some programs write a header as `#id,a,b`.
+        if regex!(r"^#[a-z]").is_match(&lower) && words::tokens(text).take(1).all(words::is_word) {
+            lower.remove(0);
+        }
         // `Coin 1 Coin 2` has two headings.
         let has_counts = |it: &str| regex!(r"[a-z] [01] +[a-z]+ [12]\b").is_match(it);
         if delimiter == SPACES && word_count > 1 && has_counts(&lower) {
@@ -97,6 +100,15 @@ impl Candidate {
         }
     }
 
+    /// Whether it is laid out as pandas and R print a line: it ends where the header ends, and its
+    /// first cell is to the left of every heading. A heading may have spaces, so counting cannot tell.
+    pub(super) fn is_printed_with_index_under(&self, header: &Self) -> bool {
+        let end = |it: &Self| it.text.trim_end().chars().count();
+        let indent = |it: &Self| it.text.chars().take_while(|&it| it == ' ').count();
+        let first_cell = self.text.split_whitespace().next().unwrap_or_default();
+        end(self) == end(header) && indent(self) + first_cell.chars().count() < indent(header)
+    }
+
     /// Whether delimiters divide it into columns. A spreadsheet's title has them too, but it fills
     /// only one cell.
     pub(super) fn is_delimited(&self) -> bool {
@@ -110,7 +122,7 @@ impl Candidate {
     }
 
     /// Whether it is a series of bare numbers with nothing else but known columns, as `id,0,1,2` is.
-    /// `alice,0,1,2` is not.
+    /// `alice,0,1,2` is not, nor is `Case 1 2 3`.
     pub(super) fn is_numbered(&self) -> bool {
         let numbers = match &self.series[..] {
             [only] if only.style == Style::Bare => only.places.len(),
@@ -121,7 +133,10 @@ impl Candidate {
             _ => 0,
         };
         let not_others = self.filled().filter(|&(_, kind)| kind != Kind::Other);
-        numbers > 0 && not_others.count() == numbers
+        let may_be_phrase = self.delimiter == SPACES
+            && self.kinds.first() == Some(&Kind::Other)
+            && !heading::is_index(&self.cells[0], 0);
+        numbers > 0 && !may_be_phrase && not_others.count() == numbers
     }
 
     /// Whether it is two or more words that are all known headings, such as `seed coins`.

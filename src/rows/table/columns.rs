@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::candidate::Candidate;
 use super::heading::{Kind, Style};
 use crate::rows::number::excerpt;
-use crate::rows::{array, line, words};
+use crate::rows::{array, words};
 
 /// What becomes of a table's columns, by their places from 0. The rest are left out.
 pub(super) struct Selection {
@@ -119,7 +119,8 @@ impl Columns {
                 return Err(format!("the range from {} runs backwards", excerpt(first)));
             }
             // Under any earlier heading, a longer line could have an index that moves the row.
-            is_open = last.is_none() && (!headings.contains(first) || start + 1 == end);
+            let is_last_heading = start + 1 == end && self.ranges.len() == 1;
+            is_open = last.is_none() && (!headings.contains(first) || is_last_heading);
             played.extend(range);
         }
         let mut selection = Selection::of(played, headings);
@@ -132,7 +133,7 @@ impl Columns {
 }
 
 /// The columns that a header shows to hold the row, given the cells of the first line below it.
-pub(super) fn shown(header: &Candidate, first_cells: &[&str]) -> Option<Selection> {
+pub(super) fn from_headings(header: &Candidate, first_cells: &[&str]) -> Option<Selection> {
     let cell = |place: usize| first_cells.get(place).copied().unwrap_or_default();
     let places = 0..header.width();
     let is_list = |&place: &usize| {
@@ -164,16 +165,19 @@ fn may_hold_list(cell: &str) -> bool {
     has_several || cell.is_empty() || words::is_missing_value(cell) || array::start(cell).is_some()
 }
 
-/// Whether a cell is empty or holds words. `week 3` is words, but `3 kg` and `take 3 9` are not.
+/// Whether a cell is empty, or holds words, a date or a time. `week 3` is words, but `3 kg`,
+/// `take 3 9` and `f(3)` are not.
 pub(super) fn holds_no_number(cell: &str) -> bool {
-    let starts_with_word = || {
-        let first = words::tokens(cell).next().unwrap_or_default();
-        first
-            .chars()
-            .find(|it| it.is_alphanumeric())
-            .is_some_and(char::is_alphabetic)
-            && words::is_word(first)
-    };
-    let has_numbers = || regex!(r"\b\d+[\s,;|]+-?\d|\w\(-?\d+\)").is_match(cell);
-    !cell.contains(char::is_numeric) || starts_with_word() && !has_numbers() && !line::is_code(cell)
+    if !cell.contains(char::is_numeric) {
+        return true;
+    }
+    let first = cell.chars().find(|it| it.is_alphanumeric());
+    if first.is_some_and(char::is_numeric) {
+        return regex!(r"^(\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?:\d\d)").is_match(cell);
+    }
+    let is_number = |it: &str| !it.contains(char::is_alphabetic);
+    let mut pairs = words::tokens(cell).zip(words::tokens(cell).skip(1));
+    let has_pair = pairs.any(|(this, next)| is_number(this) && is_number(next));
+    let has_bracket = |pair: &[u8; 2]| matches!(pair, [b'(' | b'[' | b'{', b'-' | b'0'..=b'9']);
+    !has_pair && !cell.as_bytes().array_windows().any(has_bracket)
 }

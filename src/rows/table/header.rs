@@ -1,29 +1,39 @@
 //! Finding where the data starts, and which line above it is its header, if any is.
 
+use std::collections::VecDeque;
+
 use anyhow::{Result, bail, ensure};
 
 use super::candidate::Candidate;
 use super::columns::{self, Columns};
 use super::heading::{self, Kind, Style};
 use super::record::{SPACES, Splitter};
+use crate::rows::skipped::Reason;
 use crate::rows::{array, line, words};
 
 pub(super) const HEADER_OR_ROW: &str =
     "this could be a header or a row; start the table with headings such as id,n1,n2,n3";
+
+/// How many of the last comments above the data are judged as its header.
+const MAX_COMMENTS: usize = 100;
 
 /// The lines above the data.
 #[derive(Default)]
 pub(in crate::rows) struct Above {
     /// The titles and the header.
     texts: Vec<Text>,
+    /// The place among them of the last that is likely to be the header.
+    likely_header: Option<usize>,
     /// The comments that could be a header, as NumPy writes one.
-    comments: Vec<Candidate>,
+    comments: VecDeque<Candidate>,
 }
 
 struct Text {
     candidate: Candidate,
     /// The line that is directly below it, and below any rule under it.
     line_below: u64,
+    /// Whether that rule is drawn in parts, one for each column.
+    has_column_rules: bool,
 }
 
 /// What a line at the top of an input is.
@@ -33,21 +43,36 @@ pub(in crate::rows) enum Role {
     Data,
 }
 
+/// The text of a comment that could be a header. A row that is commented out could not.
+pub(in crate::rows) fn heading_comment(line: &str) -> Option<&str> {
+    let text = line.trim_start().strip_prefix('#')?;
+    let text = text.trim_start_matches('#').strip_prefix(' ')?;
+    (text.contains(char::is_alphabetic) || text.starts_with(',')).then_some(text)
+}
+
 impl Above {
-    pub(in crate::rows) fn add_text(&mut self, candidate: Candidate) {
+    pub(in crate::rows) fn add_text(&mut self, candidate: Candidate, columns: Option<&Columns>) {
+        if candidate.is_delimited() || is_never_title(&candidate, columns) {
+            self.likely_header = Some(self.texts.len());
+        }
         self.texts.push(Text {
             line_below: candidate.line + candidate.text.lines().count() as u64,
+            has_column_rules: false,
             candidate,
         });
     }
 
     pub(in crate::rows) fn add_comment(&mut self, candidate: Candidate) {
-        self.comments.push(candidate);
+        if self.comments.len() == MAX_COMMENTS {
+            self.comments.pop_front();
+        }
+        self.comments.push_back(candidate);
     }
 
-    pub(in crate::rows) fn add_rule(&mut self) {
+    pub(in crate::rows) fn add_rule(&mut self, rule: &str) {
         if let Some(last) = self.texts.last_mut() {
             last.line_below += 1;
+            last.has_column_rules |= rule.contains("--  --");
         }
     }
 
@@ -93,8 +118,7 @@ impl Above {
         if has_number && !next.is_delimited() && self.texts.last().is_some_and(heads_column) {
             return true;
         }
-        let mut candidates = self.texts.iter().rev().map(|it| &it.candidate);
-        let header = candidates.find(|it| it.is_delimited() || is_never_title(it, columns));
+        let header = self.likely_header.map(|place| &self.texts[place].candidate);
         header
             .filter(|it| next.has_delimiter_of(it))
             .is_some_and(|header| {
@@ -110,27 +134,43 @@ impl Above {
         first: &Candidate,
         columns: Option<&Columns>,
     ) -> Result<Option<&Candidate>> {
-        if let Some(text) = self.texts.iter().rfind(|it| it.heads(first, columns)) {
+        if let Some(text) = self
+            .texts
+            .iter()
+            .rfind(|it| it.is_header_of(first, columns))
+        {
             return Ok(Some(&text.candidate));
         }
         for comment in self.comments.iter().rev() {
-            if comment_heads(comment, first, columns)? {
+            if is_header_in_comment(comment, first, columns)? {
                 return Ok(Some(comment));
             }
         }
         Ok(None)
     }
 
-    /// The line of the first text that is not the header.
-    pub(in crate::rows) fn first_title(&self, header: Option<&Candidate>) -> Option<u64> {
-        let mut lines = self.texts.iter().map(|it| it.candidate.line);
-        lines.find(|&line| header.is_none_or(|it| it.line != line))
+    /// The first title and the first comment that are not the header.
+    pub(in crate::rows) fn skipped(&self, header: Option<&Candidate>) -> Vec<(u64, Reason)> {
+        let titles = self
+            .texts
+            .iter()
+            .map(|it| (it.candidate.line, Reason::Title));
+        let mut comments = self.comments.iter().map(|it| (it.line, Reason::Comment));
+        let is_skipped = |&(line, _): &(u64, Reason)| header.is_none_or(|it| it.line != line);
+        let mut skipped = Vec::from_iter(
+            titles
+                .filter(is_skipped)
+                .take(1)
+                .chain(comments.find(is_skipped)),
+        );
+        skipped.sort_by_key(|&(line, _)| line);
+        skipped
     }
 }
 
 impl Text {
     /// Whether it is a header, and not a title, above the data that starts with `first`.
-    fn heads(&self, first: &Candidate, columns: Option<&Columns>) -> bool {
+    fn is_header_of(&self, first: &Candidate, columns: Option<&Columns>) -> bool {
         let this = &self.candidate;
         let shares_delimiter = this.is_delimited() && first.has_delimiter_of(this);
         if columns.is_none() && !(this.is_all_known() && this.has(Kind::Other)) {
@@ -152,19 +192,27 @@ impl Text {
     fn has_word_for_each_column(&self, first: &Candidate, columns: Option<&Columns>) -> bool {
         let (this, width) = (&self.candidate, self.candidate.width());
         let first_width = first.filled().count();
+        let is_within = |lines: u64| first.line <= self.line_below + lines;
+        let is_spaced = first.delimiter == SPACES;
+        // pandas and R write an index with no heading, and then indent or quote the header. pandas
+        // may put the index's name on a line between.
+        let is_marked = match width {
+            1 => this.text.starts_with('"') && first.text.starts_with('"'),
+            _ => this.text.starts_with([' ', '"']),
+        };
+        let has_unheaded_index = is_spaced && is_marked && width + 1 == first_width
+            || first.is_printed_with_index_under(this);
         if this.filled().count() < width {
-            return false;
+            false
+        } else if has_unheaded_index && is_within(1) || self.has_column_rules {
+            true
         } else if width == 1 {
             let has_list = this.has(Kind::List) && first.text.starts_with('"');
-            return first_width == 1 && (columns.is_some() || has_list);
+            first_width == 1 && (columns.is_some() || has_list)
+        } else {
+            let is_as_wide = width == first_width || first.is_cut && width > first_width;
+            is_as_wide && (is_spaced && is_within(0) || this.has_index())
         }
-        let is_within =
-            |lines: u64| first.delimiter == SPACES && first.line <= self.line_below + lines;
-        let is_as_wide = width == first_width || first.is_cut && width > first_width;
-        // pandas and R print an index that has no heading, and then indent or quote the header.
-        // pandas may put the index's name on a line between.
-        let has_unheaded_index = width + 1 == first_width && this.text.starts_with([' ', '"']);
-        is_as_wide && (is_within(0) || this.has_index()) || has_unheaded_index && is_within(1)
     }
 }
 
@@ -210,7 +258,7 @@ fn is_header_despite_numbers(text: &Candidate, columns: &Columns) -> Result<bool
 
 /// Whether a comment is the header of the data that starts with `first`. It is an error if the
 /// comment starts like a header but does not show the row.
-fn comment_heads(
+fn is_header_in_comment(
     comment: &Candidate,
     first: &Candidate,
     columns: Option<&Columns>,
@@ -224,7 +272,7 @@ fn comment_heads(
     match columns {
         Some(columns) if !columns.are_places() => Ok(columns.fits(comment)),
         _ if width == 1 || is_array(first) => Ok(false),
-        _ if columns::shown(comment, &cells).is_some() => Ok(true),
+        _ if columns::from_headings(comment, &cells).is_some() => Ok(true),
         _ if !is_partly_known(comment) => Ok(false),
         Some(_) => Ok(!comment.has_number()),
         None => bail!(
@@ -238,13 +286,13 @@ fn comment_heads(
 /// Whether a comment has known headings where a sentence would not, as `case,left,right` and
 /// `game n1 n2` have. `players A B C` has not.
 fn is_partly_known(comment: &Candidate) -> bool {
-    let counts_at = |place: usize| place == 0 || comment.delimiter != SPACES;
+    let is_telling = |place: usize| place == 0 || comment.delimiter != SPACES;
     let has_other =
-        (0..comment.width()).any(|at| comment.kinds[at] == Kind::Other && counts_at(at));
+        (0..comment.width()).any(|at| comment.kinds[at] == Kind::Other && is_telling(at));
     has_other
         || comment.series.iter().any(|it| match it.style {
             Style::Bare => false,
-            Style::Letters | Style::Ordinals => counts_at(it.places.start),
+            Style::Letters | Style::Ordinals => is_telling(it.places.start),
             Style::Stem(_) => true,
         })
 }

@@ -22,10 +22,12 @@ pub(super) use candidate::Candidate;
 pub(crate) use columns::Columns;
 use columns::Selection;
 use header::HEADER_OR_ROW;
-pub(super) use header::{Above, Role};
+pub(super) use header::{Above, Role, heading_comment};
 use heading::Kind;
 pub(super) use record::hold_record;
 use record::{SPACES, Splitter, without_comment};
+
+const SAVE_HINT: &str = "save the table without it, with to_csv(index=False) in pandas or write.csv(row.names=FALSE) in R";
 
 const TITLE_HINT: &str = "start the line with \"// \" if it is a title";
 
@@ -115,6 +117,7 @@ impl Table {
         let (count, width) = (cells.len(), self.headings.len());
         let dropped = unexplained
             .iter()
+            .take_while(|&&at| at < count)
             .find(|&&at| !columns::holds_no_number(cell(at)));
         if count < self.fewest_cells {
             let fewest = self.fewest_cells;
@@ -148,10 +151,14 @@ fn select(
         !headings.iter().any(|it| it == "moves" || it == "move"),
         "line {line}: a table's moves are not read, and to ignore them would answer for another position; write JSON objects with nums and moves, or rename that column"
     );
-    // `,1,2,3` is a header above an index, but above `,4,5,6` it may be a row.
-    let has_no_index = first_cells.first() == Some(&"") || !first.has_delimiter_of(header);
+    // `,1,2,3` is a header above an index, but a row above `,4,5,6`. So is `case,1,2` above `case,4,5`.
+    let starts_alike = first_cells
+        .first()
+        .is_some_and(|it| it.eq_ignore_ascii_case(&headings[0]));
+    let may_be_row =
+        header.kinds[0] == Kind::Other && (starts_alike || !first.has_delimiter_of(header));
     ensure!(
-        !(header.is_numbered() && headings[0].is_empty() && has_no_index),
+        !(header.is_numbered() && may_be_row),
         "line {line}: {HEADER_OR_ROW}"
     );
     let all = || heading::list(headings);
@@ -159,10 +166,16 @@ fn select(
         .map(|it| it.select(headings, header.width()))
         .transpose();
     let chosen = chosen.map_err(|it| anyhow!("line {line}: {it}; its headings are {}", all()))?;
-    if first_cells.len() > header.width() && !chosen.as_ref().is_some_and(|it| it.is_open) {
-        bail!(too_many_cells(header, first.line, first_cells));
+    if !chosen.as_ref().is_some_and(|it| it.is_open) {
+        if first.is_printed_with_index_under(header) {
+            bail!(
+                "line {line}: the first column has no heading, so it is probably an index; {SAVE_HINT}"
+            );
+        } else if first_cells.len() > header.width() {
+            bail!(too_many_cells(header, first.line, first_cells));
+        }
     }
-    chosen.or_else(|| columns::shown(header, first_cells)).ok_or_else(|| {
+    chosen.or_else(|| columns::from_headings(header, first_cells)).ok_or_else(|| {
         anyhow!(
             "line {line}: this header does not show which columns hold the row; its headings are {}; name the row's with --columns, or {TITLE_HINT}",
             all()
@@ -185,19 +198,21 @@ fn select_by_places(first: &Candidate, width: usize, columns: &Columns) -> Resul
 fn too_many_cells(header: &Candidate, line: u64, cells: &[&str]) -> String {
     let (count, width) = (cells.len(), header.width());
     let mut message = format!(
-        "line {}: this header has {width} cells, but line {line} has {count}; its headings are {}; ",
+        "line {}: line {line} has {count} cells, but this header has {width}; its headings are {}; ",
         header.line,
         heading::list(&header.cells)
     );
-    if count == width + 1 {
-        message += "if each line has one more, the first column is probably an index, so save the table without it, with to_csv(index=False) in pandas or write.csv(row.names=FALSE) in R; otherwise ";
-    }
     message += match cells[width..].iter().all(|it| it.is_empty()) {
         true => "remove the empty cells at the end of each line",
         false => "give each column a heading, and put a list in quotes",
     };
     if header.has(Kind::Unknown) && !header.text.starts_with([' ', '"']) {
         message += &format!(", or {TITLE_HINT}");
+    }
+    if count == width + 1 {
+        message += &format!(
+            "; but if each line has one cell more, the first column is probably an index, so {SAVE_HINT}"
+        );
     }
     message
 }
@@ -216,7 +231,8 @@ fn fewest_cells(
     // Spaces do not show which cell is empty. An index never is.
     let indexes = (0..named).filter(|&at| heading::is_index(&headings[at], at));
     let left_out = named.saturating_sub(selection.played.len() + indexes.count());
-    match named > played_end || delimiter == SPACES && left_out > 0 {
+    // `#` may head an index, or may only mark the header as a comment.
+    match named > played_end || headings[0] == "#" || delimiter == SPACES && left_out > 0 {
         true => named,
         false => 0,
     }

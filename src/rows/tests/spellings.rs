@@ -192,6 +192,7 @@ fn no_part_of_an_array_that_breaks_without_a_comma_is_a_row() {
                 ("a = [", ", ", "]"),
                 ("tensor([", " ", "])"),
                 ("f((", ", ", "))"),
+                ("x: [ ", ". ", ".]"),
                 ("{\"nums\": [", ", ", "]}"),
             ],
         );

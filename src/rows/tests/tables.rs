@@ -300,6 +300,14 @@ fn a_printed_table_is_read_or_refused_as_a_saved_one_is() {
         let lines = (0..table.rows.len()).map(|at| line(at.to_string(), &|it| &it.cells[at]));
         let text = line(" ".into(), &|it| &it.heading) + &String::from_iter(lines);
         let has_word = table.columns().any(|it| it.heading.parse::<u8>().is_err());
+        // `case 0 1 2` could be a row with its label.
+        let is_bare = table.played[0].heading == "0";
+        let is_phrase = is_bare
+            && table
+                .before
+                .first()
+                .is_some_and(|it| !["id", "ID", "index"].contains(&&*it.heading));
+        let has_word = has_word && !is_phrase;
         for flag in [Some(String::new()), table.flag()].into_iter().flatten() {
             let found = errors(&text, &flag, &table.rows);
             let must_read = !has_index && (table.is_ordinary() && has_word || !flag.is_empty());
