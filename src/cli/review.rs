@@ -5,6 +5,8 @@ use std::process::ExitCode;
 use std::{iter, mem};
 
 use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::args::{DealRange, Input, Moves};
 use super::connect::ServerFlags;
@@ -13,8 +15,10 @@ use super::{job, render, stdout, text};
 use crate::analysis::{Move, Review, review};
 use crate::client::{self, Client};
 use crate::game::Row;
-use crate::proto::{self, BadField};
-use crate::rows::{Entries, Entry, Format};
+use crate::id::Id;
+use crate::proto::pb::review_response::Item;
+use crate::proto::{self, BadField, pb};
+use crate::rows::{Entries, Entry, Extras, Format};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -60,7 +64,7 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
         printer.games += 1;
         let graded = args.grade(&game, client.as_ref()).await;
         match graded.map_err(|error| job::ended_at(error, game.line, printer.games - 1))? {
-            Ok((_, review)) if args.json => printer.write_json(review)?,
+            Ok((_, review)) if args.json => printer.write_json(&game.extras, review)?,
             Ok((row, review)) => {
                 // Looking for a second game would hold up a program that waits for each answer.
                 let is_series = printer.games > 1 || args.input.layout.format == Some(Format::Rows);
@@ -82,6 +86,21 @@ pub(super) async fn run(args: ReviewArgs) -> Result<ExitCode> {
     Ok(exit)
 }
 
+/// A response, with the keys that say which game it is about.
+#[derive(Serialize)]
+struct JsonLine<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<&'a Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seat: Option<&'a Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    player: Option<&'a Value>,
+    #[serde(flatten)]
+    response: pb::ReviewResponse,
+}
+
 struct ReviewPrinter<'a> {
     out: Box<dyn Write>,
     args: &'a ReviewArgs,
@@ -92,11 +111,23 @@ struct ReviewPrinter<'a> {
 }
 
 impl ReviewPrinter<'_> {
-    fn write_json(&mut self, mut review: Review) -> io::Result<()> {
+    fn write_json(&mut self, extras: &Extras, mut review: Review) -> io::Result<()> {
         if self.args.mistakes {
             review.moves.retain(|played| played.points_lost > 0);
         }
-        proto::review(review).try_for_each(|response| render::json(&mut self.out, &response))
+        for response in proto::review(review) {
+            let is_summary = matches!(response.item, Some(Item::Summary(_)));
+            let caption = extras.caption.as_deref().filter(|_| is_summary);
+            let line = JsonLine {
+                id: extras.id.as_ref(),
+                seed: caption.and_then(|it| it.seed.as_ref()),
+                seat: caption.and_then(|it| it.seat.as_ref()),
+                player: caption.and_then(|it| it.player.as_ref()),
+                response,
+            };
+            render::json(&mut self.out, &line)?;
+        }
+        Ok(())
     }
 
     fn write_text(

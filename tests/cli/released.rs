@@ -170,6 +170,7 @@ async fn the_keys_of_every_json_output() {
         ));
     }
     facts.extend(keys("record", &(read("games") + &read("named"))));
+    facts.extend(keys("review", &run("review --json", read("named")).out));
     facts.extend(keys("question", &read("questions")));
     check("json", facts);
 }

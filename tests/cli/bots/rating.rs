@@ -332,7 +332,12 @@ fn records_are_never_overwritten_and_review_agrees_with_them() {
             game["seed"],
             game["moves"].as_str().unwrap()
         );
-        assert!(reviews.contains(&run(&by_seed, "").out));
+        let named = format!(
+            r#"{{"seed":{},"seat":{},"player":{},"summary""#,
+            game["seed"], game["seat"], game["player"]
+        );
+        let expected = run(&by_seed, "").out.replace(r#"{"summary""#, &named);
+        assert!(reviews.contains(&expected));
     }
 }
 
