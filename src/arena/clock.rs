@@ -7,16 +7,17 @@ use tokio::time::sleep;
 /// A wait is counted in this many slices, so a suspension uses up no more than one of them.
 const SLICES: u32 = 8;
 
+pub(super) async fn wait(time: Duration) {
+    for _ in 0..SLICES {
+        sleep(time / SLICES).await;
+    }
+}
+
 /// The output of `work`, unless that takes longer than `limit`.
 pub(super) async fn timeout<T>(limit: Duration, work: impl Future<Output = T>) -> Option<T> {
-    let expiry = async {
-        for _ in 0..SLICES {
-            sleep(limit / SLICES).await;
-        }
-    };
     tokio::select! {
         biased;
         output = work => Some(output),
-        () = expiry => None,
+        () = wait(limit) => None,
     }
 }

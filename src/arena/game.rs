@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
-use super::program::MatchTag;
+use super::program::{Answer, MatchTag, Program};
 use super::schedule::Fixture;
 use super::stats::{self, MAX_SOLVED_LENGTH};
 use crate::analysis::{Advice, GradedGame, Move, PredictOptions, Summary, predict};
@@ -78,6 +78,26 @@ pub(crate) struct Failure {
 
 pub(super) type MatchResult = Result<FinishedMatch, Box<Failure>>;
 
+/// A program's first move of a match, which was asked for before the match was played.
+pub(super) type Opening = Result<Answer, Fault>;
+
+/// Asks a program that has the first seat for its first move, unless it has no choice.
+pub(super) async fn ask_opening(
+    program: &Program,
+    fixture: &Fixture,
+    slot: usize,
+) -> Option<Opening> {
+    if fixture.row.numbers().len() < 2 {
+        return None;
+    }
+    let number = fixture.number;
+    Some(
+        program
+            .ask(MatchTag { number, slot }, &fixture.row.clone().into())
+            .await,
+    )
+}
+
 /// Plays the match of the bot at `place` in the lineup. `slot` tells apart the rounds that run at
 /// once.
 pub(super) async fn play(
@@ -85,6 +105,7 @@ pub(super) async fn play(
     place: usize,
     fixture: &Fixture,
     slot: usize,
+    opening: Option<Opening>,
 ) -> MatchResult {
     // The opponent plays every bot, so it needs a match number for each.
     let opponents_number = (fixture.number - 1) * lineup.bots.len() as u64 + place as u64 + 1;
@@ -105,6 +126,7 @@ pub(super) async fn play(
         fixture,
         bot: &lineup.bots[place],
         tags,
+        opening,
     };
     let result = match (&lineup.server, lineup.opponent.strategy()) {
         (Some(server), Some(strategy)) => Box::pin(game.play_on(server, strategy)).await,
@@ -149,6 +171,7 @@ struct RunningMatch<'a> {
     fixture: &'a Fixture,
     bot: &'a Contestant,
     tags: ByPlayer<MatchTag>,
+    opening: Option<Opening>,
 }
 
 impl RunningMatch<'_> {
@@ -215,7 +238,10 @@ impl RunningMatch<'_> {
                 .choose(&self.graded, self.fixture.seed)
                 .unwrap_or(Side::Left),
             Mover::Program(program) => {
-                let answer = program.ask(self.tags[seat], &self.history).await?;
+                let answer = match self.opening.take() {
+                    Some(opening) => opening?,
+                    None => program.ask(self.tags[seat], &self.history).await?,
+                };
                 choices.thinking.extend(answer.thinking);
                 answer.side
             }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::fault::Fault;
 use super::program::Program;
 use crate::client::Client;
 use crate::play::{MistakeRate, Strategy};
@@ -35,8 +36,19 @@ pub(crate) enum Role {
     Opponent,
 }
 
+/// What a run is for. In each kind, the opponent may be a program or a strategy.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum RunKind {
+    /// It has one bot.
+    Rating,
+    /// It has a bot and then its baseline.
+    Comparison,
+    /// It has several bots, and goes on without any that fail.
+    Ranking,
+}
+
 pub(crate) struct Lineup {
-    /// One bot, or a bot and then its baseline, or several bots to be ranked.
+    pub(crate) kind: RunKind,
     pub(crate) bots: Vec<Contestant>,
     pub(crate) opponent: Contestant,
     /// The server that plays the opponent's strategy, if it is not played here.
@@ -86,12 +98,10 @@ impl Contestant {
 }
 
 impl Lineup {
-    pub(crate) fn is_ranking(&self) -> bool {
-        self.bots.get(1).is_some_and(|it| it.role == Role::Bot)
-    }
-
-    pub(crate) fn baseline(&self) -> Option<&Contestant> {
-        self.bots.get(1).filter(|it| it.role == Role::Baseline)
+    /// The disqualification that leaves a bot with no result, if there is one, and whose that is.
+    pub(crate) fn what_voids(&self, bot: &Contestant) -> Option<(Role, Fault)> {
+        let fault = |it: &Contestant| Some((it.role, it.program()?.disqualification()?));
+        fault(bot).or_else(|| fault(&self.opponent))
     }
 
     pub(crate) fn programs(&self) -> impl Iterator<Item = (&Contestant, &Program)> {

@@ -1,5 +1,4 @@
-//! Rating, comparing and ranking bots, all of which is one kind of run: some bots play the same
-//! matches against one opponent.
+//! Rating, comparing and ranking bots. In each, some bots play the same matches against one opponent.
 //!
 //! These words have one meaning each, here and in `cli::arena`.
 //!
@@ -14,6 +13,7 @@ mod clock;
 mod fault;
 mod game;
 mod lineup;
+pub(crate) mod pace;
 mod program;
 mod recorder;
 mod report;
@@ -27,13 +27,13 @@ mod tally;
 
 pub(crate) use fault::{Fault, FaultKind, token_advice};
 pub(crate) use game::{Failure, Mistake};
-pub(crate) use lineup::{Contestant, Lineup, Mover, Role};
-pub(crate) use program::{CommandLine, MAX_ROW_LENGTH, Program, Protocol};
+pub(crate) use lineup::{Contestant, Lineup, Mover, Role, RunKind};
+pub(crate) use program::{CommandLine, End, Exiting, MAX_ROW_LENGTH, Program, Protocol, StartUps};
 pub(crate) use recorder::Recorder;
 pub(crate) use report::{Ending, Report};
-pub(crate) use run::Arena;
+pub(crate) use run::{Arena, Retirement};
 pub(crate) use schedule::{Rows, Schedule};
 pub(crate) use shrink::{NotShrunk, shrink};
 pub(crate) use standing::Standing;
-pub(crate) use stats::{Comparison, Estimate, Verdict};
+pub(crate) use stats::{Comparison, Estimate, RowCounts, Verdict};
 pub(crate) use tally::{Failures, InMatch, Results, Tally, Times, WorstDecision};

@@ -1,10 +1,11 @@
 //! The file that a run writes its game records to.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use tempfile::NamedTempFile;
 use tokio::task::block_in_place;
 
 use super::game::FinishedMatch;
@@ -20,13 +21,17 @@ pub(crate) struct Recorder {
     is_stream: bool,
     /// How many bytes of complete records have been written.
     length: u64,
+    /// The place in the lineup of each record's bot. It is kept only if the file has several bots,
+    /// since it grows with the run. Their names cannot tell them apart, because two may be the same.
+    owners: Option<Vec<u32>>,
 }
 
 impl Recorder {
-    /// Creates the file, which must not exist yet unless it is a pipe or a device.
-    pub(crate) fn create(path: &Path) -> Result<Self> {
+    /// Creates the file for so many bots. It must not exist yet, unless it is a pipe or a device.
+    pub(crate) fn create(path: &Path, bots: usize) -> Result<Self> {
         let is_stream = path.exists() && !path.is_file();
         match File::options()
+            .read(!is_stream)
             .write(true)
             .create_new(!is_stream)
             .open(path)
@@ -36,6 +41,7 @@ impl Recorder {
                 path: path.into(),
                 is_stream,
                 length: 0,
+                owners: (bots > 1 && !is_stream).then(Vec::new),
             }),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 bail!(
@@ -49,6 +55,7 @@ impl Recorder {
 
     pub(super) fn write(
         &mut self,
+        place: usize,
         player: &str,
         opponent: &str,
         fixture: &Fixture,
@@ -80,12 +87,50 @@ impl Recorder {
             // This is not passed on as a broken pipe, which would count as success.
             .map_err(|error| anyhow!("cannot write {}: {error}", self.path.display()))?;
         self.length += line.len() as u64;
+        if let Some(owners) = &mut self.owners {
+            owners.push(place as u32);
+        }
         Ok(())
     }
 
-    /// Removes the file. Records that have gone to a pipe cannot be taken back.
-    pub(crate) fn discard(mut self) {
-        self.length = 0;
+    /// Removes the records of each bot for whose place `is_void` is true. It returns itself if any are
+    /// left. Records that have gone to a pipe cannot be taken back.
+    pub(crate) fn without(mut self, is_void: &[bool]) -> Result<Option<Self>> {
+        let is_kept = |place: &u32| !is_void[*place as usize];
+        let owners = self.owners.as_deref().unwrap_or(&[0]);
+        if self.is_stream || self.length == 0 || !owners.iter().any(is_kept) {
+            self.length = 0;
+            return Ok(None);
+        }
+        if !owners.iter().all(is_kept) {
+            let rewritten = self.rewrite(owners.iter().map(is_kept));
+            self.file = rewritten.map_err(|error| {
+                anyhow!(
+                    "cannot rewrite {}, so it still has the records of a bot that gave an extra answer: {error}",
+                    self.path.display()
+                )
+            })?;
+            self.owners.iter_mut().for_each(|it| it.retain(is_kept));
+        }
+        Ok(Some(self))
+    }
+
+    /// Copies the lines that are kept to a new file, which takes this one's place only when it is whole.
+    fn rewrite(&self, kept: impl Iterator<Item = bool>) -> io::Result<File> {
+        let new = NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new("")))?;
+        new.as_file()
+            .set_permissions(self.file.metadata()?.permissions())?;
+        let (mut input, mut output) = (BufReader::new(&self.file), BufWriter::new(new));
+        input.rewind()?;
+        for (line, is_kept) in input.lines().zip(kept) {
+            let line = line?;
+            if is_kept {
+                writeln!(output, "{line}")?;
+            }
+        }
+        let new = output.into_inner()?;
+        new.as_file().sync_all()?;
+        Ok(new.persist(&self.path)?)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::fault::Fault;
 use super::game::MatchResult;
-use super::lineup::{Contestant, Lineup};
+use super::lineup::{Contestant, Lineup, Role, RunKind};
 use super::row_sums::Sum;
 use super::schedule::{Fixture, Rows, Schedule};
 use super::standing::Standing;
@@ -29,9 +30,9 @@ pub(crate) struct Report {
 pub(crate) enum Ending {
     /// Every match was played.
     Complete,
-    /// A comparison reached its verdict.
+    /// The test of a comparison reached its result.
     Decided,
-    /// Every match was failing.
+    /// Every match was failing, or a program gave an extra answer.
     Failing,
     Interrupted,
 }
@@ -47,16 +48,34 @@ impl Report {
             }
             _ => Comparison::default(),
         };
+        let against_opponent = || has_program_opponent.then(|| (Tally::default(), empty.clone()));
         let standing = |bot: usize| Standing {
             bot,
-            opponent: (has_program_opponent && (bot == 0 || lineup.is_ranking()))
-                .then(|| (Tally::default(), empty.clone())),
-            over_next: (bot == 0 && lineup.baseline().is_some()).then(|| empty.clone()),
-            row_scores: lineup.is_ranking().then(Vec::new),
+            opponent: against_opponent(),
             ..Standing::default()
         };
+        let standings = match lineup.kind {
+            RunKind::Rating => vec![standing(0)],
+            RunKind::Comparison => vec![
+                Standing {
+                    over_next: Some(empty.clone()),
+                    ..standing(0)
+                },
+                Standing {
+                    opponent: None,
+                    ..standing(1)
+                },
+            ],
+            RunKind::Ranking => {
+                let ranked = |bot: usize| Standing {
+                    row_scores: Some(Vec::new()),
+                    ..standing(bot)
+                };
+                (0..lineup.bots.len()).map(ranked).collect()
+            }
+        };
         Self {
-            standings: (0..lineup.bots.len()).map(standing).collect(),
+            standings,
             lineup,
             ending: Ending::Complete,
             elapsed: Duration::ZERO,
@@ -66,9 +85,9 @@ impl Report {
 
     /// Counts a round, which has a result for each bot that played in it.
     pub(super) fn add(&mut self, fixture: &Fixture, results: Vec<Option<MatchResult>>) {
-        let is_ranking = self.lineup.is_ranking();
+        let is_comparison = self.lineup.kind == RunKind::Comparison;
         let baselines = match results.get(1) {
-            Some(Some(Ok(finished))) if !is_ranking => Some(finished.summary),
+            Some(Some(Ok(finished))) if is_comparison => Some(finished.summary),
             _ => None,
         };
         for (bot, result) in results.into_iter().enumerate() {
@@ -78,7 +97,7 @@ impl Report {
                 Some(Err(failure)) if failure.is_opponents => {
                     standing.tally.failed += 1;
                     // Its faults against a baseline are listed with those against the bot.
-                    let standing = &mut self.standings[if is_ranking { bot } else { 0 }];
+                    let standing = &mut self.standings[if is_comparison { 0 } else { bot }];
                     if let Some((tally, _)) = &mut standing.opponent {
                         tally.add_failure(fixture, fixture.seat.other(), *failure);
                     }
@@ -102,22 +121,31 @@ impl Report {
         }
     }
 
-    /// Gives the last verdicts and the ranks. The programs must have ended, because only that shows
-    /// whether they gave extra answers.
+    /// Gives the last verdicts and the ranks. The programs must have been closed, because only that
+    /// shows whether they gave extra answers.
     pub(crate) fn finish(&mut self) {
         self.end_rows();
-        let lineup = &self.lineup;
-        for (standing, bot) in self.standings.iter_mut().zip(&lineup.bots) {
+        for (standing, bot) in self.standings.iter_mut().zip(&self.lineup.bots) {
             if let Some((tally, lead)) = &mut standing.opponent {
                 lead.judge(1, [standing.tally.has_faults(), tally.has_faults()]);
             }
-            let needed = [Some(bot), lineup.baseline(), Some(&lineup.opponent)];
-            let voids = |it: &Contestant| Some((it.role, it.program()?.disqualification()?));
-            standing.voided_by = needed.into_iter().flatten().find_map(voids);
+            standing.voided_by = self.lineup.what_voids(bot);
         }
-        if lineup.is_ranking() {
-            self.rank();
+        match self.lineup.kind {
+            RunKind::Ranking => self.rank(),
+            RunKind::Rating | RunKind::Comparison if self.first_void().is_some() => {
+                self.standings[0].over_next = None;
+                if self.ending != Ending::Interrupted {
+                    self.ending = Ending::Failing;
+                }
+            }
+            RunKind::Rating | RunKind::Comparison => {}
         }
+    }
+
+    /// The first disqualification that has left a bot with no result, and whose that is.
+    pub(crate) fn first_void(&self) -> Option<&(Role, Fault)> {
+        self.standings.iter().find_map(|it| it.voided_by.as_ref())
     }
 
     /// Sorts the bots by score, and compares each with the next. One that has failed a match is not
@@ -149,6 +177,12 @@ impl Report {
     pub(crate) fn verdict(&self) -> Verdict {
         let comparison = self.standings[0].over_next.as_ref();
         comparison.map_or(Verdict::Undecided, |it| it.verdict)
+    }
+
+    /// Whether the test of a comparison has reached its result, even if the verdict is withheld.
+    pub(super) fn is_decided(&self) -> bool {
+        let comparison = self.standings[0].over_next.as_ref();
+        comparison.is_some_and(|it| it.verdict != Verdict::Undecided || it.is_withheld)
     }
 
     pub(crate) fn bot(&self, standing: &Standing) -> &Contestant {

@@ -17,12 +17,13 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::game::{self, MatchResult};
-use super::lineup::{Contestant, Lineup};
+use super::game::{self, MatchResult, Opening};
+use super::lineup::{Contestant, Lineup, RunKind};
 use super::recorder::Recorder;
 use super::report::{Ending, Report};
 use super::schedule::{Fixture, Schedule};
-use super::stats::Verdict;
+use super::standing::Standing;
+use crate::game::Player;
 use crate::solver::Oracle;
 
 /// About how much memory the matches that are under way may take.
@@ -43,8 +44,17 @@ pub(crate) struct Arena {
     pub(crate) concurrency: usize,
     /// Called after each round, with how many matches have failed in all.
     pub(crate) on_round: fn(u64),
-    /// Called when a ranking goes on without a bot, because all its matches are failing.
-    pub(crate) on_retirement: fn(&Contestant),
+    /// Called when a ranking goes on without a bot.
+    pub(crate) on_retirement: fn(&Contestant, Retirement),
+}
+
+/// Why a ranking goes on without a bot.
+#[derive(Clone, Copy)]
+pub(crate) enum Retirement {
+    ExtraAnswer,
+    /// Its own faults, or the server's, are failing all its matches.
+    Failing,
+    OpponentFailing,
 }
 
 /// A fixture, and each bot's match on it unless the bot had retired.
@@ -67,7 +77,10 @@ impl Arena {
         let start = Instant::now();
         let mut report = Report::new(Arc::clone(&self.lineup), &self.schedule);
         // A ranking counts a row's two rounds together, so that it never ends on half a row.
-        let together = if self.lineup.is_ranking() { 2 } else { 1 };
+        let together = match self.lineup.kind {
+            RunKind::Ranking => 2,
+            RunKind::Rating | RunKind::Comparison => 1,
+        };
         // Without the box, the compiler cannot see that this future may be spawned.
         let mut groups = self.rounds().chunks(together).boxed();
         let playing = async {
@@ -119,16 +132,45 @@ impl Arena {
     async fn play_round(&self, index: u64, slot: usize, bots_at_once: usize) -> Round {
         let fixture = self.schedule.fixture(index);
         let bots = &self.lineup.bots;
-        let play = async |place: usize| match bots[place].is_retired() {
+        let mut openings = self
+            .ask_openings(&fixture, slot, bots_at_once)
+            .await
+            .into_iter();
+        let play = async |place: usize, opening: Option<Opening>| match bots[place].is_retired() {
             true => None,
-            false => Some(game::play(&self.lineup, place, &fixture, slot).await),
+            false => Some(game::play(&self.lineup, place, &fixture, slot, opening).await),
         };
         let mut results = Vec::with_capacity(bots.len());
         while results.len() < bots.len() {
             let places = (results.len()..bots.len()).take(bots_at_once);
-            results.extend(join_all(places.map(&play)).await);
+            results.extend(join_all(places.map(|it| play(it, openings.next().flatten()))).await);
         }
         (fixture, results)
+    }
+
+    /// Asks all the programs that are still starting for their first move at once, if they would
+    /// otherwise take turns. Until a program has answered, the others must allow for its use of a core.
+    async fn ask_openings(
+        &self,
+        fixture: &Fixture,
+        slot: usize,
+        bots_at_once: usize,
+    ) -> Vec<Option<Opening>> {
+        let bots = &self.lineup.bots;
+        let is_starting = |bot: &Contestant| bot.program().is_some_and(|it| it.is_starting());
+        if bots.len() <= bots_at_once
+            || fixture.seat != Player::First
+            || !bots.iter().any(is_starting)
+        {
+            return Vec::new();
+        }
+        let ask = async |bot: &Contestant| {
+            let program = bot
+                .program()
+                .filter(|_| is_starting(bot) && !bot.is_retired())?;
+            game::ask_opening(program, fixture, slot).await
+        };
+        join_all(bots.iter().map(ask)).await
     }
 
     /// Records and counts a round, and then retires the bots that should play no more.
@@ -139,31 +181,53 @@ impl Arena {
         recorder: &mut Option<Recorder>,
     ) -> Result<()> {
         let Lineup { bots, opponent, .. } = &*self.lineup;
-        for (bot, result) in bots.iter().zip(&mut results) {
+        for (place, (bot, result)) in bots.iter().zip(&mut results).enumerate() {
             // The round may have started before the bot retired.
             result.take_if(|_| bot.is_retired());
             if let (Some(recorder), Some(Ok(finished))) = (&mut *recorder, result) {
-                recorder.write(&bot.name, &opponent.name, &fixture, finished)?;
+                recorder.write(place, &bot.name, &opponent.name, &fixture, finished)?;
             }
         }
         report.add(&fixture, results);
         (self.on_round)(report.standings.iter().map(|it| it.tally.failed).sum());
-        for (bot, standing) in bots.iter().zip(&report.standings) {
-            if standing.is_failing() && !bot.is_retired() {
-                bot.retire();
-                if self.lineup.is_ranking() && !bots.iter().all(Contestant::is_retired) {
-                    (self.on_retirement)(bot);
-                } else {
-                    report.ending = Ending::Failing;
-                }
-            }
-        }
-        if report.ending == Ending::Complete && report.verdict() != Verdict::Undecided {
+        if !self.retire_failing(&report.standings) {
+            report.ending = Ending::Failing;
+        } else if report.is_decided() {
             report.ending = Ending::Decided;
         }
         if report.ending != Ending::Complete {
             bots.iter().for_each(Contestant::retire);
         }
         Ok(())
+    }
+
+    /// Retires each bot whose matches have begun to fail, and returns whether the run can go on.
+    fn retire_failing(&self, standings: &[Standing]) -> bool {
+        let Lineup {
+            kind,
+            bots,
+            opponent,
+            ..
+        } = &*self.lineup;
+        let is_new =
+            |(bot, standing): &(&Contestant, &Standing)| standing.is_failing() && !bot.is_retired();
+        let failing = Vec::from_iter(bots.iter().zip(standings).filter(is_new));
+        if failing.is_empty() {
+            return true;
+        }
+        failing.iter().for_each(|(bot, _)| bot.retire());
+        let has_opponent = opponent.program().is_none_or(|it| it.can_go_on());
+        if *kind != RunKind::Ranking || !has_opponent || bots.iter().all(Contestant::is_retired) {
+            return false;
+        }
+        for (bot, standing) in failing {
+            let reason = match self.lineup.what_voids(bot) {
+                Some(_) => Retirement::ExtraAnswer,
+                None if standing.tally.is_failing => Retirement::Failing,
+                None => Retirement::OpponentFailing,
+            };
+            (self.on_retirement)(bot, reason);
+        }
+        true
     }
 }

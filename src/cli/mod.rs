@@ -25,11 +25,10 @@ mod variables;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::thread;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use tokio::runtime::{self, Runtime};
+use tokio::runtime;
 
 use crate::net::diagnosis::causes;
 
@@ -98,41 +97,56 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         }
         _ => {}
     }
-    let runtime = runtime_for(&command)?;
-    let result = runtime.block_on(async {
-        match command {
-            Command::Serve(args) => serve::run(args).await,
-            Command::Predict(args) => predict::run(args).await,
-            Command::Play(args) => play::run(args).await,
-            Command::Review(args) => review::run(args).await,
-            Command::Arena(args) => arena::run(*args).await,
-            Command::Deal(args) => deal::run(args),
-            Command::Health(args) => health::run(args).await,
-            Command::Completions { shell } => completions(shell),
+    let exit = match command {
+        Command::Serve(args) => block_on(Threads::All, serve::run(args)),
+        Command::Predict(args) => block_on(Threads::of(&args.connection), predict::run(args)),
+        Command::Play(args) => block_on(Threads::Main, play::run(args)),
+        Command::Review(args) => block_on(Threads::of(&args.connection), review::run(args)),
+        Command::Arena(args) => {
+            let plan = arena::Plan::new(*args)?;
+            block_on(Threads::Workers(plan.threads()), arena::run(plan))
         }
-    });
-    // A long job whose caller is gone must not hold up the exit.
-    runtime.shutdown_background();
-    let exit = result?;
+        Command::Deal(args) => deal::run(args),
+        Command::Health(args) => block_on(Threads::Main, health::run(args)),
+        Command::Completions { shell } => completions(shell),
+    }?;
     Ok(stdout::flush_at_exit(exit)?)
 }
 
-/// A runtime with only the threads that the command needs. Each takes much address space.
-fn runtime_for(command: &Command) -> io::Result<Runtime> {
-    let mut runtime = runtime::Builder::new_multi_thread();
-    match command {
-        // Users' programs need a core too.
-        Command::Arena(args) if args.has_program() => {
-            let cores = thread::available_parallelism().map_or(1, usize::from);
-            runtime.worker_threads((cores - 1).clamp(1, args.concurrency() as usize));
+/// The threads that a command's runtime needs. Each takes much address space.
+enum Threads {
+    Main,
+    Workers(usize),
+    /// A worker for each core.
+    All,
+}
+
+impl Threads {
+    /// Workers keep a connection alive while the main thread waits for input.
+    fn of(connection: &connect::ServerFlags) -> Self {
+        match connection.server {
+            Some(_) => Self::All,
+            None => Self::Main,
         }
-        Command::Serve(_) | Command::Arena(_) => {}
-        // Workers keep the connection alive while the main thread waits for input.
-        Command::Predict(args) if args.connection.server.is_some() => {}
-        Command::Review(args) if args.connection.server.is_some() => {}
-        _ => runtime = runtime::Builder::new_current_thread(),
     }
-    runtime.enable_all().build()
+}
+
+fn block_on(
+    threads: Threads,
+    command: impl Future<Output = anyhow::Result<ExitCode>>,
+) -> anyhow::Result<ExitCode> {
+    let mut builder = match threads {
+        Threads::Main => runtime::Builder::new_current_thread(),
+        Threads::Workers(_) | Threads::All => runtime::Builder::new_multi_thread(),
+    };
+    if let Threads::Workers(count) = threads {
+        builder.worker_threads(count);
+    }
+    let runtime = builder.enable_all().build()?;
+    let result = runtime.block_on(command);
+    // A long job whose caller is gone must not hold up the exit.
+    runtime.shutdown_background();
+    result
 }
 
 fn completions(shell: Shell) -> anyhow::Result<ExitCode> {

@@ -1,8 +1,15 @@
 //! Ctrl-C and SIGTERM, for the commands that wind down when they get one.
 
 use std::io;
+use std::time::Duration;
 
+use anyhow::{Result, bail};
 use tokio::sync::mpsc;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+/// How long work that a signal has told to stop may go on after a second signal.
+const LAST_WAIT: Duration = Duration::from_secs(2);
 
 /// The exit status after Ctrl-C, which is the one that shells use.
 pub(super) const INTERRUPTED: u8 = 130;
@@ -48,6 +55,25 @@ impl Signals {
     /// Waits for the next signal.
     pub(super) async fn next(&mut self) {
         self.last = self.statuses.recv().await;
+    }
+
+    /// Runs `work`, and cancels `stop` at a signal. Work can be stuck, as on a pipe that nobody reads,
+    /// so a second signal ends the wait for it.
+    pub(super) async fn run<T>(
+        &mut self,
+        stop: &CancellationToken,
+        work: impl Future<Output = T>,
+    ) -> Result<T> {
+        let signalled_twice = async {
+            self.next().await;
+            stop.cancel();
+            self.next().await;
+            sleep(LAST_WAIT).await;
+        };
+        tokio::select! {
+            output = work => Ok(output),
+            () = signalled_twice => bail!("the run was stopped with no report"),
+        }
     }
 
     /// The exit status that a signal calls for, if one has come.

@@ -136,7 +136,7 @@ fn an_id_keeps_all_its_digits() {
         (format!("[\n  {digits}\n]"), format!("[{digits}]")),
         (r#""\u00e9""#.into(), r#""é""#.into()),
     ] {
-        let input = format!(r#"{{"id": {written}, "nums": [1, 5]}}"#);
+        let input = format!(r#"{{"id": {written}, "nums": [1, 5, 233, 7]}}"#);
         let answer = run("predict --json", &input).out;
         assert!(answer.starts_with(&format!(r#"{{"id":{id},"#)), "{answer}");
 
@@ -144,9 +144,33 @@ fn an_id_keeps_all_its_digits() {
         let path = folder.path().join("games.jsonl");
         let ran = run(
             &format!("arena --file - --record {}", path.display()),
-            input,
+            &input,
+        );
+        assert!(
+            run("arena --file - --json", &input)
+                .out
+                .contains(&format!(r#""id":{id},"#))
         );
         let records = std::fs::read_to_string(path).unwrap();
         assert!(ran.is_ok && records.contains(&format!(r#""id":{id},"#)));
+    }
+}
+
+#[test]
+fn a_review_in_json_says_which_game_each_line_is_about() {
+    let reviewed = run("review --file - --json", NAMED_ROWS).out;
+    let mut lines = reviewed
+        .lines()
+        .map(|it| serde_json::from_str::<Value>(it).unwrap());
+    for record in NAMED_ROWS.lines() {
+        let record: Value = serde_json::from_str(record).unwrap();
+        for line in lines.by_ref().take(record["moves"].as_str().unwrap().len()) {
+            assert!(line.get("id") == record.get("id") && line.get("seed").is_none());
+        }
+        let summary = lines.next().unwrap();
+        assert!(summary["summary"].is_object());
+        for key in ["id", "seed", "seat", "player"] {
+            assert_eq!(summary.get(key), record.get(key));
+        }
     }
 }

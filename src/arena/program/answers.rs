@@ -47,11 +47,20 @@ pub(super) fn unasked(output: &[u8]) -> Fault {
     Fault::new(FaultKind::ExtraAnswer, message)
 }
 
-/// The fault, if the output left unread when a program ended has more than `owed` moves.
-pub(super) fn extra_moves(output: &[u8], owed: usize) -> Option<Fault> {
+/// The fault for moves that are left over when a program ends.
+pub(super) fn extra_moves() -> Fault {
     let message = "by its end it had written more moves than it was asked for; write exactly one line for each line read, and none for the end of the input";
-    let moves = lines(output).filter_map(parse).count();
-    (moves > owed).then(|| Fault::new(FaultKind::ExtraAnswer, message))
+    Fault::new(FaultKind::ExtraAnswer, message)
+}
+
+/// Takes the whole lines from `unread`, and counts those that are moves.
+pub(super) fn take_moves(unread: &mut Vec<u8>) -> usize {
+    let end = memchr::memrchr(b'\n', unread).map_or(0, |end| end + 1);
+    let moves = lines(&unread[..end]).filter_map(parse).count();
+    unread.drain(..end);
+    // A line that is too long for a move stays so.
+    unread.truncate(MAX_LINE_BYTES);
+    moves
 }
 
 /// The start of the first line that is not blank.

@@ -1,6 +1,7 @@
 //! Explaining a fault by what the program did once its input was closed.
 
 use super::answers;
+use super::closing::Closed;
 use super::process::Exit;
 use crate::arena::fault::{Fault, FaultKind};
 
@@ -9,9 +10,10 @@ use crate::arena::fault::{Fault, FaultKind};
 pub(super) fn explain(
     mut fault: Fault,
     unread: &[u8],
-    exit: &Exit,
+    closed: &Closed,
     has_ever_answered: bool,
 ) -> Fault {
+    let exit = &closed.exit;
     let is_silence = matches!(fault.kind, FaultKind::Crash | FaultKind::Timeout);
     if is_silence && (exit.was_early || exit.used_terminal) {
         fault.kind = FaultKind::Crash;
@@ -20,14 +22,14 @@ pub(super) fn explain(
         (FaultKind::Crash, _) => fault.message = explain_crash(exit).unwrap_or(fault.message),
         // A launcher such as npm starts with an empty line, and the text after it says more.
         (FaultKind::NotAMove, None) => {
-            fault = answers::not_a_move(&[unread, &exit.late_output].concat());
+            fault = answers::not_a_move(&[unread, &closed.late_output].concat());
         }
         (FaultKind::Timeout, Some(text)) => {
             fault.message += &format!("; the program wrote \"{text}\" but did not end the line");
         }
         (FaultKind::Timeout, None) => {
             fault.message += "; ";
-            fault.message += explain_timeout(exit, has_ever_answered);
+            fault.message += explain_timeout(closed, has_ever_answered);
         }
         _ => {}
     }
@@ -49,10 +51,10 @@ fn explain_crash(exit: &Exit) -> Option<String> {
 }
 
 /// Tells the causes of a timeout apart, by what the program did once its input was closed.
-fn explain_timeout(exit: &Exit, has_ever_answered: bool) -> &'static str {
+fn explain_timeout(closed: &Closed, has_ever_answered: bool) -> &'static str {
     match (
-        !exit.late_output.is_empty(),
-        exit.status.is_some(),
+        !closed.late_output.is_empty(),
+        closed.exit.status.is_some(),
         has_ever_answered,
     ) {
         (true, _, false) => {

@@ -2,6 +2,7 @@
 //! with the move, before it writes the next.
 
 mod answers;
+mod closing;
 mod command;
 mod diagnosis;
 mod group;
@@ -10,21 +11,28 @@ mod question;
 mod restarts;
 mod session;
 mod spin;
+mod start_up;
 mod stderr;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Mutex as AsyncMutex;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::fault::{Fault, FaultKind};
 use crate::game::History;
+pub(crate) use closing::End;
+use closing::{Closing, WATCH_TIME};
 pub(crate) use command::CommandLine;
 pub(crate) use question::Protocol;
 use restarts::Restarts;
-use session::{Answer, ProgramSession};
+pub(super) use session::Answer;
+use session::ProgramSession;
+pub(crate) use start_up::StartUps;
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
 pub(crate) const MAX_ROW_LENGTH: usize = 10_000;
@@ -45,23 +53,32 @@ pub(crate) struct Program {
     /// Each copy's session. It is `None` after a fault, until the next question restarts it.
     copies: Vec<AsyncMutex<Option<ProgramSession>>>,
     restarts: Mutex<Restarts>,
+    start_ups: StartUps,
+}
+
+/// A program whose input has been closed. Some of its copies may still be saving their state.
+pub(crate) struct Exiting<'a> {
+    program: &'a Program,
+    running: Vec<Closing>,
+    ends: BTreeSet<End>,
 }
 
 impl Program {
-    /// Starts `jobs` copies, among `processes` in the whole run. If that fails, the program is
+    /// Starts `jobs` copies, beside the run's other `start_ups`. If that fails, the program is
     /// disqualified.
     pub(crate) async fn start(
         command: CommandLine,
         protocol: Protocol,
         jobs: usize,
-        processes: usize,
+        start_ups: StartUps,
         move_timeout: Duration,
     ) -> Self {
         let program = Self {
             protocol,
             command,
             copies: (0..jobs).map(|_| AsyncMutex::default()).collect(),
-            restarts: Mutex::new(Restarts::new(move_timeout, processes)),
+            restarts: Mutex::new(Restarts::new(move_timeout, start_ups.add(jobs))),
+            start_ups,
         };
         for (copy, session) in program.copies.iter().enumerate() {
             match program.start_copy(copy).await {
@@ -80,7 +97,14 @@ impl Program {
         work: impl AsyncFnOnce(&Self) -> T,
     ) -> Option<T> {
         let move_timeout = self.restarts.lock().timeouts.answer;
-        let program = Self::start(self.command.silenced(), self.protocol, 1, 1, move_timeout).await;
+        let program = Self::start(
+            self.command.silenced(),
+            self.protocol,
+            1,
+            StartUps::default(),
+            move_timeout,
+        )
+        .await;
         let output = interrupt.run_until_cancelled(work(&program)).await;
         for copy in program.copies {
             if let Some(session) = copy.into_inner() {
@@ -92,10 +116,11 @@ impl Program {
 
     async fn start_copy(&self, copy: usize) -> Result<ProgramSession, Fault> {
         let timeouts = self.restarts.lock().timeouts;
-        let started = match self.copies.len() {
-            1 => ProgramSession::start(&self.command, timeouts).await,
-            _ => ProgramSession::start(&self.command.numbered(copy + 1), timeouts).await,
+        let command = match self.copies.len() {
+            1 => self.command.clone(),
+            _ => self.command.numbered(copy + 1),
         };
+        let started = ProgramSession::start(&command, timeouts, self.start_ups.clone()).await;
         let fault = |error: anyhow::Error| Fault::new(FaultKind::Crash, format!("{error:#}"));
         started.map_err(|error| self.restarts.lock().give_up(fault(error)))
     }
@@ -145,22 +170,60 @@ impl Program {
         self.restarts.lock().note_fault(fault, answers)
     }
 
-    /// Closes every copy's input, waits for it to exit, and checks its output for extra moves. It
-    /// returns whether a copy had to be killed, after a minute or at `kill`.
-    pub(crate) async fn shutdown(&self, kill: &CancellationToken) -> bool {
-        let shutdown = async |copy: &AsyncMutex<Option<ProgramSession>>| {
-            let Some(session) = copy.lock().await.take() else {
-                return false;
+    /// Closes every copy's input, and checks its output for extra moves. That takes a moment at most
+    /// once `hurry` is cancelled.
+    pub(crate) async fn close(&self, hurry: &CancellationToken) -> Exiting<'_> {
+        let check = async |copy: &AsyncMutex<Option<ProgramSession>>| {
+            let mut closing = copy.lock().await.take()?.into_closing();
+            let out_of_time = async {
+                hurry.cancelled().await;
+                sleep(WATCH_TIME).await;
             };
-            let (was_killed, extra_answer) = session.shutdown(kill).await;
-            if let Some(fault) = extra_answer {
-                self.restarts.lock().give_up(fault);
+            tokio::select! {
+                () = closing.check(WATCH_TIME) => {}
+                () = out_of_time => {}
             }
-            was_killed
+            Some(closing)
         };
-        join_all(self.copies.iter().map(shutdown))
-            .await
-            .contains(&true)
+        let checked = join_all(self.copies.iter().map(check)).await;
+        let (over, running): (Vec<_>, Vec<_>) =
+            checked.into_iter().flatten().partition(Closing::is_over);
+        let ends = join_all(over.into_iter().map(|it| self.finish(it))).await;
+        if let Some(fault) = running.iter().find_map(Closing::extra_answer) {
+            self.restarts.lock().give_up(fault);
+        }
+        Exiting {
+            program: self,
+            running,
+            ends: ends.into_iter().collect(),
+        }
+    }
+
+    async fn finish(&self, closing: Closing) -> End {
+        let closed = closing.finish().await;
+        if closed.has_extra_moves {
+            let stderr = closed.exit.stderr;
+            self.restarts.lock().give_up(Fault {
+                stderr,
+                ..answers::extra_moves()
+            });
+        }
+        closed.end
+    }
+
+    /// Whether no copy has yet answered or had a fault.
+    pub(super) fn is_starting(&self) -> bool {
+        self.restarts.lock().is_starting()
+    }
+
+    /// Whether it will be asked any more.
+    pub(super) fn can_go_on(&self) -> bool {
+        self.restarts.lock().fatal_fault.is_none()
+    }
+
+    /// Whether a match is waiting for one of its copies.
+    pub(super) fn is_busy(&self) -> bool {
+        self.copies.iter().any(|copy| copy.try_lock().is_err())
     }
 
     /// How many processes were killed after a fault.
@@ -171,5 +234,30 @@ impl Program {
     /// Why none of its matches can count: it could not start, or it gave an extra answer.
     pub(crate) fn disqualification(&self) -> Option<Fault> {
         self.restarts.lock().disqualification.clone()
+    }
+}
+
+impl Exiting<'_> {
+    /// Waits for the copies to exit, and kills them after a minute or at `kill`. It calls `on_saving`
+    /// for each that it has to wait for, and returns the ways in which they ended.
+    pub(crate) async fn wait(
+        mut self,
+        kill: &CancellationToken,
+        on_saving: impl Fn(),
+    ) -> BTreeSet<End> {
+        let program = self.program;
+        let end = async |mut closing: Closing| {
+            let exit = async {
+                if closing.wait_for_answer().await {
+                    on_saving();
+                    closing.wait_for_exit().await;
+                }
+            };
+            kill.run_until_cancelled(exit).await;
+            program.finish(closing).await
+        };
+        self.ends
+            .extend(join_all(self.running.into_iter().map(end)).await);
+        self.ends
     }
 }

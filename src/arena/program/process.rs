@@ -6,10 +6,8 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures_util::future::maybe_done;
-use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout};
-use tokio_util::sync::CancellationToken;
 
 use super::command::CommandLine;
 use super::group::Group;
@@ -17,8 +15,8 @@ use super::spin::SpinReader;
 use super::stderr::StderrTail;
 use crate::arena::clock::timeout;
 
-/// How much is kept of what a program writes after its input is closed.
-const LATE_OUTPUT_BYTES: u64 = 64 << 10;
+/// The most output that is read after a program has ended, which is as much as a pipe holds.
+const LAST_OUTPUT_BYTES: u64 = 64 << 10;
 
 /// How long the pipes of a killed program may stay open. A process that has left its group can hold
 /// them for ever.
@@ -26,13 +24,18 @@ const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub(super) struct Process {
     child: Child,
-    input: ChildStdin,
+    /// It is `None` once it has been closed.
+    input: Option<ChildStdin>,
     unsent: VecDeque<u8>,
     output: ChildStdout,
     spin: SpinReader,
     /// Whether a question has been sent, and no read has yet waited for its answer.
     is_answer_due: bool,
+    is_output_open: bool,
     has_exited: bool,
+    status: Option<ExitStatus>,
+    /// Whether it had ended before its input was closed.
+    has_ended_early: bool,
     /// Whether output came after the process exited, which shows that a child of it is answering.
     is_launcher: bool,
     group: Group,
@@ -45,8 +48,6 @@ pub(super) struct Exit {
     pub(super) status: Option<ExitStatus>,
     /// Whether it had exited before its input was closed.
     pub(super) was_early: bool,
-    /// The start of the output that was read after its input was closed.
-    pub(super) late_output: Vec<u8>,
     /// Whether it was killed for using the terminal.
     pub(super) used_terminal: bool,
     /// The end of its standard error.
@@ -68,13 +69,16 @@ impl Process {
             .map_err(|error| line.cannot_start(&error))?;
         let output = child.stdout.take().context("the program has no output")?;
         Ok(Self {
-            input: child.stdin.take().context("the program has no input")?,
+            input: child.stdin.take(),
             unsent: VecDeque::new(),
             spin: SpinReader::new(&output)?,
             output,
             is_answer_due: false,
             child,
+            is_output_open: true,
             has_exited: false,
+            status: None,
+            has_ended_early: false,
             is_launcher: false,
             group,
             stderr,
@@ -95,7 +99,7 @@ impl Process {
     /// Appends the program's next output, and returns whether there was any before its end. Nothing
     /// is lost if this is cancelled.
     pub(super) async fn read(&mut self, unread: &mut Vec<u8>) -> bool {
-        loop {
+        while self.is_output_open {
             if self.unsent.is_empty()
                 && mem::take(&mut self.is_answer_due)
                 && self.spin.read_soon(unread)
@@ -103,27 +107,65 @@ impl Process {
                 self.is_launcher |= self.has_exited;
                 return true;
             }
-            tokio::select! {
-                biased;
-                written = self.input.write(self.unsent.as_slices().0), if !self.unsent.is_empty() => {
-                    // A write error is ignored, because reading shows whether the program ended.
-                    self.unsent.drain(..written.unwrap_or(self.unsent.len()));
-                }
-                read = self.output.read_buf(unread) => {
-                    let is_open = matches!(read, Ok(1..));
-                    self.is_launcher |= is_open && self.has_exited;
-                    return is_open;
-                }
-                status = self.child.wait(), if !self.has_exited => {
-                    self.has_exited = true;
-                    // A launcher may exit and leave its child to answer. After a crash, though, a
-                    // child that keeps the output open would hide the crash, so it is killed.
-                    if !status.is_ok_and(|status| status.success()) {
-                        self.group.kill();
-                    }
-                }
+            if self.step(unread).await {
+                return true;
             }
         }
+        false
+    }
+
+    /// Like [`Self::read`], but it waits for the end of the program, and not of its output.
+    pub(super) async fn read_until_end(&mut self, unread: &mut Vec<u8>) -> bool {
+        while !self.has_ended() {
+            if self.step(unread).await {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// A launcher has ended only when its child has closed the output.
+    pub(super) fn has_ended(&self) -> bool {
+        self.has_exited && !(self.is_launcher && self.is_output_open)
+    }
+
+    /// Waits for a write, a read or the exit, and returns whether it appended output. The output
+    /// must be open, or the process running.
+    async fn step(&mut self, unread: &mut Vec<u8>) -> bool {
+        let unsent = self.unsent.as_slices().0;
+        let write = async { Some(self.input.as_mut()?.write(unsent).await) };
+        tokio::select! {
+            biased;
+            Some(written) = write, if !unsent.is_empty() => {
+                // A write error is ignored, because reading shows whether the program ended.
+                self.unsent.drain(..written.unwrap_or(self.unsent.len()));
+                false
+            }
+            read = self.output.read_buf(unread), if self.is_output_open => {
+                self.is_output_open = matches!(read, Ok(1..));
+                self.is_launcher |= self.is_output_open && self.has_exited;
+                self.is_output_open
+            }
+            status = self.child.wait(), if !self.has_exited => {
+                (self.has_exited, self.status) = (true, status.ok());
+                // A launcher may exit and leave its child to answer. After a crash, though, a
+                // child that keeps the output open would hide the crash, so it is killed.
+                if !self.status.is_some_and(|status| status.success()) {
+                    self.group.kill();
+                }
+                false
+            }
+        }
+    }
+
+    pub(super) fn close_input(&mut self) {
+        self.has_ended_early = self.has_exited && !self.is_launcher;
+        self.input = None;
+    }
+
+    /// The end of its standard error so far.
+    pub(super) fn stderr(&self) -> Vec<String> {
+        self.stderr.so_far()
     }
 
     /// Kills the program and its children before they can see the end of their input.
@@ -132,32 +174,16 @@ impl Process {
         self.child.kill().await.ok();
     }
 
-    /// Closes the program's input, waits for it to exit until `grace` or `kill`, and kills all that
-    /// is left.
-    pub(super) async fn stop(mut self, grace: Duration, kill: &CancellationToken) -> Exit {
-        drop(self.input);
-        let mut late_output = Vec::new();
-        let mut reading = Box::pin(maybe_done(async {
-            let mut kept = (&mut self.output).take(LATE_OUTPUT_BYTES);
-            kept.read_to_end(&mut late_output).await.ok();
-            io::copy(&mut self.output, &mut io::sink()).await.ok();
-        }));
-        let exit = async {
-            tokio::select! {
-                status = self.child.wait(), if !self.is_launcher => status,
-                () = &mut reading => self.child.wait().await,
-            }
-        };
-        let status = timeout(grace, kill.run_until_cancelled(exit))
-            .await
-            .flatten();
+    /// Kills all that is left of the program, and appends the rest of its output.
+    pub(super) async fn finish(mut self, unread: &mut Vec<u8>) -> Exit {
+        let status = self.status.filter(|_| self.has_ended());
         let used_terminal = timeout(CLOSE_TIMEOUT, self.group.end()).await;
         self.child.kill().await.ok();
-        timeout(CLOSE_TIMEOUT, reading).await;
+        let mut rest = self.output.take(LAST_OUTPUT_BYTES);
+        timeout(CLOSE_TIMEOUT, rest.read_to_end(unread)).await;
         Exit {
-            status: status.and_then(Result::ok),
-            was_early: self.has_exited && !self.is_launcher,
-            late_output,
+            status,
+            was_early: self.has_ended_early,
             used_terminal: used_terminal == Some(true),
             stderr: self.stderr.finish(CLOSE_TIMEOUT).await,
         }

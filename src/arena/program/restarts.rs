@@ -1,9 +1,9 @@
 //! Whether a program is started again after a fault, and how long it then has to start.
 
-use std::thread;
 use std::time::Duration;
 
 use super::session::Timeouts;
+use super::start_up::Starting;
 use crate::arena::fault::{Fault, FaultKind};
 
 /// How much longer the first answer may take, while the program starts and has a core to itself.
@@ -13,7 +13,7 @@ const START_UP: Duration = Duration::from_secs(10);
 const RESTART_SLACK: Duration = Duration::from_secs(1);
 
 /// A program is not restarted once this many processes in a row have answered once and exited. If
-/// it has never answered, the limit is half as many faults, or two timeouts.
+/// it has never answered, the limit is half as many faults, or one timeout.
 const MAX_FAILED_STARTS: u32 = 12;
 
 /// What all the copies of a program have done so far.
@@ -27,23 +27,29 @@ pub(super) struct Restarts {
     pub(super) disqualification: Option<Fault>,
     pub(super) kills: u64,
     failed_starts: u32,
+    /// It is `None` once a copy has answered or has had a fault.
+    starting: Option<Starting>,
 }
 
 impl Restarts {
-    /// `processes` are started together, with those of other programs.
-    pub(super) fn new(move_timeout: Duration, processes: usize) -> Self {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
+    pub(super) fn new(move_timeout: Duration, starting: Starting) -> Self {
         Self {
             timeouts: Timeouts {
                 answer: move_timeout,
-                start_up: START_UP * (processes / cores).clamp(1, 6) as u32,
+                start_up: START_UP,
             },
+            starting: Some(starting),
             ..Self::default()
         }
     }
 
+    pub(super) fn is_starting(&self) -> bool {
+        self.starting.is_some()
+    }
+
     /// Notes how long a process took to give its first answer.
     pub(super) fn note_start_up(&mut self, time: Duration) {
+        self.starting = None;
         if !self.has_ever_answered {
             self.has_ever_answered = true;
             self.timeouts.start_up = START_UP.min(2 * time + RESTART_SLACK);
@@ -52,12 +58,10 @@ impl Restarts {
 
     /// Counts the fault of a process that gave `answers` answers, and marks it fatal at the limit.
     pub(super) fn note_fault(&mut self, fault: Fault, answers: u64) -> Fault {
-        self.timeouts.start_up = self.timeouts.start_up.min(START_UP);
+        self.starting = None;
         self.failed_starts = match fault.kind {
             FaultKind::ExtraAnswer => MAX_FAILED_STARTS,
-            FaultKind::Timeout if !self.has_ever_answered => {
-                self.failed_starts + MAX_FAILED_STARTS / 2
-            }
+            FaultKind::Timeout if !self.has_ever_answered => MAX_FAILED_STARTS,
             _ if !self.has_ever_answered => self.failed_starts + 2,
             FaultKind::Crash if answers == 1 => self.failed_starts + 1,
             _ => 0,
@@ -69,6 +73,7 @@ impl Restarts {
     }
 
     pub(super) fn give_up(&mut self, mut fault: Fault) -> Fault {
+        self.starting = None;
         fault.is_fatal = true;
         self.fatal_fault.get_or_insert(fault.clone());
         if fault.kind == FaultKind::ExtraAnswer {

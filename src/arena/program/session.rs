@@ -1,22 +1,24 @@
 //! Questions and answers with one process, from its start to its first fault.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use tokio_util::sync::CancellationToken;
+use tokio::time::Instant;
 
+use super::closing::{Closing, LastExchange};
 use super::command::CommandLine;
-use super::process::{Exit, Process};
+use super::process::Process;
+use super::start_up::StartUps;
 use super::{answers, diagnosis};
-use crate::arena::clock::timeout;
+use crate::arena::clock::{timeout, wait};
 use crate::arena::fault::{Fault, FaultKind};
 use crate::game::Side;
 
 /// How long a program has to exit after a fault. What it does meanwhile shows the fault's cause.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// How long a program has to save its state and exit when the run is over.
-const SAVE_TIMEOUT: Duration = Duration::from_mins(1);
+/// A wait that is longer than this is as good as endless, and could overflow the clock.
+const LONGEST_WAIT: Duration = Duration::from_hours(24 * 365);
 
 /// A program's move.
 pub(in crate::arena) struct Answer {
@@ -36,7 +38,12 @@ pub(super) struct Timeouts {
 pub(super) struct ProgramSession {
     process: Process,
     timeouts: Timeouts,
+    start_ups: StartUps,
     started: Instant,
+    /// When the last question was asked, or its answer came.
+    last_exchange: Instant,
+    /// The longest that an answer has taken, apart from the first.
+    slowest: Duration,
     /// Output that has not been taken as an answer.
     unread: Vec<u8>,
     /// How many questions it has answered.
@@ -45,11 +52,18 @@ pub(super) struct ProgramSession {
 }
 
 impl ProgramSession {
-    pub(super) async fn start(command: &CommandLine, timeouts: Timeouts) -> Result<Self> {
+    pub(super) async fn start(
+        command: &CommandLine,
+        timeouts: Timeouts,
+        start_ups: StartUps,
+    ) -> Result<Self> {
         Ok(Self {
             process: Process::start(command).await?,
             timeouts,
+            start_ups,
             started: Instant::now(),
+            last_exchange: Instant::now(),
+            slowest: Duration::ZERO,
             unread: Vec::new(),
             answers: 0,
             has_open_question: false,
@@ -72,18 +86,35 @@ impl ProgramSession {
         }
         self.process.send(question);
         self.has_open_question = true;
-        let start = Instant::now();
-        let limit = match self.answers {
-            0 => self.timeouts.answer.saturating_add(self.timeouts.start_up),
-            _ => self.timeouts.answer,
+        let asked = Instant::now();
+        self.last_exchange = asked;
+        let side = match self.answers {
+            0 => Box::pin(self.read_first_move()).await,
+            _ => timeout(self.timeouts.answer, self.read_move()).await,
         };
-        let side = timeout(limit, self.read_move()).await;
         let side = side.unwrap_or_else(|| Err(self.timed_out()))?;
+        self.last_exchange = Instant::now();
         // Past the limit, the arena itself must have been suspended.
-        let thinking = Some(start.elapsed()).filter(|&time| self.answers > 0 && time <= limit);
+        let thinking = Some(self.last_exchange - asked)
+            .filter(|&time| self.answers > 0 && time <= self.timeouts.answer);
+        self.slowest = self.slowest.max(thinking.unwrap_or_default());
         self.answers += 1;
         self.has_open_question = false;
         Ok(Answer { side, thinking })
+    }
+
+    /// The first move, unless the time for starting up and then that for a move have passed.
+    async fn read_first_move(&mut self) -> Option<Result<Side, Fault>> {
+        let (start_ups, timeouts) = (self.start_ups.clone(), self.timeouts);
+        let expiry = async {
+            start_ups.wait(timeouts.start_up).await;
+            wait(timeouts.answer).await;
+        };
+        tokio::select! {
+            biased;
+            side = self.read_move() => Some(side),
+            () = expiry => None,
+        }
     }
 
     async fn read_move(&mut self) -> Result<Side, Fault> {
@@ -114,38 +145,33 @@ impl ProgramSession {
         fault: Fault,
         has_ever_answered: bool,
     ) -> (bool, Fault) {
-        let is_extra = fault.kind == FaultKind::ExtraAnswer;
         let unread = self.unread.clone();
-        let grace = if is_extra {
-            Duration::ZERO
-        } else {
-            EXIT_TIMEOUT
+        let mut closing = self.into_closing();
+        let is_extra = fault.kind == FaultKind::ExtraAnswer;
+        if !is_extra {
+            closing.check(EXIT_TIMEOUT).await;
+        }
+        let closed = closing.finish().await;
+        let mut fault = match closed.has_extra_moves && !is_extra {
+            true => answers::extra_moves(),
+            false => diagnosis::explain(fault, &unread, &closed, has_ever_answered),
         };
-        let (exit, extra_moves) = self.stop(grace, &CancellationToken::new()).await;
-        let mut fault = extra_moves
-            .filter(|_| !is_extra)
-            .unwrap_or_else(|| diagnosis::explain(fault, &unread, &exit, has_ever_answered));
-        fault.stderr = exit.stderr;
-        (exit.status.is_none(), fault)
+        fault.stderr = closed.exit.stderr;
+        (closed.exit.status.is_none(), fault)
     }
 
-    /// Ends the program when the run is over. It returns whether the program had to be killed, and
-    /// the fault if it wrote more moves than it was asked for.
-    pub(super) async fn shutdown(self, kill: &CancellationToken) -> (bool, Option<Fault>) {
-        let (Exit { status, stderr, .. }, extra_moves) = self.stop(SAVE_TIMEOUT, kill).await;
-        let fault = extra_moves.map(|fault| Fault { stderr, ..fault });
-        (status.is_none(), fault)
+    pub(super) fn into_closing(self) -> Closing {
+        let limit = self.timeouts.answer.min(LONGEST_WAIT);
+        let last = LastExchange {
+            at: self.last_exchange,
+            answer_due: self.has_open_question.then(|| self.last_exchange + limit),
+            // The answer that is left over may be a little slower than any so far.
+            patience: limit.min(2 * self.slowest),
+        };
+        Closing::new(self.process, self.unread, last)
     }
 
     pub(super) async fn kill(self) {
         self.process.kill().await;
-    }
-
-    /// Stops the process, and counts the moves in the output that is left.
-    async fn stop(mut self, grace: Duration, kill: &CancellationToken) -> (Exit, Option<Fault>) {
-        let exit = self.process.stop(grace, kill).await;
-        self.unread.extend(&exit.late_output);
-        let owed = usize::from(self.has_open_question);
-        (exit, answers::extra_moves(&self.unread, owed))
     }
 }

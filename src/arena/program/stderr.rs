@@ -35,6 +35,10 @@ impl StderrTail {
         Ok((Self { lines, closed }, writer))
     }
 
+    pub(super) fn so_far(&self) -> Vec<String> {
+        self.lines.lock().iter().cloned().collect()
+    }
+
     /// The lines once the pipe has closed, or after `limit` if something still holds it open.
     pub(super) async fn finish(self, limit: Duration) -> Vec<String> {
         timeout(limit, self.closed).await.ok();

@@ -11,7 +11,7 @@ mod tests;
 
 pub(super) use best_response::{MAX_SOLVED_LENGTH, best_score};
 pub(super) use bounds::score_bound;
-pub(crate) use comparison::Comparison;
+pub(crate) use comparison::{Comparison, RowCounts};
 pub(crate) use points_lost::{Estimate, PointsLost};
 
 /// What a comparison shows of the first of its two contestants.

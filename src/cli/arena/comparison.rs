@@ -10,7 +10,7 @@ const SAFETY_FACTOR: f64 = 1.5;
 /// Writes each comparison that the run has, with an empty line after it.
 pub(super) fn write(page: &mut Page, report: &Report) {
     let (lineup, standing) = (&*report.lineup, &report.standings[0]);
-    if let Some((comparison, baseline)) = standing.over_next.as_ref().zip(lineup.baseline()) {
+    if let (Some(comparison), [_, baseline]) = (&standing.over_next, &lineup.bots[..]) {
         let rows = comparison.rows;
         let (better, worse, same) = (count(rows.better, "row"), rows.worse, rows.same);
         let mut details =

@@ -1,7 +1,7 @@
 //! The part of the text report that shows the bot's worst mistake and its smallest.
 
-use super::ArenaArgs;
 use super::page::{MAX_LINE_CHARACTERS, PLAIN, Page, match_name};
+use super::plan::Output;
 use crate::arena::{Contestant, InMatch, Mistake, NotShrunk, Standing, WorstDecision};
 use crate::cli::args::DealRange;
 use crate::cli::render::{FAINT, STRONG, count, row};
@@ -11,11 +11,11 @@ use crate::game::{ByPlayer, Player, Side, letters};
 /// A mistake on more numbers than this is shown without its whole row and its best line.
 const MAX_SPELLED_OUT: usize = 20;
 
-pub(super) fn write_worst(page: &mut Page, decision: &InMatch<WorstDecision>, args: &ArenaArgs) {
+pub(super) fn write_worst(page: &mut Page, decision: &InMatch<WorstDecision>, output: &Output) {
     let mistake = &decision.what.mistake;
     let lost = count(mistake.points_lost, "point");
     let place = format!("ply {} of {}", mistake.position.ply(), match_name(decision));
-    let command = review_command(decision, &args.range);
+    let command = review_command(decision, &output.range);
     if command.len() <= MAX_LINE_CHARACTERS {
         page.say(
             PLAIN,
@@ -23,7 +23,7 @@ pub(super) fn write_worst(page: &mut Page, decision: &InMatch<WorstDecision>, ar
         );
         return page.line(command);
     }
-    let file = args.file.as_ref().filter(|&path| path != "-");
+    let file = output.file.as_ref().filter(|&path| path != "-");
     let file = file.map_or(String::new(), |path| {
         format!(", in {}", printable(path.display()))
     });
@@ -51,17 +51,15 @@ fn review_command(decision: &InMatch<WorstDecision>, range: &DealRange) -> Strin
     format!("  coinrow review {command} --moves {moves} --mistakes")
 }
 
-/// Writes the bot's smallest mistake, if it made any. `whose` is such as "Its".
-pub(super) fn write_smallest(page: &mut Page, whose: &str, bot: &Contestant, standing: &Standing) {
+/// Writes the bot's smallest mistake, if it made any.
+pub(super) fn write_smallest(page: &mut Page, bot: &Contestant, standing: &Standing) {
     let Some(mistake) = standing.smallest_mistake() else {
         return;
     };
-    let numbers = mistake.position.remaining();
-    let row = match numbers.len() {
-        ..=MAX_SPELLED_OUT => format!("the row {}", row::whole(numbers)),
-        length => format!("a row of {length} numbers"),
-    };
-    page.say(STRONG, format!("{whose} smallest mistake is on {row}."));
+    page.say(
+        STRONG,
+        format!("Its smallest mistake is on {}.", its_row(mistake)),
+    );
     page.indented("  ", PLAIN, explain(mistake));
     match why_not_shrunk(standing) {
         Some(reason) => page.say(
@@ -76,6 +74,30 @@ pub(super) fn write_smallest(page: &mut Page, whose: &str, bot: &Contestant, sta
     }
 }
 
+/// Writes the same in a line or two, for a bot of a ranking that is called `name`.
+pub(super) fn write_smallest_briefly(page: &mut Page, name: &str, standing: &Standing) {
+    let Some(mistake) = standing.smallest_mistake() else {
+        return;
+    };
+    page.line(format!("{name}, on {}:", its_row(mistake)));
+    page.indented("  ", PLAIN, better_move(mistake));
+    if let Some(reason) = why_not_shrunk(standing) {
+        page.indented(
+            "  ",
+            FAINT,
+            printable(format!("That is from a real match, since {reason}.")),
+        );
+    }
+}
+
+fn its_row(mistake: &Mistake) -> String {
+    let numbers = mistake.position.remaining();
+    match numbers.len() {
+        ..=MAX_SPELLED_OUT => format!("the row {}", row::whole(numbers)),
+        length => format!("a row of {length} numbers"),
+    }
+}
+
 /// Why the search for a smaller mistake found nothing, if it was made and did not.
 pub(super) fn why_not_shrunk(standing: &Standing) -> Option<String> {
     Some(match standing.shrunk.as_ref()?.as_ref().err()? {
@@ -86,12 +108,16 @@ pub(super) fn why_not_shrunk(standing: &Standing) -> Option<String> {
     })
 }
 
-fn explain(mistake: &Mistake) -> String {
+fn better_move(mistake: &Mistake) -> String {
     let position = &mistake.position;
     let [played, better] = [mistake.side, mistake.side.other()]
         .map(|side: Side| format!("{side} ({})", position.ends().unwrap_or_default()[side]));
     let lost = count(mistake.points_lost, "point");
-    let text = format!("It played {played}, which loses {lost}. Better is {better}.");
+    format!("It played {played}, which loses {lost}. Better is {better}.")
+}
+
+fn explain(mistake: &Mistake) -> String {
+    let (position, text) = (&mistake.position, better_move(mistake));
     if position.remaining().len() > MAX_SPELLED_OUT {
         return text;
     }

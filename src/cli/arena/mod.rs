@@ -2,48 +2,37 @@
 
 mod comparison;
 mod file;
+mod finish;
 mod flags;
 mod json;
 mod mistakes;
 mod page;
+mod plan;
+mod programs;
 mod ranking;
 mod rating;
 mod report;
+mod status;
 
-use std::io::{self, Write};
-use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use futures_util::future::join_all;
-use tokio::time::{sleep, timeout};
+use anyhow::{Result, bail};
 use tokio_util::sync::CancellationToken;
 
-use super::progress::Progress;
+use super::progress::{self, Progress};
 use super::signals::Signals;
-use super::{render, text};
-use crate::arena::{
-    Contestant, FaultKind, Lineup, Program, Recorder, Report, Role, Schedule, Verdict, shrink,
-};
+use super::text;
+use crate::arena::{Arena, Contestant, Lineup, Recorder, Report, Retirement, Role, RunKind, pace};
+use finish::Finish;
 pub(super) use flags::ArenaArgs;
+pub(super) use plan::Plan;
 
-/// The exit status when the bot is shown to be worse than its baseline, or loses too many points.
-const WORSE: u8 = 3;
-
-/// How long the arena waits for a program to exit before it says so.
-const QUIET_WAIT: Duration = Duration::from_secs(2);
-
-/// How long a step that a signal has told to stop may go on after a second signal.
-const LAST_WAIT: Duration = Duration::from_secs(2);
-
-pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
-    args.check()?;
-    let schedule = args.schedule()?;
-    let recorder = args.record.as_deref().map(Recorder::create).transpose()?;
+pub(super) async fn run(plan: Plan) -> Result<ExitCode> {
+    let create = |path| Recorder::create(path, plan.entrants.bots.len());
+    let recorder = plan.output.record.as_deref().map(create).transpose()?;
     let mut signals = Signals::watch()?;
-    let status = play_and_report(&args, schedule, recorder, &mut signals).await;
+    let status = start_and_play(plan, recorder, &mut signals).await;
     let Some(signal_status) = signals.exit_status() else {
         return status;
     };
@@ -51,168 +40,88 @@ pub(super) async fn run(args: ArenaArgs) -> Result<ExitCode> {
     Ok(signal_status.into())
 }
 
-async fn play_and_report(
-    args: &ArenaArgs,
-    schedule: Schedule,
-    mut recorder: Option<Recorder>,
+async fn start_and_play(
+    plan: Plan,
+    recorder: Option<Recorder>,
     signals: &mut Signals,
 ) -> Result<ExitCode> {
-    let arena = tokio::select! {
-        arena = args.arena(schedule) => Arc::new(arena?),
+    let lineup = tokio::select! {
+        lineup = programs::start(plan.entrants) => Arc::new(lineup?),
         () = signals.next() => bail!("the run was stopped before its first match"),
     };
-    let lineup = &arena.lineup;
+    let arena = Arc::new(Arena {
+        lineup: Arc::clone(&lineup),
+        schedule: plan.schedule,
+        concurrency: plan.concurrency,
+        on_round: progress::count_match,
+        on_retirement: note_retirement,
+    });
+    let played = match report_start_failures(&lineup) {
+        true => Some(play(&arena, recorder, signals).await?),
+        false => None,
+    };
+
+    let mut finish = Finish::close(&lineup, signals).await?;
+    let Some((report, recorder)) = played else {
+        finish.wait_for_programs().await?;
+        return Ok(ExitCode::FAILURE);
+    };
+    let first_unused_match = arena.schedule.matches() + 1;
+    finish
+        .report(report, recorder, &plan.output, first_unused_match)
+        .await
+}
+
+/// Names each program that could not start, and returns whether the run can go on.
+fn report_start_failures(lineup: &Lineup) -> bool {
     for (Contestant { role, .. }, program) in lineup.programs() {
-        let Some(fault) = program.disqualification() else {
-            continue;
-        };
-        text::report_error(format!("the {role}: {}", fault.message)).ok();
-        // Only a ranking can go on without one of its bots.
-        if *role != Role::Bot || !lineup.is_ranking() {
-            end_programs(lineup, signals).await?;
-            return Ok(ExitCode::FAILURE);
+        if let Some(fault) = program.disqualification() {
+            text::report_error(format!("the {role}: {}", fault.message)).ok();
+            if (*role, lineup.kind) != (Role::Bot, RunKind::Ranking) {
+                return false;
+            }
         }
     }
+    true
+}
+
+/// Plays the matches until their end or a signal.
+async fn play(
+    arena: &Arc<Arena>,
+    mut recorder: Option<Recorder>,
+    signals: &mut Signals,
+) -> Result<(Result<Report>, Option<Recorder>)> {
     let most = arena.max_concurrency();
     if arena.concurrency > most {
         text::report_note(format!(
             "playing {most} matches at once, which is as many as memory allows"
         ));
     }
-
-    let progress = Progress::of_matches(arena.schedule.matches());
+    let _progress = Progress::of_matches(arena.schedule.matches());
     let interrupt = CancellationToken::new();
     // As a task, it runs beside the matches, and need not wake another thread for each of them.
     let playing = tokio::spawn({
-        let (arena, interrupt) = (Arc::clone(&arena), interrupt.clone());
+        let (arena, interrupt) = (Arc::clone(arena), interrupt.clone());
         async move { (arena.play(&mut recorder, &interrupt).await, recorder) }
     });
-    let (run, recorder) = until_signal(signals, &interrupt, playing).await??;
-    progress.stop();
-    end_programs(lineup, signals).await?;
-
-    let mut faults = lineup
-        .programs()
-        .filter_map(|(_, it)| it.disqualification());
-    let has_extra_answer = faults.any(|fault| fault.kind == FaultKind::ExtraAnswer);
-    if let Some(recorder) = recorder.filter(|_| has_extra_answer) {
-        recorder.discard();
-    }
-    let mut report = run?;
-    report.finish();
-    if args.shrink && signals.exit_status().is_none() {
-        let searches = shrink_mistakes(&mut report, arena.schedule.matches() + 1, &interrupt);
-        until_signal(signals, &interrupt, searches).await?;
-    }
-    print(&report, args)?;
-    exit_status(&report, args.max_points_lost)
-}
-
-/// Runs `work`, and cancels `stop` at a signal. Work can be stuck, as on a pipe that nobody reads,
-/// so a second signal ends the wait for it.
-async fn until_signal<T>(
-    signals: &mut Signals,
-    stop: &CancellationToken,
-    work: impl Future<Output = T>,
-) -> Result<T> {
-    let signalled_twice = async {
-        signals.next().await;
-        stop.cancel();
-        signals.next().await;
-        sleep(LAST_WAIT).await;
+    let note_slow = |slow: &Contestant, share: f64| {
+        text::report_note(format!(
+            "{} is slowing the run, which waits for its moves {:.0}% of the time",
+            page::name(&arena.lineup, slow),
+            100.0 * share
+        ));
     };
     tokio::select! {
-        output = work => Ok(output),
-        () = signalled_twice => bail!("the run was stopped with no report"),
+        played = signals.run(&interrupt, playing) => Ok(played??),
+        never = pace::watch(&arena.lineup, note_slow) => match never {},
     }
 }
 
-/// Lets the programs exit by themselves, unless a signal comes.
-async fn end_programs(lineup: &Lineup, signals: &mut Signals) -> Result<()> {
-    let kill = CancellationToken::new();
-    let end = async |(contestant, program): (&Contestant, &Program)| {
-        let name = page::name(lineup, contestant);
-        let mut shutdown = pin!(program.shutdown(&kill));
-        let was_killed = match timeout(QUIET_WAIT, &mut shutdown).await {
-            Ok(was_killed) => was_killed,
-            Err(_) => {
-                text::report_note(format!(
-                    "waiting up to a minute for {name} to exit; Ctrl-C kills it"
-                ));
-                shutdown.await
-            }
-        };
-        if let kills @ 1.. = program.kills() {
-            let times = render::count(kills, "time");
-            text::report_note(format!("{name} was killed {times} after a fault"));
-        }
-        if was_killed {
-            text::report_note(format!(
-                "{name} was killed, because it had not exited after the end of its input"
-            ));
-        }
+fn note_retirement(Contestant { name, .. }: &Contestant, reason: Retirement) {
+    let reason = match reason {
+        Retirement::ExtraAnswer => "it gave an extra answer",
+        Retirement::Failing => "its matches are failing",
+        Retirement::OpponentFailing => "the opponent keeps failing against it",
     };
-    until_signal(signals, &kill, join_all(lineup.programs().map(end))).await?;
-    Ok(())
-}
-
-/// Searches for each bot's smallest mistake, in matches whose numbers start at `first_number`.
-async fn shrink_mistakes(report: &mut Report, first_number: u64, interrupt: &CancellationToken) {
-    for standing in &mut report.standings {
-        let bot = &report.lineup.bots[standing.bot];
-        if let (Some(program), Some(start)) = (bot.program(), standing.smallest_mistake())
-            && bot.role == Role::Bot
-            && !interrupt.is_cancelled()
-        {
-            standing.shrunk = Some(shrink(program, start, first_number, interrupt).await);
-            text::report_note(format!(
-                "the search's own processes of {} were killed, so that they save nothing",
-                page::name(&report.lineup, bot)
-            ));
-        }
-    }
-}
-
-/// Writes the report. A broken pipe is ignored, because a build may depend on the exit status.
-fn print(report: &Report, args: &ArenaArgs) -> Result<()> {
-    let mut out = anstream::stdout();
-    let written = match args.json {
-        true => render::json(&mut out, &json::of(report)),
-        false => {
-            let mut page = page::Page::default();
-            report::write(&mut page, report, args);
-            out.write_all(page.0.as_bytes())
-        }
-    };
-    match written.and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write the report"),
-    }
-}
-
-fn exit_status(report: &Report, max_points_lost: Option<f64>) -> Result<ExitCode> {
-    let first = &report.standings[0];
-    if let Some((culprit, fault)) = &first.voided_by
-        && !report.lineup.is_ranking()
-    {
-        let message = &fault.message;
-        bail!("the {culprit} gave an extra answer, so the run has no result: {message}");
-    }
-    if !report.standings.iter().all(|it| it.is_complete()) {
-        return Ok(ExitCode::FAILURE);
-    }
-    if let Some((lost, limit)) = first.tally.points_lost.per_match().zip(max_points_lost)
-        && lost.mean > limit
-    {
-        let mean = lost.mean;
-        text::report_error(format!(
-            "the bot loses {mean} points a match, which is above --max-points-lost {limit}"
-        ))
-        .ok();
-        return Ok(WORSE.into());
-    }
-    Ok(match report.verdict() {
-        Verdict::Worse => WORSE.into(),
-        _ => ExitCode::SUCCESS,
-    })
+    text::report_note(format!("{name} is out, because {reason}"));
 }

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use crate::arena::{Contestant, Estimate, InMatch, Lineup, Role};
+use crate::arena::{Contestant, Estimate, InMatch, Lineup, Role, RunKind};
 use crate::cli::render::wrap;
 use crate::cli::text::printable;
 use crate::record::RowName;
@@ -59,7 +59,7 @@ fn own_name(lineup: &Lineup, Contestant { name, role, .. }: &Contestant) -> Opti
         .programs()
         .any(|(other, _)| other.role != *role && other.name == *name);
     let is_clear = name.chars().count() <= MAX_NAME_CHARACTERS && !is_shared;
-    (is_clear || *role == Role::Bot && lineup.is_ranking()).then(|| printable(name))
+    (is_clear || (*role, lineup.kind) == (Role::Bot, RunKind::Ranking)).then(|| printable(name))
 }
 
 /// A figure with as many decimals as one of its size needs.

@@ -5,9 +5,9 @@ use crate::arena::{Report, Tally};
 use crate::cli::render::{FAINT, STRONG, count};
 use crate::game::Player;
 
-/// The bot must have finished a match.
-pub(super) fn write(page: &mut Page, report: &Report) {
-    let (lineup, tally) = (&*report.lineup, &report.standings[0].tally);
+/// `tally` is the one that is shown by seat. It must have a finished match.
+pub(super) fn write(page: &mut Page, report: &Report, tally: &Tally) {
+    let lineup = &*report.lineup;
     let is_alone = report.tallies().count() == 1;
     let opponent = &lineup.opponent;
     let is_judged_by_score = is_alone && !opponent.is_perfect();

@@ -1,79 +1,80 @@
 //! The arena's report as text. It starts with the result, and usually fits 80 by 24.
 
 use super::page::{PLAIN, Page, match_name, name};
-use super::{ArenaArgs, comparison, mistakes, ranking, rating};
-use crate::arena::{Ending, Failure, Failures, FaultKind, Report, Role, Times};
+use super::plan::Output;
+use super::{comparison, mistakes, ranking, rating};
+use crate::arena::{
+    Ending, Failure, Failures, FaultKind, Report, Role, RunKind, Tally, Times, Verdict,
+};
 use crate::cli::render::{BAD, FAINT, WIDTH, count, row};
 use crate::cli::text::printable;
 
-pub(super) fn write(page: &mut Page, report: &Report, args: &ArenaArgs) {
-    let (lineup, first) = (&*report.lineup, &report.standings[0]);
-    if lineup.is_ranking() {
-        write_ending(page, report);
-        ranking::write(page, report);
-        write_failures(page, report);
-        for standing in report.standings.iter().filter(|it| it.shrunk.is_some()) {
-            page.line("");
-            let bot = report.bot(standing);
-            let whose = format!("For {}, the", name(lineup, bot));
-            mistakes::write_smallest(page, &whose, bot, standing);
+pub(super) fn write(page: &mut Page, report: &Report, output: &Output) {
+    match report.lineup.kind {
+        RunKind::Rating | RunKind::Comparison => write_for_one_bot(page, report, output),
+        RunKind::Ranking => {
+            write_early_ending(page, report);
+            ranking::write(page, report);
+            write_failures(page, report);
         }
-        return;
     }
-    if first.voided_by.is_some() {
+}
+
+fn write_for_one_bot(page: &mut Page, report: &Report, output: &Output) {
+    // After an extra answer, the other of a bot and its baseline still has its figures.
+    let Some(shown) = report.standings.iter().find(|it| it.voided_by.is_none()) else {
         return;
+    };
+    match (report.first_void(), report.ending) {
+        (Some((culprit, _)), _) => page.say(
+            BAD,
+            format!("There is no comparison, because the {culprit} gave an extra answer."),
+        ),
+        (None, Ending::Failing | Ending::Interrupted) => write_early_ending(page, report),
+        (None, Ending::Complete | Ending::Decided) => write_left_out(page, report),
     }
-    write_ending(page, report);
-    if first.tally.finished > 0 {
-        comparison::write(page, report);
-        rating::write(page, report);
+    if shown.tally.finished > 0 {
+        if shown.bot == 0 {
+            comparison::write(page, report);
+        }
+        rating::write(page, report, &shown.tally);
     }
     page.line("");
     write_failures(page, report);
-    if let Some(worst) = first.tally.worst.first() {
-        mistakes::write_worst(page, worst, args);
-        mistakes::write_smallest(page, "Its", report.bot(first), first);
+    if let Some(worst) = shown.tally.worst.first() {
+        mistakes::write_worst(page, worst, output);
+        mistakes::write_smallest(page, report.bot(shown), shown);
         page.line("");
     }
-    write_run(page, report)
+    write_run(page, report, &shown.tally)
 }
 
-/// Says what the figures leave out, if anything.
-fn write_ending(page: &mut Page, report: &Report) {
-    match report.ending {
-        Ending::Failing => page.say(
+fn write_early_ending(page: &mut Page, report: &Report) {
+    let text = match report.ending {
+        Ending::Failing => "The run stopped early, because every match was failing.",
+        Ending::Interrupted => "The run was interrupted, and this is the report so far.",
+        Ending::Complete | Ending::Decided => return,
+    };
+    page.say(BAD, text);
+}
+
+fn write_left_out(page: &mut Page, report: &Report) {
+    for (contestant, tally) in report.tallies().filter(|(_, it)| it.has_faults()) {
+        let failed: u64 = tally.failures.values().map(|it| it.count).sum();
+        let (failed, whose) = (count(failed, "match"), name(&report.lineup, contestant));
+        page.say(
             BAD,
-            "The run stopped early, because every match was failing.",
-        ),
-        Ending::Interrupted => page.say(
-            BAD,
-            "The run was interrupted, and this is the report so far.",
-        ),
-        _ if report.lineup.is_ranking() => {}
-        Ending::Complete | Ending::Decided => {
-            for (contestant, tally) in report.tallies().filter(|(_, it)| it.has_faults()) {
-                let failed = count(
-                    tally.failures.values().map(|it| it.count).sum::<u64>(),
-                    "match",
-                );
-                let whose = name(&report.lineup, contestant);
-                page.say(
-                    BAD,
-                    format!("{failed} failed for {whose}, which the figures leave out."),
-                );
-            }
-        }
+            format!("{failed} failed for {whose}, which the figures leave out."),
+        );
     }
 }
 
 fn write_failures(page: &mut Page, report: &Report) {
     for (contestant, tally) in report.tallies() {
-        let whose = match contestant.role {
-            Role::Bot if report.lineup.is_ranking() => {
-                format!(" for {}", name(&report.lineup, contestant))
-            }
-            Role::Bot => String::new(),
-            role => format!(" for the {role}"),
+        let whose = match (contestant.role, report.lineup.kind) {
+            (Role::Bot, RunKind::Ranking) => format!(" for {}", name(&report.lineup, contestant)),
+            (Role::Bot, _) => String::new(),
+            (role, _) => format!(" for the {role}"),
         };
         for failures in tally.failures.values() {
             write_failure(page, &whose, failures);
@@ -82,11 +83,10 @@ fn write_failures(page: &mut Page, report: &Report) {
     }
 }
 
-fn write_run(page: &mut Page, report: &Report) {
-    let tally = &report.standings[0].tally;
+fn write_run(page: &mut Page, report: &Report, tally: &Tally) {
     let (finished, failed, elapsed) = (tally.finished, tally.failed, report.elapsed);
     let reason = match report.ending {
-        Ending::Decided => ", when the answer was clear",
+        Ending::Decided if report.verdict() != Verdict::Undecided => ", when the answer was clear",
         _ => "",
     };
     page.say(

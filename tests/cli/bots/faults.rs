@@ -169,7 +169,11 @@ fn a_flood_of_moves_stops_the_run_at_once_with_no_rating() {
             error.contains(&format!("the {role} gave an extra answer")),
             "{error}"
         );
-        assert!(output.status.code() == Some(1) && output.stdout.is_empty());
+        // Only the bot of a failed baseline has figures.
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert_eq!(text.is_empty(), flag != "--baseline", "{text}");
+        assert!(!text.contains("yes left"), "{text}");
     }
 }
 

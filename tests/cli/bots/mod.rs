@@ -1,7 +1,9 @@
 //! `coinrow arena` with users' programs, which here are shell scripts.
 #![cfg(unix)]
 
+mod endings;
 mod faults;
+mod isolation;
 mod lifetime;
 mod matches;
 mod processes;

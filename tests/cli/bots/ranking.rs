@@ -46,7 +46,8 @@ fn bots_are_ranked_by_their_own_reports_and_those_that_fail_come_last() {
     assert_eq!(ranks, json!([1, 1, 3, null, null, null]));
     assert!(ranking[3..].iter().all(|it| it.get("pointsLost").is_none()));
 
-    assert!(!folder.path().join("games").exists());
+    let records = json_lines(&folder.path().join("games"));
+    assert!(records.len() == 900 && records.iter().all(|it| it["player"] != doubler));
     let text = sentences(&mut command());
     assert!(
         text.contains("share first place")
@@ -165,4 +166,74 @@ fn a_bot_is_not_blamed_for_the_opponents_faults() {
         2,
         "{text}"
     );
+}
+
+#[test]
+fn each_author_sees_a_time_a_mistake_and_the_figures_of_the_matches_that_finished() {
+    let folder = TempDir::new().unwrap();
+    let script = |name: &str, body: &str| {
+        fs::write(folder.path().join(name), bot(body)).unwrap();
+    };
+    script("lefty", "echo l");
+    script(
+        "shaky",
+        &format!("[ $# = 4 ] && [ $1 = 8 ] && exit 1; {GREEDY}"),
+    );
+    fs::write(folder.path().join("rows"), "1 5 233 7\n8 15 3 7\n1 9").unwrap();
+    let mut command = arena("sh lefty", "--file rows");
+    let text = sentences(command.args(["--bot", "sh shaky"]).current_dir(&folder));
+    for words in [
+        "a move  bot",
+        "s  sh lefty",
+        "not ranked",
+        "s  sh shaky (on the 5 matches that it finished)",
+        "sh lefty, on the row 3 7:   It played left (3), which loses 4 points. Better is right (7).",
+        "sh shaky, on the row 1 5 233 7:   It played right (7), which loses 222 points.",
+    ] {
+        assert!(text.contains(words), "{words}: {text}");
+    }
+}
+
+#[test]
+fn an_opponents_extra_answer_takes_every_record_and_is_blamed_on_no_bot() {
+    let folder = TempDir::new().unwrap();
+    let doubler = bot(r#"n=$((n + 1)); [ $n = 50 ] && printf "l\nl\n" || echo l"#);
+    let mut command = arena(&bot("echo l"), "-n 100 --record games");
+    command.args([
+        "--bot",
+        &bot("echo r"),
+        "--bot",
+        &bot(GREEDY),
+        "--opponent-bot",
+        &doubler,
+    ]);
+    let output = command.current_dir(&folder).output().unwrap();
+    let [text, notes] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(
+        text.replace('\n', " ")
+            .contains("the opponent gave an extra answer")
+    );
+    assert!(!notes.contains("is out"), "{notes}");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn records_are_kept_whole_if_they_cannot_be_rewritten() {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("out")).unwrap();
+    let mover = "sh -c 'while read -r row; do echo l; done; mv out moved; echo l'";
+    let mut command = arena(mover, "-n 10 --record out/games --json");
+    command.args(["--bot", &bot(GREEDY)]).current_dir(&folder);
+    let output = command.output().unwrap();
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (output.status.code(), &found["ranking"][0]["rank"]),
+        (Some(1), &json!(1))
+    );
+    assert!(
+        str::from_utf8(&output.stderr)
+            .unwrap()
+            .contains("cannot rewrite out/games")
+    );
+    assert_eq!(json_lines(&folder.path().join("moved/games")).len(), 20);
 }

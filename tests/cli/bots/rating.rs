@@ -385,3 +385,22 @@ fn no_line_of_the_report_is_long() {
         assert!(text.replace('\n', " ").contains(words), "{text}");
     }
 }
+
+#[test]
+fn without_a_count_a_comparison_goes_on_until_its_verdict() {
+    // The baseline is perfect on these rows, except that it seldom takes the smaller of two numbers.
+    let careful = "if [ $1 -ge $last ]; then echo l; else echo r; fi";
+    let careless =
+        format!("if [ $(($1 % 50)) = 0 ] && [ $last -lt 90 ]; then echo r; else {careful}; fi");
+    let mut command = arena(&bot(careful), "--length 2");
+    let (found, status) = report(command.args(["--baseline", &bot(&careless)]));
+    assert!(status == 0 && found["verdict"] == "better" && found["ending"] == "decided");
+    assert!(
+        (1001..20_000).contains(&found["finished"].as_u64().unwrap()),
+        "{found}"
+    );
+
+    let mut twins = arena(&bot(careful), "--length 2");
+    let (found, _) = report(twins.args(["--baseline", &bot(careful)]));
+    assert!(found["finished"] == 20_000 && found["verdict"] == "undecided");
+}
