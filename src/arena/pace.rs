@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 
-use super::lineup::{Contestant, Lineup};
+use super::lineup::{Contestant, Lineup, Role};
 
-/// Each judgement is made on this many samples, which take 10 seconds.
-const SAMPLES: u32 = 200;
+/// Each judgement is made on this many samples, which take 5 seconds. The first waits as long again,
+/// so that programs are not blamed for starting up.
+const SAMPLES: u32 = 100;
 const INTERVAL: Duration = Duration::from_millis(50);
 
 /// A slow program is busy in this share of the samples, and this many times as often as the median
@@ -16,10 +17,11 @@ const INTERVAL: Duration = Duration::from_millis(50);
 const MIN_SHARE: f64 = 0.25;
 const MIN_RATIO: u32 = 5;
 
-/// Calls `on_slow` once for each slow program, with its share of the time. It never returns.
+/// Calls `on_slow` once for each slow bot, with its share of the time. It never returns.
 pub(crate) async fn watch(lineup: &Lineup, on_slow: impl Fn(&Contestant, f64)) -> Infallible {
-    let programs = Vec::from_iter(lineup.programs());
+    let programs = Vec::from_iter(lineup.programs().filter(|it| it.0.role != Role::Opponent));
     let mut is_named = vec![false; programs.len()];
+    sleep(SAMPLES * INTERVAL).await;
     loop {
         let mut busy = vec![0; programs.len()];
         for _ in 0..SAMPLES {
@@ -59,7 +61,7 @@ mod tests {
 
     #[test]
     fn a_bot_is_slow_only_beside_faster_ones() {
-        assert!(is_slow(190, vec![3]) && is_slow(90, vec![90, 2, 5]));
-        assert!(!is_slow(200, vec![]) && !is_slow(140, vec![130]) && !is_slow(20, vec![1, 1]));
+        assert!(is_slow(95, vec![3]) && is_slow(45, vec![45, 2, 5]));
+        assert!(!is_slow(100, vec![]) && !is_slow(70, vec![65]) && !is_slow(20, vec![1, 1]));
     }
 }

@@ -94,9 +94,10 @@ impl Recorder {
     }
 
     /// Removes the records of each bot for whose place `is_void` is true. It returns itself if any are
-    /// left. Records that have gone to a pipe cannot be taken back.
+    /// left that could be removed later. Records that have gone to a pipe cannot be taken back.
     pub(crate) fn without(mut self, is_void: &[bool]) -> Result<Option<Self>> {
         let is_kept = |place: &u32| !is_void[*place as usize];
+        // Without the list, every record is of the only bot.
         let owners = self.owners.as_deref().unwrap_or(&[0]);
         if self.is_stream || self.length == 0 || !owners.iter().any(is_kept) {
             self.length = 0;

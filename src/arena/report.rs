@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::fault::Fault;
+use super::fault::{Fault, FaultKind};
 use super::game::MatchResult;
 use super::lineup::{Contestant, Lineup, Role, RunKind};
 use super::row_sums::Sum;
@@ -12,6 +12,9 @@ use super::standing::Standing;
 use super::stats::{Comparison, Verdict, score_bound};
 use super::tally::Tally;
 use crate::game::Player;
+
+/// A ranking goes on without a bot that has timed out this many times.
+const MAX_TIMEOUTS: u64 = 3;
 
 pub(crate) struct Report {
     pub(crate) lineup: Arc<Lineup>,
@@ -102,7 +105,12 @@ impl Report {
                         tally.add_failure(fixture, fixture.seat.other(), *failure);
                     }
                 }
-                Some(Err(failure)) => standing.tally.add_failure(fixture, fixture.seat, *failure),
+                Some(Err(failure)) => {
+                    standing.tally.add_failure(fixture, fixture.seat, *failure);
+                    let timeouts = standing.tally.failures.get(&FaultKind::Timeout);
+                    standing.has_too_many_timeouts = self.lineup.kind == RunKind::Ranking
+                        && timeouts.is_some_and(|it| it.count >= MAX_TIMEOUTS);
+                }
                 None => {}
             }
         }

@@ -55,6 +55,8 @@ pub(crate) enum Retirement {
     /// Its own faults, or the server's, are failing all its matches.
     Failing,
     OpponentFailing,
+    /// It can no longer be ranked, and each of its timeouts holds up the others.
+    Timeouts,
 }
 
 /// A fixture, and each bot's match on it unless the bot had retired.
@@ -68,12 +70,13 @@ impl Arena {
         (MEMORY / (bytes * self.lineup.bots.len())).max(1)
     }
 
-    /// Plays until the end or `interrupt`. It leaves the programs running.
+    /// Plays until the end, `interrupt` or an error, and returns the report so far in each case. It
+    /// leaves the programs running.
     pub(crate) async fn play(
         self: &Arc<Self>,
         recorder: &mut Option<Recorder>,
         interrupt: &CancellationToken,
-    ) -> Result<Report> {
+    ) -> (Report, Result<()>) {
         let start = Instant::now();
         let mut report = Report::new(Arc::clone(&self.lineup), &self.schedule);
         // A ranking counts a row's two rounds together, so that it never ends on half a row.
@@ -94,12 +97,12 @@ impl Arena {
             }
             anyhow::Ok(())
         };
-        let played = interrupt.run_until_cancelled(playing).await.transpose()?;
-        if played.is_none() && report.ending == Ending::Complete {
+        let played = interrupt.run_until_cancelled(playing).await;
+        if !matches!(played, Some(Ok(()))) && report.ending == Ending::Complete {
             report.ending = Ending::Interrupted;
         }
         report.elapsed = start.elapsed();
-        Ok(report)
+        (report, played.unwrap_or(Ok(())))
     }
 
     /// The rounds, in order, until every bot has retired.
@@ -223,6 +226,7 @@ impl Arena {
         for (bot, standing) in failing {
             let reason = match self.lineup.what_voids(bot) {
                 Some(_) => Retirement::ExtraAnswer,
+                None if standing.has_too_many_timeouts => Retirement::Timeouts,
                 None if standing.tally.is_failing => Retirement::Failing,
                 None => Retirement::OpponentFailing,
             };

@@ -25,6 +25,8 @@ pub(crate) struct Standing {
     pub(crate) rank: Option<usize>,
     /// The disqualification that leaves it with no result at all, and whose that is.
     pub(crate) voided_by: Option<(Role, Fault)>,
+    /// Whether it has held up a ranking too often.
+    pub(super) has_too_many_timeouts: bool,
     /// What the search for a smaller mistake found, if there was one.
     pub(crate) shrunk: Option<Result<Mistake, NotShrunk>>,
     /// Its score on each row. It is kept only for a ranking, since it grows with the run.
@@ -72,7 +74,10 @@ impl Standing {
     /// Whether it has no result, or so many of its matches have failed that the rest would too.
     pub(crate) fn is_failing(&self) -> bool {
         let is_opponent_failing = self.opponent.as_ref().is_some_and(|it| it.0.is_failing);
-        self.tally.is_failing || is_opponent_failing || self.voided_by.is_some()
+        self.tally.is_failing
+            || self.has_too_many_timeouts
+            || is_opponent_failing
+            || self.voided_by.is_some()
     }
 
     /// Whether it has a result, and no match is missing from that.

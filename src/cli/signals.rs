@@ -22,6 +22,7 @@ const TERMINATED: u8 = 143;
 pub(super) struct Signals {
     statuses: mpsc::UnboundedReceiver<u8>,
     last: Option<u8>,
+    count: usize,
 }
 
 impl Signals {
@@ -49,12 +50,23 @@ impl Signals {
         Ok(Self {
             statuses,
             last: None,
+            count: 0,
         })
     }
 
     /// Waits for the next signal.
     pub(super) async fn next(&mut self) {
         self.last = self.statuses.recv().await;
+        self.count += 1;
+    }
+
+    /// How many signals have come.
+    pub(super) fn count(&mut self) -> usize {
+        while let Ok(status) = self.statuses.try_recv() {
+            self.last = Some(status);
+            self.count += 1;
+        }
+        self.count
     }
 
     /// Runs `work`, and cancels `stop` at a signal. Work can be stuck, as on a pipe that nobody reads,
@@ -78,7 +90,7 @@ impl Signals {
 
     /// The exit status that a signal calls for, if one has come.
     pub(super) fn exit_status(&mut self) -> Option<u8> {
-        self.last = self.statuses.try_recv().ok().or(self.last);
+        self.count();
         self.last
     }
 }

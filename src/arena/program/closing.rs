@@ -26,14 +26,25 @@ const TRICKLE_TIME: Duration = Duration::from_secs(1);
 /// How much of the late output is kept, to explain a fault.
 const KEPT_BYTES: usize = 4 << 10;
 
-/// What had happened when the questions stopped.
+/// A wait for the answer that is left over is longer than the slowest so far by up to this much.
+const MAX_MARGIN: Duration = Duration::from_millis(500);
+
+/// How things stood when the questions stopped.
 pub(super) struct LastExchange {
     /// When the last answer came, or the open question was asked.
     pub(super) at: Instant,
-    /// When the time for the open question runs out, if there is one.
-    pub(super) answer_due: Option<Instant>,
+    pub(super) has_open_question: bool,
+    /// The longest that an answer has taken, apart from the first.
+    pub(super) slowest: Duration,
+    pub(super) move_timeout: Duration,
+}
+
+impl LastExchange {
     /// The longest that an answer is expected to take.
-    pub(super) patience: Duration,
+    fn patience(&self) -> Duration {
+        self.move_timeout
+            .min(self.slowest + self.slowest.min(MAX_MARGIN))
+    }
 }
 
 /// How a process ended.
@@ -52,7 +63,7 @@ pub(crate) enum End {
 pub(super) struct Closed {
     pub(super) end: End,
     pub(super) exit: Exit,
-    pub(super) has_extra_moves: bool,
+    pub(super) extra_answer: Option<Fault>,
     /// The start of what it wrote after the questions stopped.
     pub(super) late_output: Vec<u8>,
 }
@@ -64,6 +75,8 @@ pub(super) struct Closing {
     unread: Vec<u8>,
     late_output: Vec<u8>,
     moves: Moves,
+    /// Whether the check for extra moves has run to its end.
+    is_checked: bool,
 }
 
 /// The moves that have come since the questions stopped.
@@ -74,8 +87,7 @@ struct Moves {
     surplus: usize,
     first_surplus: Option<Instant>,
     is_endless: bool,
-    /// Whether there was a surplus before the input was closed.
-    was_early: bool,
+    has_surplus_before_close: bool,
 }
 
 impl Moves {
@@ -93,8 +105,13 @@ impl Moves {
         }
     }
 
-    fn has_extra(&self) -> bool {
-        self.was_early || self.surplus > 0 && !self.is_endless
+    /// A few moves may be the first of endless ones, unless the count `is_complete`.
+    fn extra_answer(&self, is_complete: bool, stderr: Vec<String>) -> Option<Fault> {
+        let has_few = is_complete && self.surplus > 0 && !self.is_endless;
+        (self.has_surplus_before_close || has_few).then(|| Fault {
+            stderr,
+            ..answers::extra_moves()
+        })
     }
 }
 
@@ -102,101 +119,107 @@ impl Closing {
     /// `unread` is the output that has not been taken as an answer.
     pub(super) fn new(process: Process, mut unread: Vec<u8>, last: LastExchange) -> Self {
         let mut moves = Moves {
-            owed: usize::from(last.answer_due.is_some()),
+            owed: usize::from(last.has_open_question),
             ..Moves::default()
         };
         moves.add(answers::take_moves(&mut unread));
-        moves.was_early = moves.surplus > 0;
         Self {
             process,
             last,
             unread,
             late_output: Vec::new(),
             moves,
+            is_checked: false,
         }
+    }
+
+    /// Checks for extra moves when the run is over. An open question first gets the rest of its time.
+    /// If this is cancelled, another call goes on from where it was.
+    pub(super) async fn check(&mut self) {
+        if self.moves.owed > 0 && !self.is_checked {
+            // tokio's own timeouts are used here, because a program goes on while the arena is suspended.
+            let left = self
+                .last
+                .move_timeout
+                .saturating_sub(self.last.at.elapsed());
+            self.is_checked = timeout(left, self.next_move()).await != Ok(true);
+        }
+        self.check_within(WATCH_TIME).await;
     }
 
     /// Closes the input once the program is quiet, and then counts its moves. It returns when the
     /// program has ended, or they are endless, or none has come for `first_wait`.
-    pub(super) async fn check(&mut self, first_wait: Duration) {
+    pub(super) async fn check_within(&mut self, first_wait: Duration) {
+        if self.is_checked {
+            return;
+        }
+        if self.process.is_input_open() {
+            self.wait_until_quiet().await;
+            self.moves.has_surplus_before_close = self.moves.surplus > 0;
+            self.process.close_input();
+        }
+        while !self.is_over() {
+            let wait = match self.moves.surplus {
+                0 => first_wait,
+                _ => WATCH_TIME.max(self.last.patience()),
+            };
+            if timeout(wait, self.next_move()).await != Ok(true) {
+                break;
+            }
+        }
+        self.is_checked = true;
+    }
+
+    async fn wait_until_quiet(&mut self) {
         let start = self.unread.len();
         self.process.read_now(&mut self.unread);
-        let has_answered = self.count_from(start) > 0;
-        let mut quiet_since = if has_answered {
-            Instant::now()
-        } else {
-            self.last.at
-        };
-        // tokio's own timeout is used here, because a program goes on while the arena is suspended.
+        self.count_from(start);
         while self.moves.surplus == 0
-            && timeout_at(quiet_since + self.last.patience, self.next_move()).await == Ok(true)
+            && timeout_at(self.last.at + self.last.patience(), self.next_move()).await == Ok(true)
         {
-            quiet_since = Instant::now();
-        }
-        self.moves.was_early = self.moves.surplus > 0;
-        self.process.close_input();
-
-        let mut wait = first_wait;
-        while !self.is_over() && timeout(wait, self.next_move()).await == Ok(true) {
-            if self.moves.surplus > 0 {
-                wait = WATCH_TIME.max(self.last.patience);
-            }
         }
     }
 
     /// Whether there is nothing more to wait for.
     pub(super) fn is_over(&self) -> bool {
-        self.process.has_ended() || self.moves.is_endless
+        let is_stuck = self.is_checked && self.moves.owed > 0;
+        self.process.has_ended() || self.moves.is_endless || is_stuck
     }
 
     /// The fault, if the moves so far show one.
     pub(super) fn extra_answer(&self) -> Option<Fault> {
-        self.moves.has_extra().then(|| Fault {
-            stderr: self.process.stderr(),
-            ..answers::extra_moves()
-        })
-    }
-
-    /// Waits for the answer to any open question, for the rest of its time. It returns whether the
-    /// program may still be saving its state.
-    pub(super) async fn wait_for_answer(&mut self) -> bool {
-        if let Some(due) = self.last.answer_due.filter(|_| self.moves.owed > 0) {
-            timeout_at(due, self.next_move()).await.ok();
-        }
-        self.moves.owed == 0 && !self.is_over()
+        self.moves
+            .extra_answer(self.is_checked, self.process.stderr())
     }
 
     /// Waits for the program to save its state and exit.
     pub(super) async fn wait_for_exit(&mut self) {
+        // Moves that start only now are judged afresh.
+        self.is_checked = false;
         let exit = async { while !self.is_over() && self.next_move().await {} };
         timeout(SAVE_TIMEOUT, exit).await.ok();
+        self.is_checked = true;
     }
 
     /// Kills all that is left of the program.
-    pub(super) async fn finish(self) -> Closed {
-        let Self {
-            process,
-            mut unread,
-            mut late_output,
-            mut moves,
-            ..
-        } = self;
-        let start = unread.len();
-        let exit = process.finish(&mut unread).await;
-        keep(&mut late_output, &unread[start..]);
-        unread.push(b'\n');
-        moves.add(answers::take_moves(&mut unread));
+    pub(super) async fn finish(mut self) -> Closed {
+        let start = self.unread.len();
+        let exit = self.process.finish(&mut self.unread).await;
+        keep(&mut self.late_output, &self.unread[start..]);
+        self.unread.push(b'\n');
+        self.moves.add(answers::take_moves(&mut self.unread));
         let end = match exit.status {
-            _ if moves.is_endless => End::MissedEndOfInput,
+            _ if self.moves.is_endless => End::MissedEndOfInput,
             Some(_) => End::Exited,
-            None if moves.owed > 0 => End::Stuck,
+            None if self.moves.owed > 0 => End::Stuck,
             None => End::Killed,
         };
+        let is_complete = self.is_checked || exit.status.is_some();
         Closed {
             end,
+            extra_answer: self.moves.extra_answer(is_complete, exit.stderr.clone()),
             exit,
-            has_extra_moves: moves.has_extra(),
-            late_output,
+            late_output: self.late_output,
         }
     }
 
@@ -217,6 +240,10 @@ impl Closing {
     fn count_from(&mut self, start: usize) -> usize {
         keep(&mut self.late_output, &self.unread[start..]);
         let count = answers::take_moves(&mut self.unread);
+        if count > 0 && self.moves.owed > 0 {
+            self.last.slowest = self.last.slowest.max(self.last.at.elapsed());
+            self.last.at = Instant::now();
+        }
         self.moves.add(count);
         count
     }

@@ -32,6 +32,7 @@ pub(crate) use question::Protocol;
 use restarts::Restarts;
 pub(super) use session::Answer;
 use session::ProgramSession;
+use start_up::Allowance;
 pub(crate) use start_up::StartUps;
 
 /// The longest row that a program is asked about. A match's text grows with the square of this.
@@ -53,10 +54,10 @@ pub(crate) struct Program {
     /// Each copy's session. It is `None` after a fault, until the next question restarts it.
     copies: Vec<AsyncMutex<Option<ProgramSession>>>,
     restarts: Mutex<Restarts>,
-    start_ups: StartUps,
+    allowance: Allowance,
 }
 
-/// A program whose input has been closed. Some of its copies may still be saving their state.
+/// A program that will be asked nothing more. Some of its copies may still be running.
 pub(crate) struct Exiting<'a> {
     program: &'a Program,
     running: Vec<Closing>,
@@ -70,15 +71,16 @@ impl Program {
         command: CommandLine,
         protocol: Protocol,
         jobs: usize,
-        start_ups: StartUps,
+        start_ups: &StartUps,
         move_timeout: Duration,
     ) -> Self {
+        let (allowance, starting) = start_ups.add(jobs);
         let program = Self {
             protocol,
             command,
             copies: (0..jobs).map(|_| AsyncMutex::default()).collect(),
-            restarts: Mutex::new(Restarts::new(move_timeout, start_ups.add(jobs))),
-            start_ups,
+            restarts: Mutex::new(Restarts::new(move_timeout, starting)),
+            allowance,
         };
         for (copy, session) in program.copies.iter().enumerate() {
             match program.start_copy(copy).await {
@@ -101,7 +103,7 @@ impl Program {
             self.command.silenced(),
             self.protocol,
             1,
-            StartUps::default(),
+            &StartUps::default(),
             move_timeout,
         )
         .await;
@@ -120,7 +122,7 @@ impl Program {
             1 => self.command.clone(),
             _ => self.command.numbered(copy + 1),
         };
-        let started = ProgramSession::start(&command, timeouts, self.start_ups.clone()).await;
+        let started = ProgramSession::start(&command, timeouts, self.allowance.clone()).await;
         let fault = |error: anyhow::Error| Fault::new(FaultKind::Crash, format!("{error:#}"));
         started.map_err(|error| self.restarts.lock().give_up(fault(error)))
     }
@@ -170,8 +172,8 @@ impl Program {
         self.restarts.lock().note_fault(fault, answers)
     }
 
-    /// Closes every copy's input, and checks its output for extra moves. That takes a moment at most
-    /// once `hurry` is cancelled.
+    /// Closes every copy's input, and checks its output for extra moves. Once `hurry` is cancelled,
+    /// it soon leaves the rest of that to [`Exiting::wait`].
     pub(crate) async fn close(&self, hurry: &CancellationToken) -> Exiting<'_> {
         let check = async |copy: &AsyncMutex<Option<ProgramSession>>| {
             let mut closing = copy.lock().await.take()?.into_closing();
@@ -180,7 +182,7 @@ impl Program {
                 sleep(WATCH_TIME).await;
             };
             tokio::select! {
-                () = closing.check(WATCH_TIME) => {}
+                () = closing.check() => {}
                 () = out_of_time => {}
             }
             Some(closing)
@@ -201,12 +203,8 @@ impl Program {
 
     async fn finish(&self, closing: Closing) -> End {
         let closed = closing.finish().await;
-        if closed.has_extra_moves {
-            let stderr = closed.exit.stderr;
-            self.restarts.lock().give_up(Fault {
-                stderr,
-                ..answers::extra_moves()
-            });
+        if let Some(fault) = closed.extra_answer {
+            self.restarts.lock().give_up(fault);
         }
         closed.end
     }
@@ -248,7 +246,8 @@ impl Exiting<'_> {
         let program = self.program;
         let end = async |mut closing: Closing| {
             let exit = async {
-                if closing.wait_for_answer().await {
+                closing.check().await;
+                if !closing.is_over() {
                     on_saving();
                     closing.wait_for_exit().await;
                 }

@@ -158,6 +158,10 @@ impl Process {
         }
     }
 
+    pub(super) fn is_input_open(&self) -> bool {
+        self.input.is_some()
+    }
+
     pub(super) fn close_input(&mut self) {
         self.has_ended_early = self.has_exited && !self.is_launcher;
         self.input = None;

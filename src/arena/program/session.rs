@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::closing::{Closing, LastExchange};
 use super::command::CommandLine;
 use super::process::Process;
-use super::start_up::StartUps;
+use super::start_up::Allowance;
 use super::{answers, diagnosis};
 use crate::arena::clock::{timeout, wait};
 use crate::arena::fault::{Fault, FaultKind};
@@ -16,9 +16,6 @@ use crate::game::Side;
 
 /// How long a program has to exit after a fault. What it does meanwhile shows the fault's cause.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
-
-/// A wait that is longer than this is as good as endless, and could overflow the clock.
-const LONGEST_WAIT: Duration = Duration::from_hours(24 * 365);
 
 /// A program's move.
 pub(in crate::arena) struct Answer {
@@ -38,7 +35,7 @@ pub(super) struct Timeouts {
 pub(super) struct ProgramSession {
     process: Process,
     timeouts: Timeouts,
-    start_ups: StartUps,
+    allowance: Allowance,
     started: Instant,
     /// When the last question was asked, or its answer came.
     last_exchange: Instant,
@@ -55,12 +52,12 @@ impl ProgramSession {
     pub(super) async fn start(
         command: &CommandLine,
         timeouts: Timeouts,
-        start_ups: StartUps,
+        allowance: Allowance,
     ) -> Result<Self> {
         Ok(Self {
             process: Process::start(command).await?,
             timeouts,
-            start_ups,
+            allowance,
             started: Instant::now(),
             last_exchange: Instant::now(),
             slowest: Duration::ZERO,
@@ -105,9 +102,9 @@ impl ProgramSession {
 
     /// The first move, unless the time for starting up and then that for a move have passed.
     async fn read_first_move(&mut self) -> Option<Result<Side, Fault>> {
-        let (start_ups, timeouts) = (self.start_ups.clone(), self.timeouts);
+        let (allowance, timeouts) = (self.allowance.clone(), self.timeouts);
         let expiry = async {
-            start_ups.wait(timeouts.start_up).await;
+            allowance.wait(timeouts.start_up).await;
             wait(timeouts.answer).await;
         };
         tokio::select! {
@@ -149,24 +146,23 @@ impl ProgramSession {
         let mut closing = self.into_closing();
         let is_extra = fault.kind == FaultKind::ExtraAnswer;
         if !is_extra {
-            closing.check(EXIT_TIMEOUT).await;
+            closing.check_within(EXIT_TIMEOUT).await;
         }
         let closed = closing.finish().await;
-        let mut fault = match closed.has_extra_moves && !is_extra {
-            true => answers::extra_moves(),
-            false => diagnosis::explain(fault, &unread, &closed, has_ever_answered),
+        let mut fault = match &closed.extra_answer {
+            Some(extra_answer) if !is_extra => extra_answer.clone(),
+            _ => diagnosis::explain(fault, &unread, &closed, has_ever_answered),
         };
         fault.stderr = closed.exit.stderr;
         (closed.exit.status.is_none(), fault)
     }
 
     pub(super) fn into_closing(self) -> Closing {
-        let limit = self.timeouts.answer.min(LONGEST_WAIT);
         let last = LastExchange {
             at: self.last_exchange,
-            answer_due: self.has_open_question.then(|| self.last_exchange + limit),
-            // The answer that is left over may be a little slower than any so far.
-            patience: limit.min(2 * self.slowest),
+            has_open_question: self.has_open_question,
+            slowest: self.slowest,
+            move_timeout: self.timeouts.answer,
         };
         Closing::new(self.process, self.unread, last)
     }

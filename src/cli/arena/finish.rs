@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::mem;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use tokio_util::sync::CancellationToken;
 
 use super::plan::Output;
@@ -13,71 +13,100 @@ use crate::arena::{Contestant, Exiting, Lineup, Recorder, Report, Role, shrink};
 use crate::cli::signals::Signals;
 use crate::cli::{render, text};
 
+/// What the matches have left.
+pub(super) struct Played {
+    pub(super) report: Report,
+    /// What ended them, if an error did.
+    pub(super) error: Option<anyhow::Error>,
+    pub(super) recorder: Option<Recorder>,
+}
+
 /// What is left to do once the programs have been closed.
 pub(super) struct Finish<'a> {
     lineup: &'a Lineup,
     /// The programs, until they have been waited for.
-    closed: Vec<Exiting<'a>>,
-    /// Cancelled by a signal that comes after the matches.
+    exiting: Vec<Exiting<'a>>,
+    /// Cancelled by a second signal, or by one that comes during a wait for saving or a search.
     kill: CancellationToken,
     signals: &'a mut Signals,
+    /// Whether an error has been printed that must fail the run.
+    has_failed: bool,
 }
 
 impl<'a> Finish<'a> {
     pub(super) async fn close(lineup: &'a Lineup, signals: &'a mut Signals) -> Result<Self> {
-        let kill = CancellationToken::new();
-        let closed = signals.run(&kill, programs::close(lineup, &kill)).await?;
+        let (hurry, kill) = (CancellationToken::new(), CancellationToken::new());
+        if signals.count() > 0 {
+            hurry.cancel();
+        }
+        let exiting = signals.run(&hurry, programs::close(lineup, &hurry)).await?;
+        if signals.count() > 1 {
+            kill.cancel();
+        }
         Ok(Self {
             lineup,
-            closed,
+            exiting,
             kill,
             signals,
+            has_failed: false,
         })
     }
 
     /// Prints the report as early as it can be, since a program may take a minute to save its state.
     pub(super) async fn report(
         mut self,
-        report: Result<Report>,
-        mut recorder: Option<Recorder>,
+        played: Played,
         output: &Output,
         first_unused_match: u64,
     ) -> Result<ExitCode> {
+        let Played {
+            mut report,
+            error,
+            mut recorder,
+        } = played;
+        if let Some(error) = error {
+            self.fail(error);
+        }
         // The search starts each bot anew, which should find the state that it has saved.
-        if output.shrinks && self.signals.exit_status().is_none() {
+        if output.shrinks && self.signals.count() == 0 {
             self.wait_for_programs().await?;
         }
-        let mut is_sound = self.remove_void_records(&mut recorder);
-        let reported = self.voids();
-        let status = async {
-            let mut report = report?;
-            report.finish();
-            if output.shrinks && self.signals.exit_status().is_none() {
-                let searches = shrink_mistakes(&mut report, first_unused_match, &self.kill);
-                self.signals.run(&self.kill, searches).await?;
-            }
-            print(&report, output)?;
-            anyhow::Ok(status::of(&report, output.max_points_lost))
-        };
-        let status = status.await;
+        self.remove_void_records(&mut recorder);
+        let were_void = self.voids();
+        report.finish();
+        if output.shrinks && self.signals.count() == 0 {
+            let searches = shrink_mistakes(&mut report, first_unused_match, &self.kill);
+            self.signals.run(&self.kill, searches).await?;
+        }
+        print(&report, output).unwrap_or_else(|error| self.fail(error));
+        let status = status::of(&report, output.max_points_lost);
 
         self.wait_for_programs().await?;
-        for (bot, was_void) in self.lineup.bots.iter().zip(reported) {
+        for (bot, was_void) in self.lineup.bots.iter().zip(were_void) {
             if let Some((culprit, _)) = self.lineup.what_voids(bot).filter(|_| !was_void) {
-                let name = page::name(self.lineup, bot);
-                text::report_error(format!(
-                    "the {culprit} gave an extra answer after the report was printed, so the figures of {name} do not count"
-                ))?;
-                is_sound = false;
+                self.fail(anyhow!(
+                    "the figures of {} do not count, because the {culprit} gave an extra answer after the report was printed",
+                    bot.name
+                ));
             }
         }
-        is_sound &= self.remove_void_records(&mut recorder);
-        status.map(|status| if is_sound { status } else { ExitCode::FAILURE })
+        self.remove_void_records(&mut recorder);
+        Ok(if self.has_failed {
+            ExitCode::FAILURE
+        } else {
+            status
+        })
     }
 
     pub(super) async fn wait_for_programs(&mut self) -> Result<()> {
-        let waiting = programs::wait(self.lineup, mem::take(&mut self.closed), &self.kill);
+        let waiting = programs::wait(self.lineup, mem::take(&mut self.exiting), &self.kill);
         self.signals.run(&self.kill, waiting).await
+    }
+
+    /// Prints an error that must not cost the user the report, or a program its time to save.
+    fn fail(&mut self, error: anyhow::Error) {
+        text::report_error(format!("{error:#}")).ok();
+        self.has_failed = true;
     }
 
     /// Whether each bot has been left with no result.
@@ -86,17 +115,12 @@ impl<'a> Finish<'a> {
         self.lineup.bots.iter().map(is_void).collect()
     }
 
-    /// Returns whether it succeeded. A failure must not cost the user the report.
-    fn remove_void_records(&self, recorder: &mut Option<Recorder>) -> bool {
+    fn remove_void_records(&mut self, recorder: &mut Option<Recorder>) {
         match recorder.take().map(|it| it.without(&self.voids())) {
             Some(Ok(left)) => *recorder = left,
-            Some(Err(error)) => {
-                text::report_error(error).ok();
-                return false;
-            }
+            Some(Err(error)) => self.fail(error),
             None => {}
         }
-        true
     }
 }
 

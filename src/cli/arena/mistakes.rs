@@ -62,10 +62,7 @@ pub(super) fn write_smallest(page: &mut Page, bot: &Contestant, standing: &Stand
     );
     page.indented("  ", PLAIN, explain(mistake));
     match why_not_shrunk(standing) {
-        Some(reason) => page.say(
-            PLAIN,
-            printable(format!("That is from a real match, since {reason}.")),
-        ),
+        Some(reason) => page.say(PLAIN, from_real_match(&reason)),
         None if standing.shrunk.is_none() && bot.program().is_some() => page.say(
             FAINT,
             "--shrink searches for a smaller one, on made-up rows.",
@@ -82,12 +79,12 @@ pub(super) fn write_smallest_briefly(page: &mut Page, name: &str, standing: &Sta
     page.line(format!("{name}, on {}:", its_row(mistake)));
     page.indented("  ", PLAIN, better_move(mistake));
     if let Some(reason) = why_not_shrunk(standing) {
-        page.indented(
-            "  ",
-            FAINT,
-            printable(format!("That is from a real match, since {reason}.")),
-        );
+        page.indented("  ", FAINT, from_real_match(&reason));
     }
+}
+
+fn from_real_match(reason: &str) -> String {
+    printable(format!("That is from a real match, since {reason}."))
 }
 
 fn its_row(mistake: &Mistake) -> String {

@@ -23,8 +23,8 @@ use tokio_util::sync::CancellationToken;
 use super::progress::{self, Progress};
 use super::signals::Signals;
 use super::text;
-use crate::arena::{Arena, Contestant, Lineup, Recorder, Report, Retirement, Role, RunKind, pace};
-use finish::Finish;
+use crate::arena::{Arena, Contestant, Lineup, Recorder, Retirement, Role, RunKind, pace};
+use finish::{Finish, Played};
 pub(super) use flags::ArenaArgs;
 pub(super) use plan::Plan;
 
@@ -62,13 +62,13 @@ async fn start_and_play(
     };
 
     let mut finish = Finish::close(&lineup, signals).await?;
-    let Some((report, recorder)) = played else {
+    let Some(played) = played else {
         finish.wait_for_programs().await?;
         return Ok(ExitCode::FAILURE);
     };
     let first_unused_match = arena.schedule.matches() + 1;
     finish
-        .report(report, recorder, &plan.output, first_unused_match)
+        .report(played, &plan.output, first_unused_match)
         .await
 }
 
@@ -90,7 +90,7 @@ async fn play(
     arena: &Arc<Arena>,
     mut recorder: Option<Recorder>,
     signals: &mut Signals,
-) -> Result<(Result<Report>, Option<Recorder>)> {
+) -> Result<Played> {
     let most = arena.max_concurrency();
     if arena.concurrency > most {
         text::report_note(format!(
@@ -102,7 +102,14 @@ async fn play(
     // As a task, it runs beside the matches, and need not wake another thread for each of them.
     let playing = tokio::spawn({
         let (arena, interrupt) = (Arc::clone(arena), interrupt.clone());
-        async move { (arena.play(&mut recorder, &interrupt).await, recorder) }
+        async move {
+            let (report, result) = arena.play(&mut recorder, &interrupt).await;
+            Played {
+                report,
+                error: result.err(),
+                recorder,
+            }
+        }
     });
     let note_slow = |slow: &Contestant, share: f64| {
         text::report_note(format!(
@@ -120,6 +127,7 @@ async fn play(
 fn note_retirement(Contestant { name, .. }: &Contestant, reason: Retirement) {
     let reason = match reason {
         Retirement::ExtraAnswer => "it gave an extra answer",
+        Retirement::Timeouts => "it keeps timing out",
         Retirement::Failing => "its matches are failing",
         Retirement::OpponentFailing => "the opponent keeps failing against it",
     };

@@ -42,7 +42,7 @@ pub(super) async fn start(entrants: Entrants) -> Result<Lineup> {
                     _ => Some(role.to_string()),
                 };
                 let (jobs, timeout) = (entrants.jobs, entrants.move_timeout);
-                let program = Program::start(command, protocol, jobs, start_ups.clone(), timeout);
+                let program = Program::start(command, protocol, jobs, &start_ups, timeout);
                 Mover::Program(program.await.into())
             }
         };

@@ -28,7 +28,7 @@ fn write_for_one_bot(page: &mut Page, report: &Report, output: &Output) {
     match (report.first_void(), report.ending) {
         (Some((culprit, _)), _) => page.say(
             BAD,
-            format!("There is no comparison, because the {culprit} gave an extra answer."),
+            format!("There is no comparison, because the {culprit} gave an extra answer. These are the figures up to then."),
         ),
         (None, Ending::Failing | Ending::Interrupted) => write_early_ending(page, report),
         (None, Ending::Complete | Ending::Decided) => write_left_out(page, report),
@@ -51,6 +51,9 @@ fn write_for_one_bot(page: &mut Page, report: &Report, output: &Output) {
 
 fn write_early_ending(page: &mut Page, report: &Report) {
     let text = match report.ending {
+        Ending::Failing if report.lineup.kind == RunKind::Ranking => {
+            "The run stopped early, because no bot could go on."
+        }
         Ending::Failing => "The run stopped early, because every match was failing.",
         Ending::Interrupted => "The run was interrupted, and this is the report so far.",
         Ending::Complete | Ending::Decided => return,

@@ -6,7 +6,7 @@ use std::thread;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{arena, bot, report, send};
+use super::{arena, bot, json_lines, report, send};
 use crate::support::process::eventually;
 
 /// The start of a loop that ends with its input, and of one that does not.
@@ -44,7 +44,7 @@ fn such_a_bot_fails_only_the_match_in_which_it_has_a_fault() {
 fn a_bot_that_doubles_any_answer_has_no_rating_however_it_ends() {
     // The two matches have five questions. A slow bot's second move comes once the next is open.
     let fast = r#"[ $n = @ ] && printf "l\nl\n" || echo l"#;
-    let slow = "sleep 0.25; echo l; [ $n = @ ] && sleep 0.25 && echo l";
+    let slow = "sleep 0.25; echo l; [ $n = @ ] && sleep 0.05 && echo l";
     let check = |start: &str, body: &str| {
         for question in 1..=5 {
             let body = body.replace('@', &question.to_string());
@@ -114,4 +114,46 @@ async fn after_a_signal_a_stuck_bot_has_only_its_move_timeout_and_does_not_hold_
             "{notes}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_signal_while_a_slow_bot_is_checked_costs_it_neither_its_rating_nor_its_saving() {
+    for (start, end) in [(LOOPS[0], "touch saved"), (LOOPS[1], ":")] {
+        let folder = TempDir::new().unwrap();
+        let path = |name| folder.path().join(name);
+        let think = "n=$((n + 1)); [ $n = 2 ] && sleep 2; [ $n -gt 3 ] && sleep 0.4";
+        let program = format!("sh -c '{start} {think}; echo l; done; {end}'");
+        let mut command = arena(&program, "-n 2 --length 4 --record games");
+        command.stdout(File::create(path("report")).unwrap());
+        let mut child = command.current_dir(&folder).spawn().unwrap();
+        eventually(|| json_lines(&path("games")).len() == 2).await;
+        send("TERM", &child);
+        child.wait().unwrap();
+        assert!(
+            fs::read_to_string(path("report"))
+                .unwrap()
+                .contains("2 finished")
+        );
+        assert_eq!(json_lines(&path("games")).len(), 2);
+        assert_eq!(path("saved").exists(), start == LOOPS[0]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn records_that_cannot_be_written_do_not_cost_the_report() {
+    let output = arena(&bot("echo l"), "--record /dev/full")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        str::from_utf8(&output.stdout)
+            .unwrap()
+            .contains("the report so far")
+    );
+    assert!(
+        str::from_utf8(&output.stderr)
+            .unwrap()
+            .contains("cannot write /dev/full")
+    );
 }

@@ -203,3 +203,12 @@ fn a_bot_and_its_baseline_each_outlast_the_others_extra_answer() {
         assert!(records.len() == 6 && records.iter().all(|it| it["player"] == greedy));
     }
 }
+
+#[test]
+fn a_ranking_goes_on_without_a_bot_that_keeps_timing_out() {
+    let hanging = bot("n=$((n + 1)); [ $n = 15 ] && sleep 100; echo l");
+    let mut command = arena(&hanging, "-n 100 --move-timeout 2s");
+    let (found, _) = report(command.args(["--bot", &bot(GREEDY)]));
+    let [sound, hanging] = [0, 1].map(|place| &found["ranking"][place]);
+    assert!(sound["finished"] == 100 && hanging["finished"] == 3 && hanging["failed"] == 3);
+}
