@@ -11,7 +11,7 @@ use super::{args, text};
 use crate::client::{Client, Health, Settings, exposes_token, uri};
 use crate::net::BoxError;
 use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
-use crate::server::expiry_of;
+use crate::server::validities;
 
 /// Which server to use, if any, and the credentials for it.
 #[derive(clap::Args)]
@@ -84,7 +84,9 @@ impl TlsFlags {
             bail!("cannot use the TLS key: {problem}");
         }
         let chain = text::read_pem(self.tls_cert.as_deref())?;
-        let expiry = chain.as_deref().and_then(expiry_of);
+        let expiry = chain
+            .as_deref()
+            .and_then(|it| Some(validities(it).into_iter().next()??.end));
         settings.tls_identity = chain
             .zip(key)
             .map(|(chain, key)| Identity::from_pem(chain, key));

@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
-use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
 use super::limits::{Class, ClientAccount, Named, Resources};
 use super::named_tokens::NamedTokens;
+use super::transport::Certificate;
 use crate::net::{Token, TokenDigest};
 
 /// How many new names may be counted before the counts of clients that have gone are dropped.

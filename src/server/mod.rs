@@ -47,7 +47,7 @@ pub(crate) use metrics::DROPPED_LOG_LINES;
 pub use named_tokens::{BadNamedTokens, NamedTokens};
 pub use settings::Settings;
 #[cfg(feature = "cli")]
-pub(crate) use transport::expiry_of;
+pub(crate) use transport::validities;
 pub use transport::{Tls, TlsError};
 
 use lifecycle::Core;
@@ -98,7 +98,7 @@ impl Server {
             tracing::warn!(%address, "listening beyond loopback {problem}");
         }
         if let Some(tls) = &settings.tls {
-            tls.warn_of_expiry();
+            tls.warn_of_dates();
         }
         let cores = thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
@@ -173,7 +173,7 @@ impl Credentials {
     /// If the CA for client certificates has changed, the open connections are sent GOAWAY.
     /// Ten seconds later they can make no new call, so their clients have to pass the new check.
     pub fn set_tls(&self, tls: Tls) {
-        tls.warn_of_expiry();
+        tls.warn_of_dates();
         self.0.set_tls(tls);
     }
 
@@ -204,7 +204,7 @@ async fn watch_expiry(transport: &Transport) {
     loop {
         sleep(Duration::from_hours(24)).await;
         if let Some(tls) = transport.tls() {
-            tls.warn_of_expiry();
+            tls.warn_of_dates();
         }
     }
 }

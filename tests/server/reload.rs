@@ -266,3 +266,29 @@ async fn an_expired_ca_is_left_out_and_a_revocation_list_is_refused() {
     fs::write(folder.join("ca.pem"), sound + list).unwrap();
     reload(&server, "revocation list, and none is supported").await;
 }
+
+#[tokio::test]
+async fn the_dates_of_every_certificate_count_whatever_its_serial_number() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let server = start(folder);
+    let leaf = fs::read_to_string(folder.join("server.pem")).unwrap();
+    for (from, to, words) in [
+        (2001, 2002, "has expired"),
+        (2200, 2201, "is not valid yet"),
+    ] {
+        fs::write(
+            folder.join("server.pem"),
+            leaf.clone() + &certificates::authority(from, to),
+        )
+        .unwrap();
+        reload(&server, &format!("certificate 2 of the TLS chain {words}")).await;
+    }
+    for (from, words) in [
+        (2001, "every certificate in it has expired"),
+        (1960, "would never expire"),
+    ] {
+        fs::write(folder.join("ca.pem"), certificates::authority(from, 2002)).unwrap();
+        reload(&server, words).await;
+    }
+}

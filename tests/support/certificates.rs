@@ -48,3 +48,15 @@ pub fn write_lasting(folder: &Path, [ca, server, client]: [i32; 3]) {
         fs::write(folder.join(format!("{name}.key")), key.serialize_pem()).unwrap();
     }
 }
+
+/// A CA in PEM form that is valid between the starts of two years, and has a serial number of 23 bytes.
+pub fn authority(from: i32, to: i32) -> String {
+    let mut params = CertificateParams::default();
+    (params.not_before, params.not_after) = (date_time_ymd(from, 1, 1), date_time_ymd(to, 1, 1));
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.serial_number = Some(vec![7; 23].into());
+    params
+        .self_signed(&KeyPair::generate().unwrap())
+        .unwrap()
+        .pem()
+}

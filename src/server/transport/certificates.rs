@@ -1,6 +1,7 @@
 //! Reading certificates, and how long a client's is to be trusted.
 
 use std::error::Error;
+use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
@@ -8,9 +9,13 @@ use tokio_rustls::rustls::pki_types::{
     CertificateDer, CertificateRevocationListDer, TrustAnchor, UnixTime,
 };
 use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage, anchor_from_trusted_cert};
-use x509_cert::Certificate;
+use x509_cert::certificate::{CertificateInner, Raw};
 use x509_cert::der::{AnyRef, Decode};
 use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectKeyIdentifier};
+
+/// A certificate that is read as leniently as rustls reads it, so that a serial number may be of any
+/// length.
+pub(crate) type Certificate = CertificateInner<Raw>;
 
 /// How many issuers above a CA are looked for. Two CAs can name each other.
 const MAX_DEPTH: u32 = 4;
@@ -18,8 +23,8 @@ const MAX_DEPTH: u32 = 4;
 /// The CAs that sign clients' certificates. rustls does not look at their dates, so this does.
 pub(super) struct ClientCa {
     pub(super) pem: String,
-    /// Each CA, with its expiry if that can be read.
-    pub(super) authorities: Vec<(TrustAnchor<'static>, Option<SystemTime>)>,
+    /// Each CA, with its expiry.
+    pub(super) authorities: Vec<(TrustAnchor<'static>, SystemTime)>,
 }
 
 impl ClientCa {
@@ -28,12 +33,15 @@ impl ClientCa {
             return Err("it holds a revocation list, and none is supported; to shut a client out, replace its CA, or require named tokens too".into());
         }
         let listed = certificates(pem)?;
-        let parsed = Vec::from_iter(listed.iter().map(|der| Certificate::from_der(der).ok()));
+        let parse = |(place, der): (usize, &CertificateDer<'_>)| {
+            Certificate::from_der(der).map_err(|error| {
+                format!("the dates of its certificate {place} cannot be read, so it would never expire: {error}")
+            })
+        };
+        let parsed: Vec<Certificate> = (1..).zip(&listed).map(parse).collect::<Result<_, _>>()?;
         let mut authorities = Vec::new();
         for (der, own) in listed.iter().zip(&parsed) {
-            let end = own
-                .as_ref()
-                .and_then(|it| end_with_issuers(it, &parsed, MAX_DEPTH));
+            let end = end_with_issuers(own, &parsed, MAX_DEPTH);
             authorities.push((anchor_from_trusted_cert(der)?.to_owned(), end));
         }
         let pem = pem.into();
@@ -45,7 +53,7 @@ impl ClientCa {
         let current = self
             .authorities
             .iter()
-            .filter(|it| it.1.is_none_or(|end| end > SystemTime::now()));
+            .filter(|it| it.1 > SystemTime::now());
         current.map(|it| it.0.clone()).collect()
     }
 
@@ -68,7 +76,7 @@ impl ClientCa {
             .ok()?;
         let renewals = self.authorities.iter().filter(|it| it.0 == *path.anchor());
         let ends = path.intermediate_certificates().map(|it| end_of(&it.der()));
-        let ends = ends.chain([end_of(leaf), renewals.filter_map(|it| it.1).max()]);
+        let ends = ends.chain([end_of(leaf), renewals.map(|it| it.1).max()]);
         let left = |end: SystemTime| end.duration_since(SystemTime::now()).unwrap_or_default();
         // A certificate is valid through the second that it names.
         let end = ends.flatten().min().map(|end| end + Duration::from_secs(1));
@@ -76,21 +84,19 @@ impl ClientCa {
     }
 }
 
-/// When the first certificate of a PEM chain expires, if that can be read.
-pub(crate) fn expiry_of(chain: &str) -> Option<SystemTime> {
-    end_of(certificates(chain).ok()?.first()?)
+/// When each certificate of a PEM chain is valid, or `None` for one that cannot be read.
+pub(crate) fn validities(chain: &str) -> Vec<Option<Range<SystemTime>>> {
+    let read = |der: &CertificateDer<'_>| Some(validity(&Certificate::from_der(der).ok()?));
+    certificates(chain).iter().flatten().map(read).collect()
 }
 
 /// When a CA expires, or the last to expire of `all` the CAs that it names as its issuer.
-fn end_with_issuers(
-    own: &Certificate,
-    all: &[Option<Certificate>],
-    depth: u32,
-) -> Option<SystemTime> {
-    let others = all.iter().flatten();
-    let issuers = others.filter(|it| depth > 0 && is_issuer(it, own) == Some(true));
-    let ends = issuers.filter_map(|it| end_with_issuers(it, all, depth - 1));
-    not_after(own).into_iter().chain(ends.max()).min()
+fn end_with_issuers(own: &Certificate, all: &[Certificate], depth: u32) -> SystemTime {
+    let issuers = all
+        .iter()
+        .filter(|it| depth > 0 && is_issuer(it, own) == Some(true));
+    let last = issuers.map(|it| end_with_issuers(it, all, depth - 1)).max();
+    last.into_iter().fold(validity(own).end, SystemTime::min)
 }
 
 /// Whether `own` names another certificate by its subject, and by its key if both give the key's id.
@@ -104,12 +110,14 @@ fn is_issuer(other: &Certificate, own: &Certificate) -> Option<bool> {
 }
 
 fn end_of(der: &[u8]) -> Option<SystemTime> {
-    not_after(&Certificate::from_der(der).ok()?)
+    Some(validity(&Certificate::from_der(der).ok()?).end)
 }
 
-fn not_after(certificate: &Certificate) -> Option<SystemTime> {
-    let time = certificate.tbs_certificate().validity().not_after;
-    SystemTime::UNIX_EPOCH.checked_add(time.to_unix_duration())
+fn validity(certificate: &Certificate) -> Range<SystemTime> {
+    let dates = certificate.tbs_certificate().validity();
+    let [start, end] = [dates.not_before, dates.not_after]
+        .map(|it| SystemTime::UNIX_EPOCH + it.to_unix_duration());
+    start..end
 }
 
 pub(super) fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {

@@ -19,7 +19,7 @@ mod tls;
 
 pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
 #[cfg(feature = "cli")]
-pub(crate) use certificates::expiry_of;
+pub(crate) use certificates::{Certificate, validities};
 pub(super) use listener::Listener;
 pub(super) use request::{Peer, Reply, Request, Routes};
 pub(super) use stream::Stream;

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::fmt::{self, Display};
 use std::future::poll_fn;
 use std::io;
+use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -19,7 +20,7 @@ use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
 
 use super::buffered_socket::poll_until_closed;
-use super::certificates::{ClientCa, certificates, describe, expiry_of};
+use super::certificates::{ClientCa, certificates, describe, validities};
 use super::request::Peer;
 use crate::net::diagnosis::{diagnose_key, explain};
 use crate::server::limits::TLS_BYTES;
@@ -33,8 +34,8 @@ const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
 pub struct Tls {
     acceptor: TlsAcceptor,
     pub(super) client_ca: Option<Arc<ClientCa>>,
-    /// When the certificate expires, if that can be read from it.
-    expiry: Option<SystemTime>,
+    /// When each certificate of the chain is valid, if that can be read from it.
+    validities: Arc<[Option<Range<SystemTime>>]>,
 }
 
 /// The certificate that a client has presented.
@@ -55,7 +56,7 @@ impl Tls {
     /// Reads a certificate chain and its key. With `client_ca`, every client must present a
     /// certificate that it signed. A CA that has expired is left out, and a revocation list is refused.
     pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
-        let expiry = expiry_of(chain);
+        let validities = validities(chain).into();
         let chain = certificates(chain).map_err(error_in("certificate"))?;
         let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
             .map_err(|error| diagnose_key(key).unwrap_or_else(|| describe(error)))
@@ -83,29 +84,35 @@ impl Tls {
         Ok(Self {
             acceptor: Arc::new(config).into(),
             client_ca,
-            expiry,
+            validities,
         })
     }
 
-    /// Logs a warning if the certificate has expired, or soon will, and for each client CA that has.
-    pub(crate) fn warn_of_expiry(&self) {
+    /// Logs a warning for each certificate of the chain that is out of date or soon will be, and for
+    /// each client CA that has expired.
+    pub(crate) fn warn_of_dates(&self) {
+        let now = SystemTime::now();
         let authorities = self.client_ca.iter().flat_map(|ca| &ca.authorities);
-        for end in authorities.filter_map(|it| it.1.filter(|&end| end < SystemTime::now())) {
+        for &(_, end) in authorities.filter(|it| it.1 < now) {
             let not_after = humantime::format_rfc3339_seconds(end);
             tracing::warn!(%not_after, "a client CA has expired, and is left out");
         }
-        let Some(expiry) = self.expiry else {
-            return;
-        };
-        let not_after = humantime::format_rfc3339_seconds(expiry);
-        match expiry.duration_since(SystemTime::now()) {
-            Err(_) => {
-                tracing::warn!(%not_after, "the TLS certificate has expired, so clients will refuse it")
+        for (place, validity) in (1_usize..).zip(self.validities.iter()) {
+            let Some(Range { start, end }) = *validity else {
+                continue;
+            };
+            let [not_before, not_after] = [start, end].map(humantime::format_rfc3339_seconds);
+            let which = match place {
+                1 => "the TLS certificate".into(),
+                _ => format!("certificate {place} of the TLS chain"),
+            };
+            if end < now {
+                tracing::warn!(%not_after, "{which} has expired, so clients will refuse it");
+            } else if now < start {
+                tracing::warn!(%not_before, "{which} is not valid yet, so clients will refuse it");
+            } else if end < now + EXPIRY_NOTICE {
+                tracing::warn!(%not_after, "{which} expires soon");
             }
-            Ok(left) if left < EXPIRY_NOTICE => {
-                tracing::warn!(%not_after, "the TLS certificate expires soon")
-            }
-            Ok(_) => {}
         }
     }
 
