@@ -53,7 +53,11 @@ impl From<Error> for Fault {
             Error::Refused(_) => FaultKind::Refused,
             Error::Protocol(_) => FaultKind::ServerWrong,
         };
-        Self::new(kind, format!("{error}{}", token_advice(&error)))
+        use tonic::Code::{PermissionDenied, Unauthenticated, Unimplemented};
+        Self {
+            is_fatal: error.is_refusal(&[PermissionDenied, Unauthenticated, Unimplemented]),
+            ..Self::new(kind, format!("{error}{}", token_advice(&error)))
+        }
     }
 }
 

@@ -2,20 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::clock::timeout;
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
 use super::program::{Answer, MatchTag, Program};
 use super::schedule::Fixture;
 use super::stats::{self, MAX_SOLVED_LENGTH};
 use crate::analysis::{Advice, GradedGame, Move, PredictOptions, Summary, predict};
-use crate::client::{self, Client};
+use crate::client::Client;
 use crate::game::{ByPlayer, History, Player, Position, Side};
 use crate::play::{Setup, Strategy};
-
-/// How long a server may take to answer. Pings notice a frozen server sooner, but a proxy in front
-/// of one answers them itself.
-const SERVER_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// A finished match.
 pub(super) struct FinishedMatch {
@@ -195,12 +190,12 @@ impl RunningMatch<'_> {
             seed: self.fixture.seed,
             ..Setup::new(self.fixture.row.clone())
         };
-        let (mut remote, opening) = in_time(server.start(setup)).await?;
+        let (mut remote, opening) = server.start(setup).await?;
         self.follow(opening.as_slice())?;
         while self.graded.position().to_move() == Some(seat) {
             let side = self.choose(self.bot, seat).await?;
             let sent = Instant::now();
-            let moves = in_time(remote.take(side)).await?;
+            let moves = remote.take(side).await?;
             self.round_trips.push(sent.elapsed());
             if moves.first().map(|played| played.side) != Some(side) {
                 return Err(misreported("our move"));
@@ -259,16 +254,4 @@ fn misreported(what: &str) -> Fault {
         FaultKind::ServerWrong,
         format!("the server reported {what} wrongly"),
     )
-}
-
-async fn in_time<T>(exchange: impl Future<Output = Result<T, client::Error>>) -> Result<T, Fault> {
-    let silent = || {
-        Fault::new(
-            FaultKind::ServerLost,
-            "the server did not answer for a minute",
-        )
-    };
-    Ok(timeout(SERVER_TIMEOUT, exchange)
-        .await
-        .ok_or_else(silent)??)
 }

@@ -1,6 +1,6 @@
 //! The flags that name a server and the credentials for it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, bail};
@@ -8,7 +8,7 @@ use tonic::transport::{Certificate, Identity};
 
 use super::usage::{Usage, require};
 use super::{args, text};
-use crate::client::{Client, Health, Settings, exposes_token, uri};
+use crate::client::{Client, Health, Settings, TokenFile, exposes_token, uri};
 use crate::net::BoxError;
 use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
 use crate::server::validities;
@@ -67,6 +67,10 @@ impl ServerFlags {
             return Ok(None);
         };
         settings.token = args::token(self.token_file.as_deref())?;
+        // A pipe can be read only once.
+        let path = self.token_file.clone().filter(|it| it.is_file());
+        let read = |path: &Path| args::token(Some(path)).ok().flatten();
+        settings.token_file = path.map(|path| TokenFile { path, read });
         settings.trust_network = self.trust_network;
         Ok(Some(self.tls.connect(server, settings).await?.0))
     }
@@ -84,9 +88,8 @@ impl TlsFlags {
             bail!("cannot use the TLS key: {problem}");
         }
         let chain = text::read_pem(self.tls_cert.as_deref())?;
-        let expiry = chain
-            .as_deref()
-            .and_then(|it| Some(validities(it).into_iter().next()??.end));
+        let expiry = chain.as_deref().and_then(expiry);
+        settings.tls_expiry.clone_from(&expiry);
         settings.tls_identity = chain
             .zip(key)
             .map(|(chain, key)| Identity::from_pem(chain, key));
@@ -103,16 +106,27 @@ impl TlsFlags {
     }
 }
 
+/// When our certificate expires, and the error for that.
+fn expiry(chain: &str) -> Option<(SystemTime, String)> {
+    let end = validities(chain).into_iter().next()??.end;
+    let date = humantime::format_rfc3339_seconds(end);
+    Some((
+        end,
+        format!("our certificate (--tls-cert) expired at {date}; renew it"),
+    ))
+}
+
 /// Why a connection failed, with the flag that would help. `expiry` is that of our certificate.
-fn advise(error: BoxError, expiry: Option<SystemTime>) -> String {
-    let has_expired = expiry.filter(|&it| it < SystemTime::now());
+fn advise(error: BoxError, expiry: Option<(SystemTime, String)>) -> String {
+    let has_expired = expiry.filter(|(end, _)| *end < SystemTime::now());
     let advice = match (diagnose(&*error), has_expired) {
         // The server's TLS alert says why, but the connection may close before it is read.
-        (Some(Diagnosis::OursExpired | Diagnosis::OursRejected), Some(expiry)) => {
-            let date = humantime::format_rfc3339_seconds(expiry);
-            return format!("our certificate (--tls-cert) expired at {date}; renew it");
+        (Some(Diagnosis::OursExpired | Diagnosis::OursRejected), Some((_, message))) => {
+            return message;
         }
-        (Some(Diagnosis::UnknownIssuer), _) => "; name its CA's certificate with --tls-ca",
+        (Some(Diagnosis::UnknownIssuer | Diagnosis::NoSystemCas), _) => {
+            "; name its CA's certificate with --tls-ca"
+        }
         (Some(Diagnosis::WrongName), _) => "; --tls-server-name sets the name to ask for",
         (Some(Diagnosis::CertificateRequired | Diagnosis::CertificateMayBeRequired), _) => {
             "; pass --tls-cert and --tls-key"

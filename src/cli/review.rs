@@ -206,7 +206,7 @@ impl ReviewArgs {
         }
         let graded = match client {
             None => review(row.clone(), &moves).map_err(|error| BadField::from(error).to_string()),
-            Some(client) => match job::in_time(&row, client.review(&row, &moves)).await {
+            Some(client) => match job::printing_meanwhile(client.review(&row, &moves)).await {
                 Err(error) if error.is_about_row() => Err(error.to_string()),
                 result => Ok(result?),
             },

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// When rows are slow to solve, an answer is written at once if the last write is older than this.
-const MAX_DELAY: Duration = Duration::from_millis(100);
+pub(super) const MAX_DELAY: Duration = Duration::from_millis(100);
 
 struct StdoutBuffer {
     bytes: BufWriter<io::Stdout>,

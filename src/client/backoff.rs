@@ -12,7 +12,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 use tower::ServiceExt;
 
 use crate::net::BoxError;
@@ -39,17 +39,33 @@ impl Dialer {
     pub(super) fn reset(&self) {
         *self.0.lock() = Backoff::default();
     }
+
+    /// Makes a connection for tonic, unless it is too soon after the last attempt.
+    pub(super) async fn dial<S>(
+        self,
+        connect: impl Future<Output = Result<S, BoxError>>,
+    ) -> Result<S, BoxError> {
+        self.0.lock().begin_attempt()?;
+        connect
+            .await
+            .inspect_err(|error| self.0.lock().failure = Some(causes(&**error)))
+    }
+
+    /// Waits until the next attempt may be made.
+    pub(super) async fn wait_until_due(&self) {
+        let due = self.0.lock().next_attempt;
+        if let Some(due) = due {
+            sleep_until(due).await;
+        }
+    }
 }
 
-/// Makes a connection for tonic, unless it is too soon after the last attempt.
-pub(super) async fn dial(address: Uri, dialer: Dialer) -> Result<TokioIo<TcpStream>, BoxError> {
-    let backoff = &dialer.0;
-    backoff.lock().begin_attempt()?;
+/// Opens a TCP connection.
+pub(super) async fn tcp(address: Uri) -> Result<TokioIo<TcpStream>, BoxError> {
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);
     connector.set_nodelay(true);
-    let connected = connector.oneshot(address).await;
-    Ok(connected.inspect_err(|error| backoff.lock().failure = Some(causes(error)))?)
+    Ok(connector.oneshot(address).await?)
 }
 
 /// The attempts since the server was last heard from.

@@ -4,9 +4,11 @@ use std::error::Error as _;
 use std::fmt;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use http::header::{AUTHORIZATION, HeaderValue};
+use http::header::AUTHORIZATION;
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
 use tonic::body::Body;
 use tonic::client::GrpcService;
@@ -15,8 +17,11 @@ use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
 use tower::{ServiceExt, service_fn};
 
-use super::backoff::{Dialer, dial};
+use super::backoff::{self, Dialer};
+use super::credentials::{Credentials, TokenFile};
 use super::error::Error;
+use super::meter::Meter;
+use super::proxy;
 use crate::net::diagnosis::{Diagnosis, diagnose, explain};
 use crate::net::{BoxError, STREAM_WINDOW, Token};
 use crate::proto::pb::game_service_client::GameServiceClient;
@@ -27,6 +32,9 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// h2 counts each unread small frame as up to 256 bytes, and ends the connection if they exceed
 /// half of its window. The default allows about 2,000, and a busy connection has one per match.
 const CONNECTION_WINDOW: u32 = 32 << 20;
+
+/// A server with a raised row limit can send a longer line than tonic accepts by default.
+pub(super) const MAX_RESPONSE_BYTES: usize = usize::MAX;
 
 /// How a client connects. Start from the default and change what you need.
 #[derive(Clone, Debug)]
@@ -43,9 +51,17 @@ pub struct Settings {
     pub tls_identity: Option<Identity>,
     /// The name that the server's certificate must have. By default it is the address's host.
     pub tls_server_name: Option<String>,
-    /// How long a match keeps trying to resume, and a prediction or a review to be answered, after
-    /// it has failed. By default a minute.
+    /// How long a match keeps trying to resume, and a prediction or a review to be answered, without
+    /// progress. By default a minute. With zero, nothing is tried again.
+    ///
+    /// A call gives up only when an attempt that began after this time has failed. An attempt is cut
+    /// off only when nothing of it has moved for this long, and for at least a minute. Time for which
+    /// the process is suspended does not count.
     pub resume_for: Duration,
+    /// Where to look for another token when this one is refused.
+    pub(crate) token_file: Option<TokenFile>,
+    /// When the client certificate expires, and the error for that.
+    pub(crate) tls_expiry: Option<(SystemTime, String)>,
 }
 
 impl Default for Settings {
@@ -57,12 +73,31 @@ impl Default for Settings {
             tls_identity: None,
             tls_server_name: None,
             resume_for: Duration::from_mins(1),
+            token_file: None,
+            tls_expiry: None,
         }
     }
 }
 
 /// The result of a health check: a `ServingStatus` as a number, or the call's error.
 pub(crate) type Health = Result<i32, Status>;
+
+/// What the generated client sends its calls through.
+pub(super) trait Connection:
+    GrpcService<Body, ResponseBody = Body, Error = tonic::transport::Error, Future: Send>
+    + Clone
+    + Send
+    + Sync
+{
+}
+
+impl<T> Connection for T where
+    T: GrpcService<Body, ResponseBody = Body, Error = tonic::transport::Error, Future: Send>
+        + Clone
+        + Send
+        + Sync
+{
+}
 
 /// A connection to a server, which is made again whenever it is lost. Clones share it.
 ///
@@ -71,8 +106,8 @@ pub(crate) type Health = Result<i32, Status>;
 #[derive(Clone)]
 pub struct Client {
     channel: Channel,
-    authorization: Option<HeaderValue>,
-    dialer: Dialer,
+    pub(super) credentials: Arc<Credentials>,
+    pub(super) dialer: Dialer,
     pub(super) resume_for: Duration,
     pub(super) on_resume: Arc<dyn Fn(&Error) + Send + Sync>,
 }
@@ -98,11 +133,23 @@ impl Client {
         address: &str,
         settings: Settings,
     ) -> Result<(Self, Health), BoxError> {
+        Self::connect_by(backoff::tcp, address, settings).await
+    }
+
+    /// The same, on the sockets that `connect` opens.
+    pub(super) async fn connect_by<S, F>(
+        connect: impl Fn(Uri) -> F + Send + 'static,
+        address: &str,
+        settings: Settings,
+    ) -> Result<(Self, Health), BoxError>
+    where
+        S: AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        F: Future<Output = Result<TokioIo<S>, BoxError>> + Send + 'static,
+    {
         let dialer = Dialer::default();
-        let authorization = settings.token.as_ref().map(authorization).transpose()?;
         let endpoint = endpoint(address, &settings)?;
         let shared = dialer.clone();
-        let connector = service_fn(move |address| dial(address, shared.clone()));
+        let connector = service_fn(move |address| shared.clone().dial(connect(address)));
         let channel = endpoint.connect_with_connector(connector).await?;
         let likely = match (endpoint.uri().scheme_str(), &settings.tls_identity) {
             (Some("http"), _) => Diagnosis::NotHttp2,
@@ -111,7 +158,7 @@ impl Client {
         };
         let client = Self {
             channel,
-            authorization,
+            credentials: Credentials::new(&settings).into(),
             dialer,
             resume_for: settings.resume_for,
             on_resume: Arc::new(|_| {}),
@@ -140,25 +187,39 @@ impl Client {
         + Sync
         + use<>,
     > {
-        let (authorization, dialer) = (self.authorization.clone(), self.dialer.clone());
-        let authorize = move |mut request: http::Request<Body>| {
-            if let Some(header) = &authorization {
-                request.headers_mut().insert(AUTHORIZATION, header.clone());
-            }
-            request
-        };
-        let end_backoff = move |response: http::Response<Body>| {
-            dialer.reset();
-            response
-        };
-        let channel = self
-            .channel
-            .clone()
-            .map_request(authorize)
-            .map_response(end_backoff);
-        // A server with a raised row limit can send a longer line than tonic accepts by default.
-        GameServiceClient::new(channel).max_decoding_message_size(usize::MAX)
+        generated_client(self.connection(None))
     }
+
+    /// The way to the server for calls that carry the token, and are counted by any `meter`.
+    pub(super) fn connection(&self, meter: Option<Meter>) -> impl Connection + use<> {
+        let (credentials, upload_meter) = (Arc::clone(&self.credentials), meter.clone());
+        let prepare = move |mut request: http::Request<Body>| {
+            if let Some(header) = credentials.header() {
+                request.headers_mut().insert(AUTHORIZATION, header);
+            }
+            match &upload_meter {
+                Some(meter) => request.map(|body| meter.request(body)),
+                None => request,
+            }
+        };
+        let dialer = self.dialer.clone();
+        let receive = move |reply: http::Response<Body>| {
+            dialer.reset();
+            let response = proxy::translate(reply);
+            match &meter {
+                Some(meter) => response.map(|body| meter.response(body)),
+                None => response,
+            }
+        };
+        self.channel
+            .clone()
+            .map_request(prepare)
+            .map_response(receive)
+    }
+}
+
+pub(super) fn generated_client<C: Connection>(connection: C) -> GameServiceClient<C> {
+    GameServiceClient::new(connection).max_decoding_message_size(MAX_RESPONSE_BYTES)
 }
 
 impl fmt::Debug for Client {
@@ -174,7 +235,7 @@ impl fmt::Debug for Client {
 /// It carries no token, and any status from the server counts as success. If the connection closes
 /// before the server's reason arrives, the error is the `likely` one.
 async fn probe(channel: Channel, likely: Diagnosis) -> Result<Health, BoxError> {
-    let mut grpc = tonic::client::Grpc::new(channel);
+    let mut grpc = tonic::client::Grpc::new(channel.map_response(proxy::translate));
     grpc.ready().await?;
     let path = "/grpc.health.v1.Health/Check".parse()?;
     let call = grpc.unary(Request::new(()), path, ProstCodec::<(), i32>::default());
@@ -251,10 +312,4 @@ fn tls(settings: &Settings) -> ClientTlsConfig {
         Some(ca) => tls.ca_certificate(ca.clone()),
         None => tls.with_native_roots(),
     }
-}
-
-fn authorization(token: &Token) -> Result<HeaderValue, BoxError> {
-    let mut header: HeaderValue = token.header().parse()?;
-    header.set_sensitive(true);
-    Ok(header)
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use tonic::{Code, Status};
 
+use super::proxy;
 use crate::net::diagnosis::{Diagnosis, causes, diagnose};
 use crate::net::{NEVER_FITS, reason_of};
 
@@ -18,7 +19,7 @@ pub enum Error {
     /// The connection or the stream was lost, and did not come back in time.
     #[error("{}", describe(.0))]
     Lost(Status),
-    /// The server refused the call. Unless it was short of memory, it would do so again.
+    /// The server or a proxy refused the call. Unless it was short of memory, it would do so again.
     #[error("{}", describe(.0))]
     Refused(Status),
     /// The server's answer does not follow the rules of the game.
@@ -46,7 +47,6 @@ impl Error {
     }
 
     /// Whether the server refused the call with one of these codes.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_refusal(&self, codes: &[Code]) -> bool {
         matches!(self, Self::Refused(status) if codes.contains(&status.code()))
     }
@@ -58,6 +58,11 @@ impl Error {
 
 impl From<Status> for Error {
     fn from(status: Status) -> Self {
+        match proxy::may_pass(&status) {
+            Some(true) => return Self::Lost(status),
+            Some(false) => return Self::Refused(status),
+            None => {}
+        }
         // A proxy that loses its server resets the stream, which reads as CANCELLED or INTERNAL.
         use Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
         match (status.source().map(diagnose), status.code()) {

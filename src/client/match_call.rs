@@ -9,9 +9,11 @@ use tokio::time::timeout;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Status, Streaming};
 
-use super::connect::Client;
+use super::connect::Connection;
 use super::error::Error;
+use super::wait::let_end;
 use crate::proto::pb;
+use crate::proto::pb::game_service_client::GameServiceClient;
 use crate::proto::pb::play_match_request::Action;
 
 /// How long to wait for an answer before sending an empty request, and between such requests.
@@ -29,17 +31,16 @@ pub(super) struct MatchCall {
 
 impl MatchCall {
     pub(super) async fn open(
-        client: &Client,
+        mut rpcs: GameServiceClient<impl Connection>,
         start: pb::StartMatch,
     ) -> Result<(Self, pb::PlayMatchResponse), Error> {
         let (sender, queue) = mpsc::unbounded_channel();
         let mut requests = Requests {
-            sender: Some(sender),
+            sender,
             empty_requests: 0,
         };
         // A proxy may hold the response's headers back until it has seen a request.
         requests.send(Some(Action::Start(start)));
-        let mut rpcs = client.rpcs();
         let call = rpcs.play_match(UnboundedReceiverStream::new(queue));
         let responses = Box::new(requests.wait_for(call).await?.into_inner());
         Self {
@@ -71,21 +72,19 @@ impl MatchCall {
                 rejection.message,
             )));
         }
-        if response.result.is_some() {
-            // Some proxies hold the final status until our side is closed. Dropping the stream
-            // before the status arrives would cancel the call.
-            self.requests.sender = None;
-            self.responses.message().await.ok();
-        }
         Ok((self, response))
+    }
+
+    /// Ends the call once the match is over. Some proxies hold its status until our side is closed.
+    pub(super) fn close(self) {
+        let_end(*self.responses);
     }
 }
 
 /// Our side of the call.
 #[derive(Debug)]
 struct Requests {
-    /// `None` once our side has been closed.
-    sender: Option<mpsc::UnboundedSender<pb::PlayMatchRequest>>,
+    sender: mpsc::UnboundedSender<pb::PlayMatchRequest>,
     /// How many empty requests have been sent since the last start or move.
     empty_requests: usize,
 }
@@ -93,9 +92,7 @@ struct Requests {
 impl Requests {
     /// If the call has ended, this does nothing, and reading the call says why.
     fn send(&self, action: Option<Action>) {
-        if let Some(sender) = &self.sender {
-            sender.send(pb::PlayMatchRequest { action }).ok();
-        }
+        self.sender.send(pb::PlayMatchRequest { action }).ok();
     }
 
     async fn wait_for<T>(&mut self, answer: impl Future<Output = T>) -> T {

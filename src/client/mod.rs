@@ -22,11 +22,17 @@
 mod backoff;
 #[cfg(feature = "cli")]
 mod batch;
+mod calls;
 mod connect;
+mod credentials;
 mod error;
 mod match_call;
+mod meter;
+mod proxy;
 mod remote_match;
-mod retry;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
+mod wait;
 
 pub use crate::net::{BadToken, Token};
 #[cfg(feature = "cli")]
@@ -34,5 +40,7 @@ pub(crate) use batch::Batch;
 pub use connect::{Client, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use connect::{Health, exposes_token, uri};
+#[cfg(feature = "cli")]
+pub(crate) use credentials::TokenFile;
 pub use error::Error;
 pub use remote_match::Match;

@@ -1,10 +1,11 @@
 //! A match on a server, which resumes on a new stream if its stream is lost.
 
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::connect::Client;
 use super::error::Error;
 use super::match_call::MatchCall;
+use super::wait::Wait;
 use crate::analysis::{Move, Summary};
 use crate::game::{History, Position, Row, Side};
 use crate::play::Setup;
@@ -18,7 +19,7 @@ use crate::proto::{self, BadField, pb};
 #[derive(Debug)]
 pub struct Match {
     client: Client,
-    /// The open call. It is `None` after a failure, and the next move then opens another.
+    /// The open call. It is `None` at the end, and after a failure, when the next move opens another.
     call: Option<MatchCall>,
     /// The request that started the match, with its seed.
     start: pb::StartMatch,
@@ -47,11 +48,19 @@ impl Client {
         start: impl Into<pb::StartMatch>,
     ) -> Result<(Match, pb::PlayMatchResponse), Error> {
         let mut start = start.into();
-        let open = || MatchCall::open(self, start.clone());
-        let (call, first) = match open().await {
-            // A new match that is refused for load does not wait for others to end.
-            Err(refusal @ Error::Refused(_)) => return Err(refusal),
-            first => self.retry(first, open).await?,
+        let mut wait = Wait::new(self);
+        let (call, first) = loop {
+            let open = MatchCall::open(wait.rpcs(), start.clone());
+            match wait.attempt(open).await {
+                Ok(opened) => break opened,
+                // A new match that is refused for load does not wait for others to end.
+                Err(error)
+                    if error.is_refusal(&[Code::ResourceExhausted]) && !wait.has_retried() =>
+                {
+                    return Err(error);
+                }
+                Err(error) => wait.before_retry(error).await?,
+            }
         };
         let Some(started) = &first.started else {
             return Err(Error::Protocol("the server did not start the match".into()));
@@ -59,12 +68,12 @@ impl Client {
         start.seed = started.seed;
         let mut game = Match {
             client: self.clone(),
-            call: Some(call),
+            call: None,
             history: history_of(&start, started).map_err(Error::bad_response)?,
             start,
             summary: None,
         };
-        game.follow(&first).map_err(Error::bad_response)?;
+        game.follow(call, &first).map_err(Error::bad_response)?;
         Ok((game, first))
     }
 }
@@ -86,19 +95,18 @@ impl Match {
             side: pb::Side::from(side).into(),
             ply: Some(self.position().ply()),
         });
-        let first = match self.call.take() {
-            Some(call) => call.exchange(turn.clone()).await,
-            None => Err(Status::unavailable("the last move was interrupted").into()),
+        let mut wait = Wait::new(&self.client);
+        let (call, response) = loop {
+            let result = match self.call.take() {
+                Some(call) => wait.attempt(call.exchange(turn.clone())).await,
+                None => Box::pin(self.resume(&mut wait, turn.clone())).await,
+            };
+            match result {
+                Ok(answered) => break answered,
+                Err(error) => wait.before_retry(error).await?,
+            }
         };
-        let resume = || async {
-            let mut start = self.start.clone();
-            start.moves = proto::sides(self.history.moves());
-            let (call, _) = MatchCall::open(&self.client, start).await?;
-            call.exchange(turn.clone()).await
-        };
-        let (call, response) = self.client.retry(first, resume).await?;
-        self.call = Some(call);
-        self.follow(&response).map_err(Error::bad_response)?;
+        self.follow(call, &response).map_err(Error::bad_response)?;
         Ok(response)
     }
 
@@ -117,8 +125,29 @@ impl Match {
         self.summary.map(Into::into)
     }
 
-    /// Plays the moves of a response on our own copy of the row.
-    fn follow(&mut self, response: &pb::PlayMatchResponse) -> Result<(), BadField> {
+    /// Makes one attempt to play a turn on a new call.
+    async fn resume(
+        &self,
+        wait: &mut Wait<'_>,
+        turn: Action,
+    ) -> Result<(MatchCall, pb::PlayMatchResponse), Error> {
+        let mut start = self.start.clone();
+        start.moves = proto::sides(self.history.moves());
+        let open = MatchCall::open(wait.rpcs(), start);
+        wait.attempt(async { open.await?.0.exchange(turn).await })
+            .await
+    }
+
+    /// Plays the moves of a response on our own copy of the row, and keeps its call unless it is the last.
+    fn follow(
+        &mut self,
+        call: MatchCall,
+        response: &pb::PlayMatchResponse,
+    ) -> Result<(), BadField> {
+        match response.result {
+            Some(_) => call.close(),
+            None => self.call = Some(call),
+        }
         for played in &response.moves {
             self.history.take(proto::read_move("side", played.side)?);
         }

@@ -28,6 +28,8 @@ pub(crate) enum Diagnosis {
     KeyMismatch,
     #[error("invalid peer certificate: no trusted CA signed it")]
     UnknownIssuer,
+    #[error("this system has no CA certificates to check the server's against")]
+    NoSystemCas,
     #[error(
         "the server's certificate does not list the name that was asked for; ask for a name from \
          its subjectAltName, or make it again with this one"
@@ -65,12 +67,13 @@ pub(crate) enum Diagnosis {
 }
 
 /// A substring of a library's error message, and what it shows.
-const KNOWN: [(&str, Diagnosis); 15] = [
+const KNOWN: [(&str, Diagnosis); 16] = [
     ("CaUsedAsEndEntity", Diagnosis::MarkedAsCa),
     ("UnsupportedCertVersion", Diagnosis::Version1),
     ("failed to parse private key", Diagnosis::UnsupportedKey),
     ("KeyMismatch", Diagnosis::KeyMismatch),
     ("UnknownIssuer", Diagnosis::UnknownIssuer),
+    ("no native certs found", Diagnosis::NoSystemCas),
     ("not valid for name", Diagnosis::WrongName),
     ("invalid dns name", Diagnosis::InvalidName),
     ("alert: CertificateRequired", Diagnosis::CertificateRequired),

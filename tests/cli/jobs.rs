@@ -125,3 +125,119 @@ fn a_bad_token_ends_a_job_once() {
         assert!(ran.err.contains("--token-file"));
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn every_command_goes_on_with_the_token_that_replaces_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let waiting = "sh -c 'while read -r row; do touch asked; until [ -e go ]; do sleep 0.01; done; echo l; done'";
+    for (args, [before, after]) in [
+        (&["predict", "--format=rows"][..], ["1 5 2\n", "3 9\n"]),
+        (
+            &["review", "--format=rows", "--moves=L"],
+            ["1 5 2\n", "3 9\n"],
+        ),
+        (&["play", "1", "5", "233", "7"], ["", "l\nl\n"]),
+        (
+            &["arena", "-n8", "-j4", "--move-timeout=1h", "--bot", waiting],
+            ["", ""],
+        ),
+    ] {
+        write("token", "old");
+        let server = Server::spawn(serve(&[]).env("COINROW_TOKEN", "old"));
+        let mut command = coinrow();
+        command
+            .args(args)
+            .args(["--token-file=token", "--server", &server.url()]);
+        command
+            .stdin(Stdio::piped())
+            .stdout(std::fs::File::create(folder.path().join("out")).unwrap());
+        let mut child = command
+            .stderr(Stdio::piped())
+            .current_dir(&folder)
+            .spawn()
+            .unwrap();
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(before.as_bytes()).unwrap();
+        let has_bytes = |name| std::fs::metadata(folder.path().join(name)).map(|it| it.len() > 0);
+        crate::support::process::eventually(|| {
+            has_bytes("out").unwrap() || has_bytes("asked").is_ok()
+        })
+        .await;
+
+        let address = server.address.clone();
+        drop(server);
+        write("token", "new");
+        let _server = Server::spawn(serve(&["--listen", &address]).env("COINROW_TOKEN", "new"));
+        if args[0] == "arena" {
+            write("go", "");
+        }
+        input.write_all(after.as_bytes()).unwrap();
+        drop(input);
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{args:?}: {output:?}");
+    }
+}
+
+/// Passes calls on to a server, with all their answers and without their statuses.
+async fn hold_statuses(port: tokio::net::TcpListener, server: String) {
+    while let Ok((socket, _)) = port.accept().await {
+        let mut calls = h2::server::handshake(socket).await.unwrap();
+        let socket = tokio::net::TcpStream::connect(&server).await.unwrap();
+        let (mut upstream, connection) = h2::client::handshake(socket).await.unwrap();
+        tokio::spawn(connection);
+        while let Some(Ok((request, mut respond))) = calls.accept().await {
+            let is_unary = request.uri().path().ends_with("/Check");
+            let (head, from_client) = request.into_parts();
+            let request = http::Request::from_parts(head, ());
+            let (response, mut to_server) = upstream.send_request(request, false).unwrap();
+            tokio::spawn(async move {
+                copy_data(from_client, &mut to_server).await;
+                to_server.send_data(Default::default(), true).ok();
+            });
+            tokio::spawn(async move {
+                let (head, from_server) = response.await.unwrap().into_parts();
+                let head = http::Response::from_parts(head, ());
+                let mut to_client = respond.send_response(head, false).unwrap();
+                match copy_data(from_server, &mut to_client).await {
+                    Some(status) if is_unary => to_client.send_trailers(status).unwrap(),
+                    _ => std::future::pending().await,
+                }
+            });
+        }
+    }
+}
+
+/// Copies a stream's messages, and returns its trailers.
+async fn copy_data(
+    mut from: h2::RecvStream,
+    to: &mut h2::SendStream<bytes::Bytes>,
+) -> Option<http::HeaderMap> {
+    while let Some(data) = from.data().await {
+        let data = data.ok()?;
+        from.flow_control().release_capacity(data.len()).ok()?;
+        to.send_data(data, false).ok()?;
+    }
+    from.trailers().await.ok()?
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_command_waits_for_a_status_that_a_proxy_holds_back() {
+    let server = Server::start(&[]);
+    let port = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = port.local_addr().unwrap();
+    tokio::spawn(hold_statuses(port, server.address.clone()));
+    let games = games(50, &mut fastrand::Rng::with_seed(2));
+    for (command, input) in [
+        ("predict --json", &*games),
+        ("predict 1 5 2", ""),
+        ("review --json", &games),
+        ("play 1 5 233 7 --seed 1", "l\nl\n"),
+    ] {
+        assert_eq!(
+            run(&format!("{command} --server {address}"), input),
+            run(command, input)
+        );
+    }
+}

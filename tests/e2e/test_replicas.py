@@ -107,10 +107,14 @@ def test_haproxy_notices_not_serving_without_a_timeout(spawn, tmp_path):
 
 @pytest.fixture
 def nginx(serve, spawn, tmp_path):
-    def start(without="$^"):
+    def start(without="$^", adding=""):
         replicas, frontend = [serve(), serve()], free_address()
         config = (ROOT / "examples/deploy/nginx.conf").read_text()
         config = re.sub(without, "", config).replace("127.0.0.1:50051", frontend)
+        config = config.replace(
+            "location / {",
+            f"location /game.v1 {{ {adding} grpc_pass grpc://coinrow; }} location / {{",
+        )
         for port, replica in zip([50052, 50053], replicas, strict=True):
             config = config.replace(f"127.0.0.1:{port}", replica.address)
         (tmp_path / "nginx.conf").write_text(config)
@@ -150,6 +154,32 @@ def test_no_match_is_lost_to_the_goaways_of_a_default_nginx(nginx):
     frontend, _ = nginx(without=r"(keepalive_requests|http2_max_concurrent_streams) .*")
     ran = run("coinrow", "arena", "-n", "5000", "-c", "500", "--server", frontend)
     assert "5000 finished, 0 failed" in ran.stdout
+
+
+@pytest.mark.parametrize("command", ["predict 1 5", "play 1 5", "review 1 --moves=L"])
+def test_a_refusal_by_nginx_ends_a_command_and_is_named(nginx, command):
+    frontend, _ = nginx(adding="deny all;")
+    ran = run("coinrow", *command.split(), "--server", frontend, input="")
+    assert ran.returncode == 1 and len(ran.stderr.splitlines()) == 1
+    assert "other than coinrow answered with HTTP 403" in ran.stderr
+
+
+def test_health_says_that_nginx_cannot_reach_the_server(nginx):
+    frontend, replicas = nginx()
+    for replica in replicas:
+        replica.process.kill()
+        replica.process.wait()
+    ran = run("coinrow", "health", "--server", frontend)
+    assert ran.returncode == 1
+    assert "HTTP 502 Bad Gateway; the proxy cannot reach the server" in ran.stderr
+
+
+def test_a_job_goes_on_under_the_size_limit_of_nginx_until_one_row_passes_it(nginx):
+    frontend, _ = nginx(without="client_max_body_size .*")
+    rows = ("99999 " * 500 + "\n") * 3000 + "1000000 " * 900_000 + "\n1 1\n"
+    ran = run("coinrow", "predict", "--server", frontend, input=rows)
+    assert (ran.returncode, ran.stdout.count("A draw")) == (1, 3000)
+    assert "stopped at line 3001" in ran.stderr and "client_max_body_size" in ran.stderr
 
 
 @pytest.fixture

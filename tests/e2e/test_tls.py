@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from conftest import run
+from conftest import free_address, run
 
 SERVER = ["--tls-cert=server.pem", "--tls-key=server.key"]
 MUTUAL = [*SERVER, "--tls-client-ca=ca.pem"]
@@ -103,3 +103,10 @@ def test_an_intermediate_in_the_ca_file_expires_with_its_root(serve, certificate
     assert run("sh", "-c", script, cwd=certificates).returncode == 0
     server = serve(*SERVER, "--tls-client-ca=chain.pem", cwd=certificates)
     assert server.log.read_text().count("a client CA has expired") == 2
+
+
+def test_a_system_without_cas_is_told_to_name_one(tmp_path):
+    (tmp_path / "none.pem").write_text("")
+    bare = {**os.environ, "SSL_CERT_FILE": tmp_path / "none.pem", "SSL_CERT_DIR": ""}
+    said = complaint(f"https://{free_address()}", env=bare)
+    assert "no CA certificates" in said and "--tls-ca" in said

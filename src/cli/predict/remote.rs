@@ -79,7 +79,7 @@ async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer)
     let mut batch = Batch::new(client, &questions);
     for query in queries() {
         match &query.game {
-            Ok(game) => match job::in_time(game.position().row(), batch.next()).await {
+            Ok(game) => match job::printing_meanwhile(batch.next()).await {
                 Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
                 Err(error) if error.is_about_row() => {
                     printer.error(&query.echo, &error.to_string())?
@@ -89,6 +89,5 @@ async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer)
             Err(problem) => printer.error(&query.echo, problem)?,
         }
     }
-    batch.close().await;
     Ok(())
 }
