@@ -1,88 +1,181 @@
-//! `coinrow predict --json --file`, beside the loop that anyone would write. Whole processes are timed.
+//! Jobs on files, beside the scripts that a user would write. Whole processes are timed, and their
+//! output goes to a file.
 
 use std::env;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::baselines::stack_loop;
 use crate::measure::{self, Target, interleaved, time};
 use crate::support::process::coinrow;
 use crate::support::rows;
 
-/// The baseline, which runs in a process of its own. It prints each row's margin.
-pub fn plain_loop(format: &str, path: &str) {
-    let mut input = BufReader::new(File::open(path).unwrap());
-    let mut output = BufWriter::new(io::stdout().lock());
-    let mut line = String::new();
-    let mut row: Vec<i64> = Vec::new();
-    while input.read_line(&mut line).unwrap() > 0 {
-        row.extend(
-            line.split_ascii_whitespace()
-                .map(|cell| cell.parse::<i64>().unwrap()),
-        );
-        line.clear();
-        if format == "rows" {
-            writeln!(output, "{}", stack_loop(&row)).unwrap();
-            row.clear();
-        }
-    }
-    if format == "single" {
-        writeln!(output, "{}", stack_loop(&row)).unwrap();
+const ROUNDS: usize = 11;
+
+struct Job {
+    work: &'static str,
+    /// Its input's name, its script and coinrow's arguments.
+    input: &'static str,
+    script: &'static str,
+    args: &'static str,
+    /// How many times as fast as the last release it is to be.
+    gain: f64,
+}
+
+const JOBS: [Job; 8] = [
+    Job {
+        work: "500,000 plain rows of 20 numbers to JSON",
+        input: "rows",
+        script: "rows",
+        args: "predict --json --format rows",
+        gain: 2.0,
+    },
+    Job {
+        work: "The same to text",
+        input: "rows",
+        script: "text",
+        args: "predict",
+        gain: 2.0,
+    },
+    Job {
+        work: "The same from a CSV with a header",
+        input: "table",
+        script: "csv",
+        args: "predict --json",
+        gain: 2.0,
+    },
+    Job {
+        work: "As many rows from `deal` to JSON",
+        input: "dealt",
+        script: "dealt",
+        args: "predict --json",
+        gain: 2.0,
+    },
+    Job {
+        work: "A review of 50,000 records to JSON",
+        input: "records",
+        script: "records",
+        args: "review --json",
+        gain: 2.0,
+    },
+    Job {
+        work: "100 rows of 100,000 numbers",
+        input: "long",
+        script: "rows",
+        args: "predict --json --format rows",
+        gain: 1.0,
+    },
+    Job {
+        work: "One line of 10,000,000 numbers",
+        input: "line",
+        script: "rows",
+        args: "predict --json --format rows",
+        gain: 1.0,
+    },
+    Job {
+        work: "One column of as many",
+        input: "column",
+        script: "single",
+        args: "predict --json --format single",
+        gain: 1.0,
+    },
+];
+
+impl Job {
+    fn command(&self, mut binary: Command, folder: &Path) -> Command {
+        binary
+            .args(self.args.split(' '))
+            .args(["--file", self.input])
+            .current_dir(folder);
+        binary
     }
 }
 
 pub fn run() {
-    measure::heading("Predicting from a file", ["The plain loop", "coinrow"]);
-    let numbers = rows::shaped("random", 10_000_000, 1);
-    for (work, line_length, format, target) in [
-        ("500,000 rows of 20 numbers", 20, "rows", 0.35),
-        ("One line of 10,000,000 numbers", numbers.len(), "rows", 1.0),
-        ("One column of as many", 1, "single", 1.0),
-    ] {
-        let folder = tempfile::tempdir().unwrap();
-        let input = folder.path().join("input");
-        write_lines(&input, &numbers, line_length);
-        let mut plain = Command::new(env::current_exe().unwrap());
-        plain.args(["--plain-loop", format]).arg(&input);
-        let mut product = coinrow();
-        product
-            .args(["predict", "--json", "--format", format, "--file"])
-            .arg(&input);
-
-        let margins = folder.path().join("margins");
-        let answers = folder.path().join("answers");
-        let times = interleaved(
-            11,
-            [&mut || time_into(&mut plain, &margins), &mut || {
-                time_into(&mut product, &answers)
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    write_inputs(folder);
+    let outputs = ["theirs", "ours"].map(|name| folder.join(name));
+    let race = |[mut theirs, mut ours]: [Command; 2]| {
+        interleaved(
+            ROUNDS,
+            [&mut || time_into(&mut theirs, &outputs[0]), &mut || {
+                time_into(&mut ours, &outputs[1])
             }],
-        );
-        check(&margins, &answers);
-        measure::speed(work, times, Target::AtLeast(target));
+        )
+    };
+
+    measure::heading("Jobs on files", ["A script", "coinrow"]);
+    for job in &JOBS {
+        let mut script = Command::new(env::current_exe().unwrap());
+        script
+            .args(["--script", job.script])
+            .arg(folder.join(job.input));
+        let times = race([script, job.command(coinrow(), folder)]);
+        check(job.script, &outputs[0], &outputs[1]);
+        measure::speed(job.work, times, Target::AtLeast(1.0));
+    }
+
+    if let Some(binary) = env::var_os("BASELINE_BINARY") {
+        measure::heading("The same", ["The other build", "coinrow"]);
+        for job in &JOBS {
+            let commands = [Command::new(&binary), coinrow()].map(|it| job.command(it, folder));
+            measure::speed(job.work, race(commands), Target::AtLeast(job.gain));
+        }
     }
 }
 
-fn write_lines(path: &Path, numbers: &[i64], line_length: usize) {
-    let mut file = BufWriter::new(File::create(path).unwrap());
-    for (count, number) in (1..).zip(numbers) {
-        let separator = if count % line_length == 0 { '\n' } else { ' ' };
-        write!(file, "{number}{separator}").unwrap();
+fn write_inputs(folder: &Path) {
+    let numbers = rows::shaped("random", 10_000_000, 1);
+    for (name, length) in [
+        ("rows", 20),
+        ("long", 100_000),
+        ("line", numbers.len()),
+        ("column", 1),
+    ] {
+        let mut file = BufWriter::new(File::create(folder.join(name)).unwrap());
+        for (count, number) in (1..).zip(&numbers) {
+            let separator = if count % length == 0 { '\n' } else { ' ' };
+            write!(file, "{number}{separator}").unwrap();
+        }
     }
+
+    let mut table = csv::WriterBuilder::new()
+        .has_headers(false)
+        .from_path(folder.join("table"))
+        .unwrap();
+    let headings = (1..=20).map(|count| format!("n{count}"));
+    table
+        .write_record(["id".into()].into_iter().chain(headings))
+        .unwrap();
+    for (id, row) in numbers.chunks(20).enumerate() {
+        table.serialize((id, row)).unwrap();
+    }
+    table.flush().unwrap();
+
+    time_into(
+        coinrow().args(["deal", "-n", "500000"]),
+        &folder.join("dealt"),
+    );
+    let mut arena = coinrow();
+    arena.args(["arena", "-n", "50000", "--record", "records"]);
+    time_into(arena.current_dir(folder), &folder.join("report"));
 }
 
 fn time_into(command: &mut Command, output: &Path) -> Duration {
     command.stdout(File::create(output).unwrap());
-    time(|| assert!(command.status().unwrap().success()))
+    time(|| assert!(command.output().unwrap().status.success()))
 }
 
-fn check(margins: &Path, answers: &Path) {
+fn check(script: &str, theirs: &Path, ours: &Path) {
+    let [theirs, ours] = [theirs, ours].map(|path| fs::read_to_string(path).unwrap());
     let margin = |answer: &str| serde_json::from_str::<Value>(answer).unwrap()["margin"].take();
-    let answers = fs::read_to_string(answers).unwrap();
-    let margins = fs::read_to_string(margins).unwrap();
-    assert!(answers.lines().map(margin).eq(margins.lines()));
+    match script {
+        "rows" | "single" => assert!(ours.lines().map(margin).eq(theirs.lines())),
+        _ => assert!(ours == theirs, "{script}"),
+    }
 }

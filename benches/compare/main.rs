@@ -15,6 +15,7 @@ mod matches;
 mod measure;
 mod memory;
 mod peer;
+mod scripts;
 mod streams;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -37,7 +38,7 @@ fn main() {
         // The roles that this program takes in its own child processes.
         ["--echo", mode] => echo::serve(mode),
         ["--memory", work, shape, length] => memory::report(work, shape, length.parse().unwrap()),
-        ["--plain-loop", format, path] => files::plain_loop(format, path),
+        ["--script", script, path] => scripts::run(script, path),
         ref wanted => {
             let parts: [(&str, fn()); _] = [
                 ("engine", engine::run),
