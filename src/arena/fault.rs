@@ -53,9 +53,23 @@ impl From<Error> for Fault {
             Error::Refused(_) => FaultKind::Refused,
             Error::Protocol(_) => FaultKind::ServerWrong,
         };
-        use tonic::Code::{PermissionDenied, Unauthenticated, Unimplemented};
+        use tonic::Code::{
+            DeadlineExceeded, Internal, PermissionDenied, Unauthenticated, Unimplemented, Unknown,
+        };
+        let is_fatal = match &error {
+            // The server has not answered for minutes.
+            Error::Lost(status) => status.code() == DeadlineExceeded,
+            // These are about the client, or come from a proxy.
+            _ => error.is_refusal(&[
+                Internal,
+                PermissionDenied,
+                Unauthenticated,
+                Unimplemented,
+                Unknown,
+            ]),
+        };
         Self {
-            is_fatal: error.is_refusal(&[PermissionDenied, Unauthenticated, Unimplemented]),
+            is_fatal,
             ..Self::new(kind, format!("{error}{}", token_advice(&error)))
         }
     }

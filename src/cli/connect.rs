@@ -1,14 +1,13 @@
 //! The flags that name a server and the credentials for it.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, bail};
 use tonic::transport::{Certificate, Identity};
 
 use super::usage::{Usage, require};
 use super::{args, text};
-use crate::client::{Client, Health, Settings, TokenFile, exposes_token, uri};
+use crate::client::{Client, Expiry, Health, Settings, TokenFile, exposes_token, uri};
 use crate::net::BoxError;
 use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
 use crate::server::validities;
@@ -106,23 +105,22 @@ impl TlsFlags {
     }
 }
 
-/// When our certificate expires, and the error for that.
-fn expiry(chain: &str) -> Option<(SystemTime, String)> {
-    let end = validities(chain).into_iter().next()??.end;
-    let date = humantime::format_rfc3339_seconds(end);
-    Some((
-        end,
-        format!("our certificate (--tls-cert) expired at {date}; renew it"),
-    ))
+fn expiry(chain: &str) -> Option<Expiry> {
+    let not_after = validities(chain).into_iter().next()??.end;
+    let date = humantime::format_rfc3339_seconds(not_after);
+    let message = format!(
+        "our certificate (--tls-cert) expired at {date}; renew it, and run the command again"
+    );
+    Some(Expiry { not_after, message })
 }
 
 /// Why a connection failed, with the flag that would help. `expiry` is that of our certificate.
-fn advise(error: BoxError, expiry: Option<(SystemTime, String)>) -> String {
-    let has_expired = expiry.filter(|(end, _)| *end < SystemTime::now());
+fn advise(error: BoxError, expiry: Option<Expiry>) -> String {
+    let has_expired = expiry.filter(Expiry::has_passed);
     let advice = match (diagnose(&*error), has_expired) {
         // The server's TLS alert says why, but the connection may close before it is read.
-        (Some(Diagnosis::OursExpired | Diagnosis::OursRejected), Some((_, message))) => {
-            return message;
+        (Some(Diagnosis::OursExpired | Diagnosis::OursRejected), Some(expiry)) => {
+            return expiry.message;
         }
         (Some(Diagnosis::UnknownIssuer | Diagnosis::NoSystemCas), _) => {
             "; name its CA's certificate with --tls-ca"

@@ -60,14 +60,17 @@ impl<'a> Batch<'a> {
             Some(Ok(Some(Outcome::Error(error)))) if error.code == Code::InvalidArgument as i32 => {
                 return Err(Status::invalid_argument(error.message).into());
             }
-            Some(Err(_)) => {
-                self.rows_alone = ROWS_AFTER_FAILURE;
+            Some(Err(error)) => {
+                (self.answers, self.rows_alone) = (None, ROWS_AFTER_FAILURE);
+                if let Error::Lost(_) = error {
+                    Box::pin(self.wait.before_retry(error)).await?;
+                }
             }
             _ => self.rows_alone = self.rows_alone.saturating_sub(1),
         }
         // The row may need the memory that the batch holds.
         self.answers = None;
-        // This box and the one below keep the future small for the rows that a batch answers.
+        // The boxes here keep the future small for the rows that a batch answers.
         Box::pin(calls::predict(&mut self.wait, row, game.moves(), options)).await
     }
 

@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::fmt;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use http::header::AUTHORIZATION;
 use hyper_util::rt::TokioIo;
@@ -18,10 +18,11 @@ use tonic_prost::ProstCodec;
 use tower::{ServiceExt, service_fn};
 
 use super::backoff::{self, Dialer};
-use super::credentials::{Credentials, TokenFile};
+use super::credentials::{Credentials, Expiry, TokenFile};
 use super::error::Error;
 use super::meter::Meter;
 use super::proxy;
+use super::wait::despite_suspension;
 use crate::net::diagnosis::{Diagnosis, diagnose, explain};
 use crate::net::{BoxError, STREAM_WINDOW, Token};
 use crate::proto::pb::game_service_client::GameServiceClient;
@@ -60,8 +61,7 @@ pub struct Settings {
     pub resume_for: Duration,
     /// Where to look for another token when this one is refused.
     pub(crate) token_file: Option<TokenFile>,
-    /// When the client certificate expires, and the error for that.
-    pub(crate) tls_expiry: Option<(SystemTime, String)>,
+    pub(crate) tls_expiry: Option<Expiry>,
 }
 
 impl Default for Settings {
@@ -133,7 +133,7 @@ impl Client {
         address: &str,
         settings: Settings,
     ) -> Result<(Self, Health), BoxError> {
-        Self::connect_by(backoff::tcp, address, settings).await
+        despite_suspension(|| Self::connect_by(backoff::tcp, address, settings.clone())).await
     }
 
     /// The same, on the sockets that `connect` opens.

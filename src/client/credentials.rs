@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use http::HeaderValue;
 use parking_lot::Mutex;
+use tonic::Code;
 
 use super::connect::Settings;
 use super::error::Error;
@@ -17,21 +18,36 @@ pub(crate) struct TokenFile {
     pub(crate) read: fn(&Path) -> Option<Token>,
 }
 
+/// When a client certificate expires.
+#[derive(Clone, Debug)]
+pub(crate) struct Expiry {
+    pub(crate) not_after: SystemTime,
+    /// The error for it.
+    pub(crate) message: String,
+}
+
+impl Expiry {
+    /// A certificate is valid through the second that it names.
+    pub(crate) fn has_passed(&self) -> bool {
+        self.not_after + Duration::from_secs(1) <= SystemTime::now()
+    }
+}
+
 pub(super) struct Credentials {
     header: Mutex<Option<HeaderValue>>,
     token_file: Option<TokenFile>,
-    /// When our certificate expires, and the error for that. A server that has accepted one that had
-    /// expired already does not look at it.
-    expiry: Option<(SystemTime, String)>,
+    expiry: Option<Expiry>,
+    /// A server that has accepted a certificate that had already expired does not look at it.
+    was_in_date: bool,
 }
 
 impl Credentials {
     pub(super) fn new(settings: &Settings) -> Self {
-        let expiry = settings.tls_expiry.clone();
         Self {
             header: Mutex::new(settings.token.as_ref().map(header)),
             token_file: settings.token_file.clone(),
-            expiry: expiry.filter(|(end, _)| !has_passed(*end)),
+            expiry: settings.tls_expiry.clone(),
+            was_in_date: !settings.tls_expiry.as_ref().is_some_and(Expiry::has_passed),
         }
     }
 
@@ -42,30 +58,32 @@ impl Credentials {
 
     /// Reads the token's file again, and returns whether the token is now not the one that was `refused`.
     pub(super) fn has_other_token(&self, refused: Option<&HeaderValue>) -> bool {
-        let Some(token) = self.token_file.as_ref().and_then(|it| (it.read)(&it.path)) else {
+        let Some(file) = &self.token_file else {
             return false;
         };
-        let header = header(&token);
-        let is_other = refused != Some(&header);
-        *self.header.lock() = Some(header);
-        is_other
+        if let Some(token) = (file.read)(&file.path) {
+            *self.header.lock() = Some(header(&token));
+        }
+        self.header().as_ref() != refused
     }
 
     /// Puts a failed connection down to our certificate, if that has expired. The server's TLS alert
     /// would say so, but the connection may close before that is read.
     pub(super) fn explain(&self, error: Error) -> Error {
-        match (&error, &self.expiry) {
-            (Error::Connect(_) | Error::Lost(_), Some((end, message))) if has_passed(*end) => {
-                Error::Connect(message.clone())
-            }
-            _ => error,
+        let could_be_why = match &error {
+            Error::Connect(_) | Error::Lost(_) => self.was_in_date,
+            // nginx finishes the handshake, and then answers 400.
+            _ => error.is_refusal(&[Code::Internal]),
+        };
+        match self
+            .expiry
+            .as_ref()
+            .filter(|it| could_be_why && it.has_passed())
+        {
+            Some(expiry) => Error::Connect(expiry.message.clone()),
+            None => error,
         }
     }
-}
-
-/// A certificate is valid through the second that it names.
-fn has_passed(end: SystemTime) -> bool {
-    end + Duration::from_secs(1) <= SystemTime::now()
 }
 
 fn header(token: &Token) -> HeaderValue {
@@ -90,10 +108,16 @@ mod tests {
             (past, past, false),
         ] {
             let mut credentials = Credentials::new(&Settings {
-                tls_expiry: Some((at_start, "expired".into())),
+                tls_expiry: Some(Expiry {
+                    not_after: at_start,
+                    message: "expired".into(),
+                }),
                 ..Settings::default()
             });
-            credentials.expiry.iter_mut().for_each(|it| it.0 = at_loss);
+            credentials
+                .expiry
+                .iter_mut()
+                .for_each(|it| it.not_after = at_loss);
             let error = credentials.explain(Status::unavailable("closed").into());
             assert_eq!(
                 (!error.may_pass(), error.to_string() == "expired"),

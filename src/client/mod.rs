@@ -41,6 +41,6 @@ pub use connect::{Client, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use connect::{Health, exposes_token, uri};
 #[cfg(feature = "cli")]
-pub(crate) use credentials::TokenFile;
+pub(crate) use credentials::{Expiry, TokenFile};
 pub use error::Error;
 pub use remote_match::Match;

@@ -8,6 +8,10 @@ use http::{Response, StatusCode};
 use tonic::body::Body;
 use tonic::{Code, Status};
 
+use super::error::Error;
+
+const SIZE_LIMIT: &str = "limits the size of a request, which in nginx is client_max_body_size";
+
 /// The metadata of a status that was made here, whose value is the HTTP status.
 const HTTP_STATUS: &str = "coinrow-http-status";
 
@@ -40,6 +44,19 @@ pub(super) fn may_pass(status: &Status) -> Option<bool> {
     Some(matches!(http_status, 408 | 429 | 500 | 502..=504))
 }
 
+/// Whether the call's stream was reset with INTERNAL_ERROR. nginx does that in place of 413 once it
+/// has passed on the server's headers. h2's error reaches us as text.
+pub(super) fn is_reset(error: &Error) -> bool {
+    let words = "stream error received: unexpected internal error";
+    matches!(error, Error::Lost(_)) && error.to_string().contains(words)
+}
+
+pub(super) fn keeps_resetting() -> Error {
+    Error::Refused(Status::unknown(format!(
+        "something other than coinrow keeps resetting the call; it is probably a proxy that {SIZE_LIMIT}"
+    )))
+}
+
 fn code(http_status: StatusCode) -> Code {
     match http_status.as_u16() {
         400 => Code::Internal,
@@ -55,7 +72,7 @@ fn message(http_status: StatusCode) -> String {
     let cause = match http_status.as_u16() {
         401 | 403 => "the proxy does not let this client through",
         404 => "the proxy has no route to the server, or the address is wrong",
-        413 => "the proxy limits the size of a request, which in nginx is client_max_body_size",
+        413 => &format!("the proxy {SIZE_LIMIT}"),
         429 => "the proxy limits the rate of requests",
         // The server's own HTTP/2 layer sends this one too.
         431 => return format!("the answer was HTTP {http_status}; the token may be too long"),

@@ -98,6 +98,7 @@ impl Match {
         let mut wait = Wait::new(&self.client);
         let (call, response) = loop {
             let result = match self.call.take() {
+                // A turn is a few bytes, so it needs no meter to tell slow from stuck.
                 Some(call) => wait.attempt(call.exchange(turn.clone())).await,
                 None => Box::pin(self.resume(&mut wait, turn.clone())).await,
             };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
+use futures_util::future::try_join_all;
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, duplex, split};
@@ -14,7 +15,7 @@ use tokio::time::{Instant, advance, sleep};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 
-use super::{Batch, Client, Error, Settings};
+use super::{Batch, Client, Error, Match, Settings};
 use crate::game::History;
 use crate::server::simulated::Simulated;
 use crate::{Deal, Position, PredictOptions, Row, Session, Setup, Side, predict, review, server};
@@ -134,29 +135,45 @@ fn row(length: u32) -> Row {
     Deal::new(length, 1..=1 << 40).unwrap().row(1)
 }
 
-/// Does one of the four kinds of work, and checks its answers. `midway` is called once it is under way.
-async fn work(kind: usize, client: &Client, midway: impl FnOnce()) -> Result<(), Error> {
+#[derive(Clone, Copy)]
+enum Work {
+    Predict,
+    Review,
+    /// Several matches that share the connection, and so its attempts to connect.
+    Matches,
+    Batch,
+}
+
+const WORK: [Work; 4] = [Work::Predict, Work::Review, Work::Matches, Work::Batch];
+
+/// Does some work, and checks its answers. `midway` is called once it is under way.
+async fn work(kind: Work, client: &Client, midway: impl FnOnce()) -> Result<(), Error> {
     let (row, options) = (row(6), PredictOptions::default());
     let expected = predict(&Position::new(row.clone()), options).unwrap();
     match kind {
-        0 => {
+        Work::Predict => {
             midway();
             assert_eq!(client.predict(&row, &[], options).await?, expected);
         }
-        1 => {
+        Work::Review => {
             midway();
             let graded = client.review(&row, &[Side::Right]).await?;
             assert_eq!(graded, review(row, &[Side::Right]).unwrap());
         }
-        2 => {
-            let (mut model, _) = Session::start(Setup::new(row.clone())).unwrap();
-            let (mut game, _) = client.start(Setup::new(row)).await?;
+        Work::Matches => {
+            let setup = Setup::new(row);
+            let games = try_join_all((0..5).map(|_| client.start(setup.clone()))).await?;
             midway();
-            while let Ok(moves) = model.play(Side::Right, None) {
-                assert_eq!(game.take(Side::Right).await?, moves);
-            }
+            let play = async |(mut game, _): (Match, _)| {
+                let (mut model, _) = Session::start(setup.clone()).unwrap();
+                while let Ok(moves) = model.play(Side::Right, None) {
+                    assert_eq!(game.take(Side::Right).await?, moves);
+                }
+                Ok::<(), Error>(())
+            };
+            try_join_all(games.into_iter().map(play)).await?;
         }
-        _ => {
+        Work::Batch => {
             let game = History::from(row);
             let questions = [(&game, options); 3];
             let mut batch = Batch::new(client, &questions);
@@ -209,14 +226,17 @@ async fn a_call_outlasts_any_outage_of_under_a_minute_and_gives_up_on_a_long_one
         let start = Instant::now();
         let result = tokio::select! {
             biased;
-            result = work(seed as usize % 4, &client, || network.set(first)) => result,
+            result = work(WORK[seed as usize % 4], &client, || network.set(first)) => result,
             () = outage => unreachable!(),
         };
         let awake = start.elapsed() - suspended_at.map_or(Duration::ZERO, |_| suspension);
         let context = format!("seed {seed}: {first:?}, {second:?}: {result:?} after {awake:?}");
         match result {
             Ok(()) => assert!(is_short, "{context}"),
-            Err(Error::Lost(_)) => assert!(!is_short && awake.as_secs() >= 60, "{context}"),
+            Err(Error::Lost(_)) => assert!(
+                !is_short && (60..190).contains(&awake.as_secs()),
+                "{context}"
+            ),
             Err(_) => panic!("{context}"),
         }
     }
@@ -279,7 +299,7 @@ async fn a_proxys_refusal_ends_a_call_at_once_and_is_named() {
         (404, "no route"),
         (413, "client_max_body_size"),
     ] {
-        for kind in 0..4 {
+        for kind in WORK {
             let (network, client) = Network::start(Duration::ZERO).await;
             let start = Instant::now();
             let error = work(kind, &client, || network.set(State::Proxy(status)))
@@ -293,5 +313,20 @@ async fn a_proxys_refusal_ends_a_call_at_once_and_is_named() {
             assert!(said.contains(&format!("other than coinrow answered with HTTP {status}")));
             assert!(said.contains(words), "{said}");
         }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_a_first_connection_that_failed_across_a_suspension_is_made_again() {
+    for (suspension, attempts) in [(0, 1), (20, 2)] {
+        let count = Mutex::new(0);
+        let connect = || async {
+            *count.lock() += 1;
+            sleep(Duration::from_secs(10)).await;
+            Err::<(), ()>(())
+        };
+        let suspend = advance(Duration::from_secs(suspension));
+        let (result, ()) = tokio::join!(super::wait::despite_suspension(connect), suspend);
+        assert_eq!((result, *count.lock()), (Err(()), attempts));
     }
 }

@@ -17,6 +17,7 @@ use super::backoff::jittered;
 use super::connect::{Client, Connection, generated_client};
 use super::error::Error;
 use super::meter::Meter;
+use super::proxy;
 use crate::proto::pb::game_service_client::GameServiceClient;
 
 /// The pause before the first retry. It doubles with each try, up to the longest.
@@ -30,6 +31,12 @@ const STALL: Duration = Duration::from_mins(1);
 /// The clock is read at least this often. If it has jumped by twice as much, the process was suspended.
 const TICK: Duration = Duration::from_secs(1);
 
+/// How long a call that has all its answers stays open for its status. A connection has few streams.
+const STATUS_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// A proxy that resets this many attempts in a row, at the same point, is refusing them.
+const MAX_RESETS: u32 = 5;
+
 /// The attempts to get one answer.
 pub(super) struct Wait<'a> {
     client: &'a Client,
@@ -41,6 +48,8 @@ pub(super) struct Wait<'a> {
     furthest: Option<u64>,
     /// Whether the last attempt began when the time was up, and ran without a suspension.
     was_last_chance: bool,
+    /// How many attempts in a row a proxy has reset.
+    resets: u32,
     /// The pause before the next attempt, once there has been a retry.
     pause: Option<Duration>,
 }
@@ -54,6 +63,7 @@ impl<'a> Wait<'a> {
             since_progress: Duration::ZERO,
             furthest: None,
             was_last_chance: false,
+            resets: 0,
             pause: None,
         }
     }
@@ -62,6 +72,7 @@ impl<'a> Wait<'a> {
     #[cfg(feature = "cli")]
     pub(super) fn start_again(&mut self) {
         (self.since_progress, self.furthest, self.pause) = (Duration::ZERO, None, None);
+        self.resets = 0;
     }
 
     /// The way to the server, for an attempt to open its call on.
@@ -113,7 +124,7 @@ impl<'a> Wait<'a> {
         let received = self.meter.received() - received_before;
         if self.furthest.is_none_or(|furthest| received > furthest) {
             self.furthest = Some(received);
-            self.since_progress = since_movement;
+            (self.since_progress, self.resets) = (since_movement, 0);
         }
         Err(error)
     }
@@ -130,6 +141,14 @@ impl<'a> Wait<'a> {
             && credentials.has_other_token(self.token.as_ref())
         {
             return Ok(());
+        }
+        self.resets = if proxy::is_reset(&error) {
+            self.resets + 1
+        } else {
+            0
+        };
+        if self.resets == MAX_RESETS {
+            return Err(proxy::keeps_resetting());
         }
         let error = credentials.explain(error);
         let is_time_up = |wait: &Self| wait.since_progress >= *resume_for;
@@ -163,8 +182,29 @@ impl<'a> Wait<'a> {
     }
 }
 
+/// Makes a first connection, and makes it again if it has failed across a suspension.
+pub(super) async fn despite_suspension<T, E, F>(connect: impl Fn() -> F) -> Result<T, E>
+where
+    F: Future<Output = Result<T, E>>,
+{
+    loop {
+        let (mut attempt, mut was_suspended) = (pin!(connect()), false);
+        let result = loop {
+            let start = Instant::now();
+            let result = timeout(TICK, &mut attempt).await;
+            was_suspended |= start.elapsed() > 2 * TICK;
+            if let Ok(result) = result {
+                break result;
+            }
+        };
+        if result.is_ok() || !was_suspended {
+            return result;
+        }
+    }
+}
+
 /// Lets a call end by itself once all its answers have come. Dropping it before its status would
 /// cancel it, but some proxies hold that back, so nothing waits for it.
 pub(super) fn let_end<T: Send + 'static>(mut responses: Streaming<T>) {
-    tokio::spawn(async move { timeout(STALL, responses.message()).await.is_ok() });
+    tokio::spawn(async move { timeout(STATUS_TIMEOUT, responses.message()).await.is_ok() });
 }

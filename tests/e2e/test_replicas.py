@@ -182,6 +182,14 @@ def test_a_job_goes_on_under_the_size_limit_of_nginx_until_one_row_passes_it(ngi
     assert "stopped at line 3001" in ran.stderr and "client_max_body_size" in ran.stderr
 
 
+def test_a_match_that_passes_the_size_limit_of_nginx_names_it(nginx, tmp_path):
+    frontend, _ = nginx(without="client_max_body_size .*")
+    (tmp_path / "row").write_text("1000000 " * 900_000)
+    play = ["coinrow", "play", "--file", tmp_path / "row", "--server", frontend]
+    ran = run(*play, input="")
+    assert ran.returncode == 1 and "client_max_body_size" in ran.stderr
+
+
 @pytest.fixture
 def traefik(serve, spawn, tmp_path):
     flags = ["--shutdown-grace=0s", "--max-row-length=20000"]

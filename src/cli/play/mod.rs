@@ -30,7 +30,9 @@ struct TerminalMatch {
 pub(super) async fn run(mut args: PlayArgs) -> Result<ExitCode> {
     let setup = args.setup()?;
     let client = args.connection.open(client::Settings::default()).await?;
-    let note = |_: &client::Error| text::report_note("lost the server; resuming the match");
+    let note = |cause: &client::Error| {
+        text::report_note(format!("lost the server ({cause}); resuming the match"))
+    };
     let mut game = TerminalMatch {
         history: History::new(setup.row.clone(), setup.moves.clone())?,
         client: client.map(|client| client.on_resume(note)),

@@ -18,8 +18,9 @@ mod stream;
 mod tls;
 
 pub(super) use accept::{HANDSHAKE_TIMEOUT, Socket, Transport};
+pub(super) use certificates::Certificate;
 #[cfg(feature = "cli")]
-pub(crate) use certificates::{Certificate, validities};
+pub(crate) use certificates::validities;
 pub(super) use listener::Listener;
 pub(super) use request::{Peer, Reply, Request, Routes};
 pub(super) use stream::Stream;

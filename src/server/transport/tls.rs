@@ -102,14 +102,15 @@ impl Tls {
                 continue;
             };
             let [not_before, not_after] = [start, end].map(humantime::format_rfc3339_seconds);
-            let which = match place {
-                1 => "the TLS certificate".into(),
-                _ => format!("certificate {place} of the TLS chain"),
+            // A client may have no need of a later certificate.
+            let (which, verb) = match place {
+                1 => ("the TLS certificate".into(), "will"),
+                _ => (format!("certificate {place} of the TLS chain"), "may"),
             };
             if end < now {
-                tracing::warn!(%not_after, "{which} has expired, so clients will refuse it");
+                tracing::warn!(%not_after, "{which} has expired, so clients {verb} refuse it");
             } else if now < start {
-                tracing::warn!(%not_before, "{which} is not valid yet, so clients will refuse it");
+                tracing::warn!(%not_before, "{which} is not valid yet, so clients {verb} refuse it");
             } else if end < now + EXPIRY_NOTICE {
                 tracing::warn!(%not_after, "{which} expires soon");
             }
