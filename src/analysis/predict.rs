@@ -5,7 +5,7 @@ use std::iter;
 use super::Advice;
 use crate::game::{ByPlayer, Outcome, Position, Side};
 use crate::solver::table::{self, Table};
-use crate::solver::{Oracle, ParityPlan, fusion, parity, recursion};
+use crate::solver::{Oracle, ParityPlan, fusion, parity, recursion, short};
 
 /// Solves a position.
 ///
@@ -24,7 +24,7 @@ pub fn predict(position: &Position, options: PredictOptions) -> Result<Predictio
     let advice = Advice::new(position, || match options.method {
         Method::Recursion => recursion::replies(numbers),
         Method::Table => table::replies(numbers),
-        Method::Linear => fusion::replies(numbers),
+        Method::Linear => short::replies(numbers).unwrap_or_else(|| fusion::replies(numbers)),
     });
     let taken = position.scores();
     let margin = match advice {

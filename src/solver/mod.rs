@@ -11,6 +11,7 @@ mod oracle;
 mod pages;
 pub(crate) mod parity;
 pub(crate) mod recursion;
+pub(crate) mod short;
 mod sweep;
 pub(crate) mod table;
 #[cfg(test)]

@@ -1,6 +1,7 @@
-//! Checks the solvers against each other. The public API never uses the links on short rows.
+//! Checks the solvers against each other. The public API never uses the links on short rows,
+//! nor fusion on short rows of small numbers.
 
-use super::{Oracle, fusion, recursion};
+use super::{Oracle, fusion, recursion, short};
 use crate::game::Side;
 
 fn follow(numbers: &[i64], moves: impl Iterator<Item = Side>) {
@@ -31,6 +32,7 @@ fn links_match_the_table_in_every_game_on_every_small_row() {
                 Oracle::with_table(&numbers).replies(&numbers),
                 recursion::replies(&numbers)
             );
+            assert_eq!(fusion::replies(&numbers), recursion::replies(&numbers));
             for game in 0..1 << (length - 1) {
                 let moves = (0..length).map(|ply| [Side::Left, Side::Right][game >> ply & 1]);
                 follow(&numbers, moves);
@@ -113,5 +115,26 @@ fn long_climbs_match_the_table_however_the_two_slopes_interleave() {
                 .iter()
                 .map(|_| [Side::Left, Side::Right][rng.usize(..2)]),
         );
+    }
+}
+
+#[test]
+fn the_short_solver_and_fusion_match_the_table_up_to_the_short_solvers_limits() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for _ in 0..50_000 {
+        let most = (1 << rng.choice([1, 2, 7, 26, 27]).unwrap()) - 1;
+        let is_extreme = rng.bool();
+        let numbers = Vec::from_iter((0..rng.usize(1..=34)).map(|_| match is_extreme {
+            true => rng.choice([-most, most]).unwrap(),
+            false => rng.i64(-most..=most),
+        }));
+        let expected = Oracle::with_table(&numbers).replies(&numbers);
+        let fits = numbers.len() <= 32 && numbers.iter().all(|it| it.abs() < 1 << 26);
+        assert_eq!(
+            short::replies(&numbers),
+            fits.then_some(expected),
+            "{numbers:?}"
+        );
+        assert_eq!(fusion::replies(&numbers), expected, "{numbers:?}");
     }
 }
