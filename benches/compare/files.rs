@@ -120,6 +120,14 @@ pub fn run() {
         measure::speed(job.work, times, Target::AtLeast(1.0));
     }
 
+    measure::heading("The same on one thread and on two", ["One", "Two"]);
+    for job in JOBS.iter().filter(|it| it.input == "long") {
+        let mut commands = [coinrow(), coinrow()].map(|it| job.command(it, folder));
+        commands[0].arg("--threads=1");
+        commands[1].arg("--threads=2");
+        measure::speed(job.work, race(commands), Target::AtLeast(1.5));
+    }
+
     if let Some(binary) = env::var_os("BASELINE_BINARY") {
         measure::heading("The same", ["The other build", "coinrow"]);
         for job in &JOBS {

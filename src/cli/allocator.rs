@@ -1,4 +1,4 @@
-//! Tuning glibc's allocator to suit the server's memory budget, or a client that has none.
+//! Tuning glibc's allocator to suit the server's memory budget, or a bulk job that has none.
 
 use std::num::NonZero;
 use std::{env, thread};
@@ -6,7 +6,7 @@ use std::{env, thread};
 /// A budget with this much for each thread can afford the freed blocks that glibc keeps for them.
 const AMPLE_BYTES_PER_THREAD: u64 = 256 << 20;
 
-/// Sets how large a freed block glibc keeps for reuse. It must be called before any thread starts.
+/// Sets how large a freed block glibc keeps for reuse. It must be called before any worker starts.
 ///
 /// glibc keeps freed blocks in pools, in a server one for each worker, and `malloc_trim` leaves the
 /// end of each alone. With a small budget and many threads, that doubles the process's memory, so large
@@ -28,7 +28,7 @@ pub(super) fn tune_for_budget(budget: Option<u64>) {
         true => (16 << 20, 32 << 20),
         false => (2 << 20, 512 << 10),
     };
-    // SAFETY: `mallopt` takes no pointers, and the caller has not started another thread yet.
+    // SAFETY: `mallopt` takes no pointers, and glibc's takes the allocator's lock.
     unsafe {
         if budget.is_some() {
             libc::mallopt(libc::M_ARENA_MAX, 1 + threads.min(1024) as i32);

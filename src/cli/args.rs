@@ -1,11 +1,11 @@
 //! Arguments that several subcommands take.
 
+use std::env;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::{env, iter};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
@@ -104,7 +104,7 @@ impl Input {
     /// The games to play or review.
     pub(super) fn games(&self) -> Result<Entries> {
         if let Some(row) = self.typed() {
-            return Ok(Box::new(iter::once(row)));
+            return Ok(Entries::one(row));
         }
         self.layout.read(self.open()?.0)
     }

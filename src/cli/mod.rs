@@ -5,6 +5,7 @@ mod access;
 mod allocator;
 mod arena;
 mod args;
+mod bulk;
 mod connect;
 mod deal;
 mod health;
@@ -98,48 +99,48 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         _ => {}
     }
     let exit = match command {
-        Command::Serve(args) => block_on(Threads::All, serve::run(args)),
-        Command::Predict(args) => block_on(Threads::of(&args.connection), predict::run(args)),
-        Command::Play(args) => block_on(Threads::Main, play::run(args)),
-        Command::Review(args) => block_on(Threads::of(&args.connection), review::run(args)),
+        Command::Serve(args) => block_on(Workers::All, serve::run(args)),
+        Command::Predict(args) => block_on(Workers::of(&args.connection), predict::run(args)),
+        Command::Play(args) => block_on(Workers::None, play::run(args)),
+        Command::Review(args) => block_on(Workers::of(&args.connection), review::run(args)),
         Command::Arena(args) => {
             let plan = arena::Plan::new(*args)?;
-            block_on(Threads::Workers(plan.threads()), arena::run(plan))
+            block_on(Workers::Count(plan.threads()), arena::run(plan))
         }
         Command::Deal(args) => deal::run(args),
-        Command::Health(args) => block_on(Threads::Main, health::run(args)),
+        Command::Health(args) => block_on(Workers::None, health::run(args)),
         Command::Completions { shell } => completions(shell),
     }?;
     Ok(stdout::flush_at_exit(exit)?)
 }
 
-/// The threads that a command's runtime needs. Each takes much address space.
-enum Threads {
-    Main,
-    Workers(usize),
-    /// A worker for each core.
+/// The worker threads that a command's runtime needs. Each takes much address space.
+enum Workers {
+    None,
+    Count(usize),
+    /// One for each core.
     All,
 }
 
-impl Threads {
+impl Workers {
     /// Workers keep a connection alive while the main thread waits for input.
     fn of(connection: &connect::ServerFlags) -> Self {
         match connection.server {
             Some(_) => Self::All,
-            None => Self::Main,
+            None => Self::None,
         }
     }
 }
 
 fn block_on(
-    threads: Threads,
+    workers: Workers,
     command: impl Future<Output = anyhow::Result<ExitCode>>,
 ) -> anyhow::Result<ExitCode> {
-    let mut builder = match threads {
-        Threads::Main => runtime::Builder::new_current_thread(),
-        Threads::Workers(_) | Threads::All => runtime::Builder::new_multi_thread(),
+    let mut builder = match workers {
+        Workers::None => runtime::Builder::new_current_thread(),
+        Workers::Count(_) | Workers::All => runtime::Builder::new_multi_thread(),
     };
-    if let Threads::Workers(count) = threads {
+    if let Workers::Count(count) = workers {
         builder.worker_threads(count);
     }
     let runtime = builder.enable_all().build()?;

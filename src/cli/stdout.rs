@@ -8,8 +8,10 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use anstream::AutoStream;
+use anstream::{AutoStream, ColorChoice};
 use parking_lot::Mutex;
+
+use super::render::Colour;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -38,6 +40,23 @@ pub(super) fn open(is_json: bool) -> Box<dyn Write> {
         return buffered;
     }
     Box::new(AutoStream::new(buffered, AutoStream::choice(&io::stdout())))
+}
+
+/// Whether text for standard output should have colours.
+pub(super) fn colour() -> Colour {
+    match AutoStream::choice(&io::stdout()) {
+        ColorChoice::Never => Colour::Off,
+        _ => Colour::On,
+    }
+}
+
+/// Writes bytes that have no colours unless those are wanted.
+pub(super) fn write(bytes: &[u8]) -> io::Result<()> {
+    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+    match *IS_TERMINAL {
+        true => anstream::stdout().write_all(bytes),
+        false => BUFFER.lock().bytes.write_all(bytes),
+    }
 }
 
 pub(super) fn flush() -> io::Result<()> {

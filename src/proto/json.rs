@@ -1,15 +1,15 @@
 //! The engine's types in protobuf's JSON mapping, for files and for `--json`.
 //!
 //! The generated mapping takes twice as long as all the rest of a short row's work, so this writes
-//! a prediction's text directly. A test checks that the two agree.
+//! a prediction's and a review's text directly. A test checks that the two agree.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::{pb, read_request, values};
-use crate::analysis::{Method, MoveValue, Prediction};
-use crate::game::{Outcome, Position, Side};
+use crate::analysis::{Accuracy, Method, Move, MoveValue, Prediction, Summary};
+use crate::game::{ByPlayer, Outcome, Position, Side};
 
 /// Appends the response's keys and values, without the braces around them.
 pub(crate) fn write_prediction(out: &mut Vec<u8>, position: &Position, prediction: &Prediction) {
@@ -21,11 +21,8 @@ pub(crate) fn write_prediction(out: &mut Vec<u8>, position: &Position, predictio
     json.text(r#","outcome":"#)
         .name(pb::Outcome::from(prediction.outcome).as_str_name());
     json.text(r#","margin":"#).number(prediction.margin);
-    json.text(r#","finalScores":{"first":"#)
-        .number(prediction.final_scores.first);
-    json.text(r#","second":"#)
-        .number(prediction.final_scores.second)
-        .text("}");
+    json.text(r#","finalScores":"#)
+        .scores(prediction.final_scores);
     if let Some(player) = position.to_move() {
         json.text(r#","toMove":"#)
             .name(pb::Player::from(player).as_str_name());
@@ -59,6 +56,34 @@ pub(crate) fn write_prediction(out: &mut Vec<u8>, position: &Position, predictio
     }
 }
 
+/// Appends the key and the value of the `ReviewResponse` for a move.
+pub(crate) fn write_move(out: &mut Vec<u8>, played: &Move) {
+    let mut json = JsonText(out);
+    json.text(r#""move":{"ply":"#).count(played.ply);
+    json.text(r#","player":"#)
+        .name(pb::Player::from(played.player).as_str_name());
+    json.text(r#","side":"#).side(played.side);
+    json.text(r#","number":"#).number(played.number);
+    json.text(r#","pointsLost":"#).number(played.points_lost);
+    json.text(r#","margin":"#).number(played.margin).text("}");
+}
+
+/// Appends the key and the value of the `ReviewResponse` for a summary.
+pub(crate) fn write_summary(out: &mut Vec<u8>, summary: &Summary) {
+    let mut json = JsonText(out);
+    json.text(r#""summary":{"#);
+    if let Some(outcome) = summary.outcome {
+        json.text(r#""outcome":"#)
+            .name(pb::Outcome::from(outcome).as_str_name())
+            .text(",");
+    }
+    json.text(r#""scores":"#).scores(summary.scores);
+    json.text(r#","first":"#).accuracy(summary.accuracy.first);
+    json.text(r#","second":"#)
+        .accuracy(summary.accuracy.second)
+        .text("}");
+}
+
 struct JsonText<'a>(&'a mut Vec<u8>);
 
 impl JsonText<'_> {
@@ -75,8 +100,26 @@ impl JsonText<'_> {
     }
 
     /// Protobuf's JSON has 64-bit numbers as strings.
+    #[inline]
     fn number(&mut self, number: i64) -> &mut Self {
         self.name(itoa::Buffer::new().format(number))
+    }
+
+    fn count(&mut self, count: u32) -> &mut Self {
+        self.text(itoa::Buffer::new().format(count))
+    }
+
+    fn scores(&mut self, scores: ByPlayer<i64>) -> &mut Self {
+        self.text(r#"{"first":"#).number(scores.first);
+        self.text(r#","second":"#).number(scores.second).text("}")
+    }
+
+    fn accuracy(&mut self, accuracy: Accuracy) -> &mut Self {
+        self.text(r#"{"moves":"#).count(accuracy.moves);
+        self.text(r#","mistakes":"#).count(accuracy.mistakes);
+        self.text(r#","pointsLost":"#)
+            .number(accuracy.points_lost)
+            .text("}")
     }
 
     fn side(&mut self, side: Side) -> &mut Self {
@@ -97,7 +140,10 @@ impl JsonText<'_> {
     ) -> &mut Self {
         self.text("[");
         for (index, item) in items.iter().enumerate() {
-            write(self.text(if index == 0 { "" } else { "," }), item);
+            if index > 0 {
+                self.text(",");
+            }
+            write(self, item);
         }
         self.text("]")
     }
@@ -130,6 +176,16 @@ mod tests {
             let moves: Vec<Side> = (0..rng.u32(..=length))
                 .map(|_| [Side::Left, Side::Right][rng.usize(..2)])
                 .collect();
+            let review = crate::review(row.clone(), &moves).unwrap();
+            for (ply, response) in proto::review(review.clone()).enumerate() {
+                let mut ours = Vec::new();
+                match review.moves.get(ply) {
+                    Some(played) => write_move(&mut ours, played),
+                    None => write_summary(&mut ours, &review.summary),
+                }
+                let ours = format!("{{{}}}", String::from_utf8(ours).unwrap());
+                assert_eq!(ours, serde_json::to_string(&response).unwrap());
+            }
             let position = Position::after(row, &moves).unwrap();
             let options = PredictOptions {
                 include_line: rng.bool(),

@@ -5,10 +5,12 @@ use std::io::{self, Read};
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::number;
-
 /// The longest piece of a line. It is also how much is read at once.
 const PIECE_BYTES: usize = 64 << 10;
+
+/// About how much text is taken at once as whole lines, and the longest line that is taken so.
+const BLOCK_BYTES: usize = 128 << 10;
+const MAX_TAKEN_LINE_BYTES: usize = 8 << 20;
 
 /// The most text that is held or skipped at once.
 pub(super) const MAX_TEXT_BYTES: usize = 128 << 20;
@@ -45,6 +47,15 @@ impl Lines {
             input: Box::new(decoded(input)),
             buffer: vec![0; 2 * PIECE_BYTES],
             ..Self::of_one(String::new(), 0)
+        }
+    }
+
+    /// Some whole lines, which come after line `number`.
+    pub(super) fn of_block(text: Vec<u8>, number: u64) -> Self {
+        Self {
+            end: text.len(),
+            buffer: text,
+            ..Self::of_one(String::new(), number)
         }
     }
 
@@ -131,31 +142,66 @@ impl Lines {
         Ok(has_line)
     }
 
-    /// Appends the numbers of the next line and goes past it, if that has already been read, and is
-    /// one number or, if `may_be_long`, several with single spaces. This is a fast path.
-    #[inline]
-    pub(super) fn read_simple_line(&mut self, numbers: &mut Vec<i64>, may_be_long: bool) -> bool {
-        let mut rest = &self.buffer[self.start..self.end];
-        if self.is_after_return {
-            rest = rest.strip_prefix(b"\n").unwrap_or(rest);
+    /// The text that has been read and not yet used, from the start of the next line.
+    fn unread(&self) -> &[u8] {
+        let rest = &self.buffer[self.start..self.end];
+        match self.is_after_return {
+            _ if self.is_cut => &[],
+            true => rest.strip_prefix(b"\n").unwrap_or(rest),
+            false => rest,
         }
-        let count = numbers.len();
-        while let Some((value, length)) = number::leading(rest)
-            && let [next, after @ ..] = &rest[length..]
-        {
-            numbers.push(value);
-            rest = after;
-            if matches!(next, b'\n' | b'\r') && !self.is_cut {
-                self.is_after_return = *next == b'\r';
-                self.start = self.end - rest.len();
-                self.number += 1;
-                return true;
-            } else if *next != b' ' || !may_be_long {
-                break;
+    }
+
+    /// Lets a fast path read the next line, if that has already come. `read` gets the text from the
+    /// line's start on. If it returns where the line ends, the line is gone past.
+    #[inline]
+    pub(super) fn read_fast(&mut self, read: impl FnOnce(&[u8]) -> Option<usize>) -> bool {
+        let rest = self.unread();
+        let Some([ending @ (b'\n' | b'\r'), after @ ..]) = read(rest).and_then(|it| rest.get(it..))
+        else {
+            return false;
+        };
+        (self.is_after_return, self.start) = (*ending == b'\r', self.end - after.len());
+        self.number += 1;
+        true
+    }
+
+    /// Takes the next lines as they are, for as long as `is_wanted` accepts each. It waits for input
+    /// only until it has one whole line.
+    pub(super) fn take_lines(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> io::Result<Vec<u8>> {
+        let mut searched = 0;
+        while memchr::memchr2(b'\n', b'\r', &self.unread()[searched..]).is_none() {
+            searched = self.unread().len();
+            if self.is_cut || searched > MAX_TAKEN_LINE_BYTES {
+                return Ok(Vec::new());
+            }
+            self.make_room(BLOCK_BYTES);
+            if !self.read_more()? {
+                return Ok(Vec::new());
             }
         }
-        numbers.truncate(count);
-        false
+        let start = self.end - self.unread().len();
+        let whole_line = |rest: &[u8]| {
+            memchr::memchr2(b'\n', b'\r', rest).filter(|&end| is_wanted(&rest[..end]))
+        };
+        while self.start < start + BLOCK_BYTES && self.read_fast(whole_line) {}
+        Ok(self.buffer[start..self.start.max(start)].to_vec())
+    }
+
+    /// Makes sure that `bytes` more can be read at once.
+    fn make_room(&mut self, bytes: usize) {
+        if self.buffer.len() - self.end < bytes {
+            self.move_to_start();
+            self.buffer
+                .resize(self.buffer.len().max(self.end + bytes), 0);
+        }
+    }
+
+    fn move_to_start(&mut self) {
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, self.end - self.start);
+        }
     }
 
     /// Appends text up to a line break or a cut, and returns whether the input had any left.
@@ -195,10 +241,8 @@ impl Lines {
     }
 
     fn read_more(&mut self) -> io::Result<bool> {
-        if self.start >= PIECE_BYTES {
-            self.buffer.copy_within(self.start..self.end, 0);
-            self.end -= self.start;
-            self.start = 0;
+        if self.buffer.len() - self.end < PIECE_BYTES {
+            self.move_to_start();
         }
         let count = self.input.read(&mut self.buffer[self.end..])?;
         self.end += count;

@@ -15,8 +15,10 @@ macro_rules! regex {
 }
 
 mod array;
+mod block;
 mod cells;
 mod entry;
+mod fast;
 mod formats;
 mod line;
 mod lines;
@@ -31,10 +33,11 @@ mod tests;
 mod words;
 
 use std::io::{Cursor, Read};
-use std::iter;
+use std::{iter, vec};
 
 use anyhow::Result;
 
+pub(crate) use block::Block;
 pub(crate) use entry::{Entry, Extras};
 use entry::{Item, Shape};
 pub(crate) use formats::Format;
@@ -45,7 +48,45 @@ use reader::Reader;
 pub(crate) use table::Columns;
 
 /// The rows of an input. An `Err` among them means that no more of it can be read.
-pub(crate) type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
+pub(crate) struct Entries(Source);
+
+enum Source {
+    /// Each item is a row. Some were read ahead, to settle the format.
+    Rows {
+        held: vec::IntoIter<Item>,
+        reader: Box<Reader>,
+    },
+    Other(Box<dyn Iterator<Item = Result<Entry>> + Send>),
+}
+
+impl Entries {
+    pub(crate) fn one(entry: Result<Entry>) -> Self {
+        Self(Source::Other(Box::new(iter::once(entry))))
+    }
+
+    /// Takes the next lines, if they can be read on another thread. It gives no note.
+    pub(crate) fn take_block(&mut self) -> Result<Option<Block>> {
+        match &mut self.0 {
+            Source::Rows { held, reader } if held.as_slice().is_empty() => reader.take_block(),
+            _ => Ok(None),
+        }
+    }
+}
+
+impl Iterator for Entries {
+    type Item = Result<Entry>;
+
+    fn next(&mut self) -> Option<Result<Entry>> {
+        let (held, reader) = match &mut self.0 {
+            Source::Rows { held, reader } => (held, reader),
+            Source::Other(entries) => return entries.next(),
+        };
+        // Between rows, a line with only an empty cell is just a blank line.
+        let is_row = |item: &Result<Item>| !item.as_ref().is_ok_and(|it| it.shape == Shape::Empty);
+        let item = held.map(Ok).chain(reader).find(is_row)?;
+        Some(item.map(Entry::from))
+    }
+}
 
 /// How to read an input.
 #[derive(Clone)]
@@ -63,18 +104,19 @@ pub(crate) fn read(input: Box<dyn Read + Send>, options: Options) -> Result<Entr
     let mut reader = Reader::new(Lines::new(input), options);
     reader.read_top()?;
     if format == Some(Format::Single) {
-        return Ok(Box::new(iter::once(Ok(join(reader)?.into()))));
+        return Ok(Entries::one(Ok(join(reader)?.into())));
     }
-    let held = doubts::check(&mut reader, format, note)?;
-    let items = held.into_iter().map(Ok).chain(reader);
-    let entry = |item: Result<Item>| item.map(Entry::from);
+    let held = doubts::check(&mut reader, format, note)?.into_iter();
     if let Some(Format::Judge | Format::Cases) = format {
-        let rows = Counted::new(Box::new(items), format == Some(Format::Cases));
-        return Ok(Box::new(rows.map(entry)));
+        let rows = Counted::new(
+            Box::new(held.map(Ok).chain(reader)),
+            format == Some(Format::Cases),
+        );
+        let entries = rows.map(|item| item.map(Entry::from));
+        return Ok(Entries(Source::Other(Box::new(entries))));
     }
-    // Between rows, a line with only an empty cell is just a blank line.
-    let is_row = |item: &Result<Item>| !item.as_ref().is_ok_and(|it| it.shape == Shape::Empty);
-    Ok(Box::new(items.filter(is_row).map(entry)))
+    let reader = reader.into();
+    Ok(Entries(Source::Rows { held, reader }))
 }
 
 /// Reads one row from the command line, where nothing is skipped as a title.

@@ -10,6 +10,31 @@ pub(super) const FLOAT_LIMIT: u64 = 1 << 53;
 /// It returns their value and their length.
 #[inline]
 pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
+    let short = text.first_chunk().and_then(leading_of_eight);
+    short.or_else(|| leading_one_by_one(text))
+}
+
+/// Reads up to seven digits as one word, with no branch on how many there are.
+#[inline]
+fn leading_of_eight(text: &[u8; 8]) -> Option<(i64, usize)> {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    // Each digit becomes its value. Any other byte is then above 9, and adding 6 shows that.
+    let bytes = u64::from_le_bytes(*text) ^ (u64::from(b'0') * ONES);
+    let others = (bytes | bytes.wrapping_add(6 * ONES)) & (0xf0 * ONES);
+    let length = others.trailing_zeros() / 8;
+    if !(1..8).contains(&length) {
+        return None;
+    }
+    // With zeros in front there are eight digits. Neighbours are joined in twos, fours and eights.
+    let digits = bytes << (64 - 8 * length);
+    let twos = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    let value = (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff;
+    Some((value.cast_signed(), length as usize))
+}
+
+#[inline]
+fn leading_one_by_one(text: &[u8]) -> Option<(i64, usize)> {
     const MAX_DIGITS: usize = 18;
     let start = usize::from(text.first() == Some(&b'-'));
     let mut end = start;
@@ -117,5 +142,26 @@ pub(super) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(30) {
         Some((end, _)) => format!("\"{}…\"", &text[..end]),
         None => format!("\"{text}\""),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_of_digits_is_read_as_they_are_one_by_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let byte = |_| {
+                if rng.u8(..5) > 0 {
+                    rng.u8(b'0'..=b'9')
+                } else {
+                    rng.u8(..)
+                }
+            };
+            let text: [u8; 10] = std::array::from_fn(byte);
+            assert_eq!(leading(&text), leading_one_by_one(&text), "{text:?}");
+        }
     }
 }

@@ -8,13 +8,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::entry::Item;
+use super::entry::{Item, Shape};
 use super::lines::{Lines, MAX_TEXT_BYTES};
 use super::number;
 use crate::game::letters;
 use crate::id::Id;
 use crate::proto::json;
-use crate::record;
+use crate::record::{self, Caption};
 
 /// An object's keys and values, with any that repeat. As in protobuf's JSON, a key that is null has
 /// its default, so it is left out.
@@ -132,6 +132,48 @@ fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {
         None => Vec::new(),
     };
     Ok(())
+}
+
+/// An object with only the keys that `deal` and the arena write, spelled as they spell them.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Usual<'a> {
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    include_nums: Option<bool>,
+    nums: Vec<i64>,
+    moves: Option<&'a str>,
+    version: Option<u32>,
+    points_lost: Option<i64>,
+    line: Option<Value>,
+    seed: Option<Value>,
+    seat: Option<Value>,
+    player: Option<Value>,
+    opponent: Option<Value>,
+}
+
+/// A [fast path](super::fast) for a line with one such object, which it parses in one pass.
+pub(super) fn read_usual(text: &[u8], item: &mut Item) -> Option<usize> {
+    let end = memchr::memchr2(b'\n', b'\r', text)?;
+    let line = str::from_utf8(&text[..end]).ok()?;
+    let usual: Usual<'_> = serde_json::from_str(line).ok()?;
+    let extras = &mut item.extras;
+    extras.caption = match usual.version.zip(usual.points_lost) {
+        None => None,
+        Some((record::VERSION, _)) => Some(Box::new(Caption {
+            line: usual.line,
+            seed: usual.seed,
+            seat: usual.seat,
+            player: usual.player,
+            opponent: usual.opponent,
+        })),
+        Some(_) => return None,
+    };
+    extras.id = usual.id.map(Id::from_json).transpose().ok()?;
+    extras.moves = letters::read(usual.moves.unwrap_or_default()).ok()?;
+    extras.echoed_numbers = (usual.include_nums == Some(true)).then(|| usual.nums.clone());
+    (item.numbers, item.shape) = (usual.nums, Shape::Bracketed);
+    Some(end)
 }
 
 /// Takes the object's text, up to its closing brace or a line break that shows it to be cut short.

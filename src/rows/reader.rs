@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use anyhow::{Result, bail, ensure};
 
 use super::array::{self, Array, Unfinished};
+use super::block::{self, Block};
 use super::cells::{self, Setting};
 use super::entry::{Item, Shape};
 use super::line::{self, Content, Kind};
@@ -12,7 +13,7 @@ use super::lines::Lines;
 use super::skipped::{Reason, Skipped};
 use super::statement::{self, Heading};
 use super::table::{self, Above, Candidate, Role, Table};
-use super::{Format, Options, words};
+use super::{Format, Options, fast, object, words};
 
 /// How many lines at the top may be refused before it is settled that they are not prose.
 const MAX_REFUSED_AT_TOP: usize = 100;
@@ -30,6 +31,7 @@ pub(super) struct Reader {
 }
 
 /// Which part of its input a line is in.
+#[derive(Clone)]
 enum Section {
     Rows,
     Table(Box<Table>),
@@ -135,21 +137,56 @@ impl Reader {
 
     /// Appends the numbers of some of the next lines, if those hold one each. It is a fast path.
     pub(super) fn read_column(&mut self, numbers: &mut Vec<i64>) {
-        if self.is_between_rows() {
-            while self.lines.read_simple_line(numbers, false) {}
+        if matches!(self.section, Section::Rows) && self.is_between_items() {
+            while self
+                .lines
+                .read_fast(|text| fast::lone_number(text, numbers))
+            {}
         }
     }
 
-    fn is_between_rows(&self) -> bool {
-        matches!(self.section, Section::Rows) && self.items.is_empty() && self.array.is_none()
+    fn is_between_items(&self) -> bool {
+        self.items.is_empty() && self.array.is_none()
+    }
+
+    /// Takes the next lines that are self-contained, if there are any.
+    pub(super) fn take_block(&mut self) -> Result<Option<Block>> {
+        if !self.is_between_items() {
+            return Ok(None);
+        }
+        let number = self.lines.number;
+        let text = match self.section {
+            Section::Rows => self.lines.take_lines(block::is_self_contained)?,
+            Section::Table(_) => self.lines.take_lines(block::is_self_contained_record)?,
+            Section::Input | Section::Prose => Vec::new(),
+        };
+        Ok((!text.is_empty()).then(|| Block {
+            bytes: text.len(),
+            reader: Self {
+                section: self.section.clone(),
+                ..Self::new(Lines::of_block(text, number), self.options.clone())
+            },
+        }))
+    }
+
+    /// Reads the next line if it is of one of the commonest kinds, and has already come.
+    fn read_fast(&mut self) -> Option<Item> {
+        if !self.is_between_items() {
+            return None;
+        }
+        let mut item = Item::with_room(self.lines.number + 1);
+        let read = |text: &[u8]| match (&self.section, text.first()?) {
+            (Section::Rows, b'{') => object::read_usual(text, &mut item),
+            (Section::Rows, _) => fast::plain_line(text, &mut item.numbers),
+            (Section::Table(table), _) => table.read_fast(text, &mut item),
+            (Section::Input | Section::Prose, _) => None,
+        };
+        self.lines.read_fast(read).then_some(item)
     }
 
     fn read_item(&mut self) -> Result<Option<Item>> {
-        if self.is_between_rows() {
-            let mut item = Item::with_room(self.lines.number + 1);
-            if self.lines.read_simple_line(&mut item.numbers, true) {
-                return Ok(Some(item));
-            }
+        if let Some(item) = self.read_fast() {
+            return Ok(Some(item));
         }
         self.skipped.start_row();
         while self.items.is_empty() {

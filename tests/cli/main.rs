@@ -14,6 +14,7 @@ mod released;
 mod rows;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;
 
 use std::io::{Seek, Write};
 

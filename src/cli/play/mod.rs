@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::render::{self, BAD, FAINT, GOOD};
+use super::render::{self, BAD, Colour, FAINT, GOOD};
 use super::signals::INTERRUPTED;
 use super::text;
 use crate::analysis::{Move, PredictOptions, predict, review};
@@ -141,7 +141,11 @@ impl TerminalMatch {
         let position = self.history.position();
         let advice = predict(position, PredictOptions::default())?.advice;
         if let Some((advice, ends)) = advice.zip(position.ends()) {
-            writeln!(out, "  Hint: {}", render::prediction::advice(advice, ends))?;
+            writeln!(
+                out,
+                "  Hint: {}",
+                render::prediction::advice(advice, ends, Colour::On)
+            )?;
         }
         Ok(())
     }

@@ -3,16 +3,17 @@
 mod output;
 mod remote;
 
-use std::iter;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
 use super::args::{Input, Moves};
+use super::bulk::{self, Counts, Output, Threads};
 use super::connect::ServerFlags;
-use super::job;
 use super::progress::Progress;
+use super::{job, stdout, text};
 use crate::analysis::{Method, PredictOptions, predict};
 use crate::game::History;
 use crate::id::Id;
@@ -33,6 +34,8 @@ pub(super) struct PredictArgs {
     /// Print each answer as a PredictResponse in JSON, on a line of its own
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     pub(super) connection: ServerFlags,
 }
@@ -93,40 +96,57 @@ struct Echo {
 
 pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
     let client = job::connect(&args.connection).await?;
-    let (entries, mut printer) = open(&args)?;
-    let queries = entries.map(move |entry| Ok(args.options.query(entry?, args.json)));
-    match client {
-        Some(client) => remote::solve(&client, queries, &mut printer).await?,
-        None => solve_here(queries, &mut printer)?,
-    }
-    Ok(printer.finish())
-}
-
-/// The rows to solve, and a printer that suits where they come from.
-fn open(args: &PredictArgs) -> Result<(Entries, Printer)> {
-    if let Some(typed) = args.input.typed() {
-        let entry = typed.unwrap_or_else(|error| Entry::new(1, Err(error.to_string())));
-        let printer = Printer::new(args.json, None);
-        return Ok((Box::new(iter::once(Ok(entry))), printer));
-    }
-    let (bytes, size) = args.input.open()?;
-    let printer = Printer::new(args.json, Some(Progress::of_bytes(size)));
-    let entries = args.input.layout.read(printer.watch(bytes))?;
-    Ok((entries, printer))
-}
-
-fn solve_here(queries: impl Iterator<Item = Result<Query>>, printer: &mut Printer) -> Result<()> {
-    for query in queries {
-        let query = query?;
-        match &query.game {
-            Ok(game) => match predict(game.position(), query.options) {
-                Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
-                Err(error) => printer.error(&query.echo, &BadField::from(error).to_string())?,
-            },
-            Err(problem) => printer.error(&query.echo, problem)?,
+    let (entries, progress) = open(&args.input)?;
+    let printer = Printer {
+        is_json: args.json,
+        is_from_file: progress.is_some(),
+        colour: stdout::colour(),
+    };
+    let query = move |entry: Entry| args.options.query(entry, args.json);
+    let counts = match client {
+        Some(client) => {
+            remote::solve(&client, entries.map(move |it| it.map(&query)), printer).await?
         }
+        None => bulk::run(entries, &args.threads, move |entry, output| {
+            solve(&query(entry), printer, output)
+        })?,
+    };
+    drop(progress);
+    let Counts { rows, failures } = counts;
+    if failures == 0 {
+        return Ok(ExitCode::SUCCESS);
+    } else if rows > 1 {
+        text::report_error(format!("{failures} of {rows} rows failed")).ok();
     }
-    Ok(())
+    Ok(ExitCode::FAILURE)
+}
+
+/// The rows to solve, with a progress bar if they come from a file.
+fn open(input: &Input) -> Result<(Entries, Option<Progress>)> {
+    if let Some(typed) = input.typed() {
+        let entry = typed.unwrap_or_else(|error| Entry::new(1, Err(error.to_string())));
+        return Ok((Entries::one(Ok(entry)), None));
+    }
+    let (bytes, size) = input.open()?;
+    let progress = Progress::of_bytes(size);
+    let entries = input
+        .layout
+        .read(Box::new(progress.bar().wrap_read(bytes)))?;
+    // On a terminal, the answers show the progress from here on.
+    if io::stdout().is_terminal() {
+        progress.stop();
+    }
+    Ok((entries, Some(progress)))
+}
+
+fn solve(query: &Query, printer: Printer, output: &mut Output<'_>) -> io::Result<()> {
+    match &query.game {
+        Ok(game) => match predict(game.position(), query.options) {
+            Ok(prediction) => printer.answer(output, &query.echo, game.position(), &prediction),
+            Err(error) => printer.error(output, &query.echo, &BadField::from(error).to_string()),
+        },
+        Err(problem) => printer.error(output, &query.echo, problem),
+    }
 }
 
 impl Options {

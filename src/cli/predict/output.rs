@@ -1,134 +1,86 @@
-//! Printing each row's answer as it comes, and progress until then.
+//! Each row's answer or error, as JSON or as text.
 
-use std::io::{self, IsTerminal, Read, Write};
-use std::process::ExitCode;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
 
 use serde_json::json;
 
 use super::Echo;
 use crate::analysis::Prediction;
-use crate::cli::progress::Progress;
+use crate::cli::bulk::Output;
 use crate::cli::render::prediction::{self, Layout};
-use crate::cli::{stdout, text};
+use crate::cli::render::{self, Colour};
+use crate::cli::text;
 use crate::game::Position;
 use crate::proto;
 
-/// Where answers go.
+#[derive(Clone, Copy)]
 pub(super) struct Printer {
-    out: Box<dyn Write>,
-    is_terminal: bool,
-    is_json: bool,
-    /// The line of JSON that is being put together.
-    line: Vec<u8>,
-    /// Present when rows come from a file, so that each answer is one line with its number.
-    progress: Option<Progress>,
-    pub(super) rows: u64,
-    failures: u64,
+    pub(super) is_json: bool,
+    /// Whether rows come from a file, so that each answer is one line with its number.
+    pub(super) is_from_file: bool,
+    pub(super) colour: Colour,
 }
 
 impl Printer {
-    pub(super) fn new(is_json: bool, progress: Option<Progress>) -> Self {
-        Self {
-            out: stdout::open(is_json),
-            is_terminal: io::stdout().is_terminal(),
-            is_json,
-            line: Vec::new(),
-            progress,
-            rows: 0,
-            failures: 0,
-        }
-    }
-
-    /// Lets reading `input` move the progress bar.
-    pub(super) fn watch(&self, input: Box<dyn Read + Send>) -> Box<dyn Read + Send> {
-        match &self.progress {
-            Some(progress) => Box::new(progress.bar().wrap_read(input)),
-            None => input,
-        }
-    }
-
     pub(super) fn answer(
-        &mut self,
+        self,
+        output: &mut Output<'_>,
         echo: &Echo,
         position: &Position,
         prediction: &Prediction,
     ) -> io::Result<()> {
-        self.start_row();
+        output.count_row(false);
+        let out = output.bytes();
         if self.is_json {
-            self.start_json(echo)?;
-            proto::json::write_prediction(&mut self.line, position, prediction);
-            self.end_json()?;
-        } else {
-            let layout = Layout {
-                is_one_line: self.progress.is_some(),
-                tells_line: echo.tells_line,
-                method: echo.method,
-            };
-            let place = self.place(echo);
-            write!(self.out, "{place}")?;
-            prediction::write(&mut self.out, position, prediction, layout)?;
+            start_json(out, echo)?;
+            proto::json::write_prediction(out, position, prediction);
+            return out.write_all(b"}\n");
         }
-        stdout::flush_if_overdue()
+        let layout = Layout {
+            is_one_line: self.is_from_file,
+            tells_line: echo.tells_line,
+            method: echo.method,
+            colour: self.colour,
+        };
+        write!(out, "{}", self.place(echo))?;
+        prediction::write(out, position, prediction, layout)
     }
 
-    pub(super) fn error(&mut self, echo: &Echo, problem: &str) -> io::Result<()> {
-        self.start_row();
-        self.failures += 1;
-        if self.is_json {
-            self.start_json(echo)?;
-            let error = json!({"line": echo.line, "message": text::printable(problem)});
-            write!(self.line, r#""error":{error}"#)?;
-            self.end_json()?;
-            return stdout::flush_if_overdue();
+    pub(super) fn error(
+        self,
+        output: &mut Output<'_>,
+        echo: &Echo,
+        problem: &str,
+    ) -> io::Result<()> {
+        output.count_row(true);
+        if !self.is_json {
+            output.error(format!("{}{problem}", self.place(echo)));
+            return Ok(());
         }
-        text::report_error(self.place(echo) + problem)
-    }
-
-    /// Opens a row's object with the keys that echo the row.
-    fn start_json(&mut self, echo: &Echo) -> io::Result<()> {
-        self.line.clear();
-        self.line.push(b'{');
-        if let Some(id) = &echo.id {
-            write!(self.line, r#""id":{id},"#)?;
-        }
-        if let Some(nums) = &echo.nums {
-            self.line.extend(br#""nums":"#);
-            serde_json::to_writer(&mut self.line, nums)?;
-            self.line.push(b',');
-        }
-        Ok(())
-    }
-
-    fn end_json(&mut self) -> io::Result<()> {
-        self.line.extend(b"}\n");
-        self.out.write_all(&self.line)
-    }
-
-    fn start_row(&mut self) {
-        self.rows += 1;
-        // On a terminal, the answers show the progress from here on.
-        if let Some(progress) = self.progress.as_ref().filter(|_| self.is_terminal) {
-            progress.stop();
-        }
+        start_json(output.bytes(), echo)?;
+        let error = json!({"line": echo.line, "message": text::printable(problem)});
+        writeln!(output.bytes(), r#""error":{error}}}"#)
     }
 
     /// Such as "line 3: ", if the row came from a file.
-    fn place(&self, echo: &Echo) -> String {
-        match (&self.progress, &echo.id) {
-            (None, _) => String::new(),
-            (Some(_), None) => format!("line {}: ", echo.line),
-            (Some(_), Some(id)) => format!("line {} (id {}): ", echo.line, text::printable(id)),
-        }
+    fn place(self, echo: &Echo) -> impl Display {
+        fmt::from_fn(move |f| match &echo.id {
+            _ if !self.is_from_file => Ok(()),
+            None => write!(f, "line {}: ", echo.line),
+            Some(id) => write!(f, "line {} (id {}): ", echo.line, text::printable(id)),
+        })
     }
+}
 
-    pub(super) fn finish(self) -> ExitCode {
-        drop(self.progress);
-        if self.failures == 0 {
-            return ExitCode::SUCCESS;
-        }
-        if self.rows > 1 {
-            text::report_error(format!("{} of {} rows failed", self.failures, self.rows)).ok();
-        }
-        ExitCode::FAILURE
+/// Opens a row's object with the keys that echo the row.
+fn start_json(out: &mut Vec<u8>, echo: &Echo) -> io::Result<()> {
+    out.push(b'{');
+    if let Some(id) = &echo.id {
+        render::json_member(out, "id", id)?;
     }
+    if let Some(nums) = &echo.nums {
+        render::json_member(out, "nums", nums)?;
+    }
+    Ok(())
 }

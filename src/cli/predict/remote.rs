@@ -9,6 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::Query;
 use super::output::Printer;
+use crate::cli::bulk::{Counts, Output};
 use crate::cli::{job, stdout};
 use crate::client::{Batch, Client};
 
@@ -25,8 +26,9 @@ struct ReadAhead {
 pub(super) async fn solve(
     client: &Client,
     queries: impl Iterator<Item = Result<Query>> + Send + 'static,
-    printer: &mut Printer,
-) -> Result<()> {
+    printer: Printer,
+) -> Result<Counts> {
+    let mut output = Output::default();
     let (sender, mut queue) = mpsc::unbounded_channel::<ReadAhead>();
     let runtime = Handle::current();
     let reader = thread::spawn(move || runtime.block_on(read_ahead(queries, sender)));
@@ -39,7 +41,7 @@ pub(super) async fn solve(
         if weight < READ_AHEAD / 2 && !queue.is_empty() {
             continue;
         }
-        solve_batch(client, &rows, printer).await?;
+        solve_batch(client, &rows, printer, &mut output).await?;
         stdout::flush()?;
         rows.clear();
         weight = 0;
@@ -47,7 +49,8 @@ pub(super) async fn solve(
     // An error that ends the input comes after the answers to the rows before it.
     reader
         .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    Ok(output.counts())
 }
 
 /// Passes rows on as fast as there is room for them. Reading blocks, so this needs its own thread.
@@ -71,7 +74,12 @@ async fn read_ahead(
     Ok(())
 }
 
-async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer) -> Result<()> {
+async fn solve_batch(
+    client: &Client,
+    rows: &[ReadAhead],
+    printer: Printer,
+    output: &mut Output<'_>,
+) -> Result<()> {
     let queries = || rows.iter().map(|row| &row.query);
     let questions: Vec<_> = queries()
         .filter_map(|query| Some((query.game.as_ref().ok()?, query.options)))
@@ -80,14 +88,20 @@ async fn solve_batch(client: &Client, rows: &[ReadAhead], printer: &mut Printer)
     for query in queries() {
         match &query.game {
             Ok(game) => match job::printing_meanwhile(batch.next()).await {
-                Ok(prediction) => printer.answer(&query.echo, game.position(), &prediction)?,
-                Err(error) if error.is_about_row() => {
-                    printer.error(&query.echo, &error.to_string())?
+                Ok(prediction) => {
+                    printer.answer(output, &query.echo, game.position(), &prediction)?
                 }
-                Err(error) => return Err(job::ended_at(error, query.echo.line, printer.rows)),
+                Err(error) if error.is_about_row() => {
+                    printer.error(output, &query.echo, &error.to_string())?
+                }
+                Err(error) => {
+                    return Err(job::ended_at(error, query.echo.line, output.counts().rows));
+                }
             },
-            Err(problem) => printer.error(&query.echo, problem)?,
+            Err(problem) => printer.error(output, &query.echo, problem)?,
         }
+        output.write()?;
+        stdout::flush_if_overdue()?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ pub(super) mod row;
 pub(super) mod table;
 pub(super) mod working;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -33,19 +33,55 @@ pub(super) fn json(out: &mut impl Write, value: &impl serde::Serialize) -> io::R
     out.write_all(&line)
 }
 
+/// Appends a key that needs no escapes, its value and a comma to an open JSON object.
+pub(super) fn json_member(
+    out: &mut Vec<u8>,
+    key: &str,
+    value: &impl serde::Serialize,
+) -> io::Result<()> {
+    for text in ["\"", key, "\":"] {
+        out.extend_from_slice(text.as_bytes());
+    }
+    serde_json::to_writer(&mut *out, value)?;
+    out.push(b',');
+    Ok(())
+}
+
+/// Whether text has styles. Leaving them out is much faster than stripping them afterwards.
+#[derive(Clone, Copy)]
+pub(super) enum Colour {
+    On,
+    Off,
+}
+
+impl Colour {
+    /// Writes `text` in `style`, if colour is on.
+    fn paint(self, style: Style, text: impl Display) -> impl Display {
+        fmt::from_fn(move |f| match self {
+            Self::On => write!(f, "{style}{text}{style:#}"),
+            Self::Off => text.fmt(f),
+        })
+    }
+}
+
 /// Such as "First player wins, 234 to 12."
-fn verdict(outcome: Option<Outcome>, scores: ByPlayer<i64>) -> String {
+fn verdict(outcome: Option<Outcome>, scores: ByPlayer<i64>, colour: Colour) -> impl Display {
     let ByPlayer { first, second } = scores;
-    match outcome {
+    let strong = move |text: &'static str| colour.paint(STRONG, text);
+    fmt::from_fn(move |f| match outcome {
         Some(Outcome::FirstWins) => {
-            format!("{STRONG}First player wins{STRONG:#}, {first} to {second}.")
+            write!(f, "{}, {first} to {second}.", strong("First player wins"))
         }
         Some(Outcome::SecondWins) => {
-            format!("{STRONG}Second player wins{STRONG:#}, {second} to {first}.")
+            write!(f, "{}, {second} to {first}.", strong("Second player wins"))
         }
-        Some(Outcome::Draw) => format!("{STRONG}A draw{STRONG:#}, {first} to {second}."),
-        None => format!("{STRONG}Unfinished{STRONG:#}: first has {first}, second has {second}."),
-    }
+        Some(Outcome::Draw) => write!(f, "{}, {first} to {second}.", strong("A draw")),
+        None => write!(
+            f,
+            "{}: first has {first}, second has {second}.",
+            strong("Unfinished")
+        ),
+    })
 }
 
 /// Breaks plain text into lines that fit the terminal, each after `indent`.

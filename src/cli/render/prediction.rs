@@ -1,8 +1,11 @@
 //! A prediction in words.
 
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use super::{GOOD, count, row, table, verdict, wrap};
+use anstream::StripStream;
+
+use super::{Colour, GOOD, count, row, table, verdict, wrap};
 use crate::analysis::{Advice, Method, Prediction};
 use crate::game::{ByPlayer, BySide, Position, letters};
 
@@ -15,33 +18,40 @@ pub(in crate::cli) struct Layout {
     pub(in crate::cli) tells_line: bool,
     /// The method that was used. For the recursion and the table, a sentence gives the cost.
     pub(in crate::cli) method: Method,
+    pub(in crate::cli) colour: Colour,
 }
 
 /// Writes the prediction for `position` in sentences, and then its table if it has one.
 pub(in crate::cli) fn write(
-    out: &mut impl Write,
+    out: &mut Vec<u8>,
     position: &Position,
     prediction: &Prediction,
     layout: Layout,
 ) -> io::Result<()> {
-    let fit = |text: String| {
-        if layout.is_one_line {
-            text
-        } else {
-            wrap(&text, "")
-        }
-    };
-    let mut sentences = vec![verdict(Some(prediction.outcome), prediction.final_scores)];
+    let (colour, separator) = (layout.colour, if layout.is_one_line { " " } else { "\n" });
+    write!(
+        out,
+        "{}",
+        verdict(Some(prediction.outcome), prediction.final_scores, colour)
+    )?;
     if let (Some(mover), Some(ends), Some(both)) =
         (position.to_move(), position.ends(), prediction.advice)
     {
-        sentences.push(format!("Best move for {mover}: {}", advice(both, ends)));
+        write!(
+            out,
+            "{separator}Best move for {mover}: {}",
+            advice(both, ends, colour)
+        )?;
     }
+    let mut add = |sentence: fmt::Arguments<'_>| match layout.is_one_line {
+        true => write!(out, " {sentence}"),
+        false => write!(out, "\n{}", wrap(&sentence.to_string(), "")),
+    };
     if let Some(plan) = prediction.parity {
-        sentences.push(fit(format!(
+        add(format_args!(
             "Parity plan: taking every other number from the {} leads by at least {}.",
             plan.first_move, plan.guaranteed_lead
-        )));
+        ))?;
     }
     if layout.tells_line && !prediction.line.is_empty() {
         let names = ByPlayer {
@@ -50,12 +60,21 @@ pub(in crate::cli) fn write(
         };
         let takers = row::takers(position, &prediction.line, names);
         let line = letters::write(&prediction.line);
-        sentences.push(fit(format!("Best line: {line}, in which {takers}")));
+        add(format_args!("Best line: {line}, in which {takers}"))?;
     }
-    sentences.extend(cost(layout.method, position.remaining().len()).map(fit));
-    let separator = if layout.is_one_line { " " } else { "\n" };
-    writeln!(out, "{}", sentences.join(separator))?;
-    table::write(out, position, prediction)
+    if let Some(cost) = cost(layout.method, position.remaining().len()) {
+        add(format_args!("{cost}"))?;
+    }
+    out.push(b'\n');
+    match colour {
+        _ if prediction.table.is_empty() => Ok(()),
+        Colour::On => table::write(out, position, prediction),
+        Colour::Off => {
+            let mut plain = StripStream::new(Vec::new());
+            table::write(&mut plain, position, prediction)?;
+            out.write_all(&plain.into_inner())
+        }
+    }
 }
 
 /// Compares the costs of the recursion and the table on `length` numbers. The recursion makes a
@@ -83,15 +102,20 @@ fn cost(method: Method, length: usize) -> Option<String> {
 }
 
 /// Such as "left (1); right (7) loses 222 points."
-pub(in crate::cli) fn advice(advice: Advice, ends: BySide<i64>) -> String {
-    let best = advice.best_move;
-    let other = best.other();
-    let cost = match advice.values[other].points_lost {
-        0 => "is as good".into(),
-        lost => format!("loses {}", count(lost, "point")),
-    };
-    format!(
-        "{GOOD}{best}{GOOD:#} ({}); {other} ({}) {cost}.",
-        ends[best], ends[other]
-    )
+pub(in crate::cli) fn advice(advice: Advice, ends: BySide<i64>, colour: Colour) -> impl Display {
+    let (best, other) = (advice.best_move, advice.best_move.other());
+    fmt::from_fn(move |f| {
+        write!(
+            f,
+            "{} ({}); {other} ({}) ",
+            colour.paint(GOOD, best),
+            ends[best],
+            ends[other]
+        )?;
+        match advice.values[other].points_lost {
+            0 => f.write_str("is as good."),
+            1 => f.write_str("loses 1 point."),
+            lost => write!(f, "loses {lost} points."),
+        }
+    })
 }

@@ -5,7 +5,7 @@ use std::iter;
 
 use serde_json::Value;
 
-use super::{BAD, FAINT, STRONG, WIDTH, chart, count, row, steps, verdict, wrap};
+use super::{BAD, Colour, FAINT, STRONG, WIDTH, chart, count, row, steps, verdict, wrap};
 use crate::analysis::{Accuracy, Move, Review};
 use crate::cli::text::printable;
 use crate::game::{Position, Row};
@@ -29,7 +29,11 @@ pub(in crate::cli) fn write(out: &mut impl Write, row: &Row, review: &Review) ->
         writeln!(out)?;
     }
     let summary = review.summary;
-    writeln!(out, "{}", verdict(summary.outcome, summary.scores))?;
+    writeln!(
+        out,
+        "{}",
+        verdict(summary.outcome, summary.scores, Colour::On)
+    )?;
     writeln!(out, "First:  {}", accuracy(summary.accuracy.first))?;
     writeln!(out, "Second: {}", accuracy(summary.accuracy.second))
 }

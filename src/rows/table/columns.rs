@@ -9,6 +9,7 @@ use crate::rows::number::excerpt;
 use crate::rows::{array, words};
 
 /// What becomes of a table's columns, by their places from 0. The rest are left out.
+#[derive(Clone)]
 pub(super) struct Selection {
     /// The columns that hold the row. If there is one, each of its cells holds a list.
     pub(super) played: Vec<usize>,

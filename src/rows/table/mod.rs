@@ -7,6 +7,7 @@ mod heading;
 mod record;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
@@ -24,13 +25,14 @@ use columns::Selection;
 use header::HEADER_OR_ROW;
 pub(super) use header::{Above, Role, heading_comment};
 use heading::Kind;
-pub(super) use record::hold_record;
 use record::{SPACES, Splitter, without_comment};
+pub(super) use record::{hold_record, is_whole_record};
 
 const SAVE_HINT: &str = "save the table without it, with to_csv(index=False) in pandas or write.csv(row.names=FALSE) in R";
 
 const TITLE_HINT: &str = "start the line with \"// \" if it is a title";
 
+#[derive(Clone)]
 pub(super) struct Table {
     splitter: Splitter,
     /// The header as it was written, and its cells. Both are empty if there is none.
@@ -40,6 +42,8 @@ pub(super) struct Table {
     /// The place after the last column that is played.
     played_end: usize,
     id_place: Option<usize>,
+    /// The same columns, if the fast path can read them: several neighbours, none of them the id.
+    played_range: Option<Range<usize>>,
     /// In a shorter line, another column could have moved into the row's place.
     fewest_cells: usize,
     may_be_column: bool,
@@ -75,10 +79,18 @@ impl Table {
         }
         let headings = header.map_or(Vec::new(), |it| it.cells.clone());
         let played_end = selection.played.iter().max().map_or(0, |last| last + 1);
+        let id_place = headings.iter().position(|it| it == "id");
+        let range = played_end.saturating_sub(selection.played.len())..played_end;
+        let is_simple = range.len() > 1
+            && range.end <= headings.len()
+            && range.clone().eq(selection.played.iter().copied())
+            && id_place.is_none_or(|it| !range.contains(&it))
+            && !selection.is_open;
         Ok(Self {
+            played_range: is_simple.then_some(range),
             fewest_cells: fewest_cells(&headings, &selection, played_end, delimiter),
             may_be_column: headings.len() == 1 || options.columns.is_some() && !selection.is_open,
-            id_place: headings.iter().position(|it| it == "id"),
+            id_place,
             header: header.map_or(String::new(), |it| it.text.clone()),
             splitter,
             headings,
@@ -90,6 +102,43 @@ impl Table {
     /// Whether a column of lone numbers is known to be one row, and not a number for each id.
     pub(super) fn may_be_column(&self) -> bool {
         self.may_be_column
+    }
+
+    /// A [fast path](super::fast) for a full line with plain numbers under the row's headings, and a
+    /// number or one word under each of the others.
+    pub(super) fn read_fast(&self, text: &[u8], item: &mut Item) -> Option<usize> {
+        let played = self.played_range.as_ref()?;
+        let mut end = 0;
+        for place in 0..self.headings.len() {
+            let start = if place == 0 { 0 } else { end + 1 };
+            if place > 0 && text.get(end) != Some(&self.splitter.delimiter()) {
+                return None;
+            }
+            let rest = &text[start..];
+            end = start
+                + if played.contains(&place) {
+                    let (value, length) = number::leading(rest)?;
+                    item.numbers.push(value);
+                    length
+                } else {
+                    let is_plain =
+                        |it: &&u8| it.is_ascii_alphanumeric() || matches!(it, b'-' | b'_' | b'.');
+                    let cell =
+                        str::from_utf8(&rest[..rest.iter().take_while(is_plain).count()]).ok()?;
+                    let is_unexplained = self.selection.unexplained.binary_search(&place).is_ok();
+                    if cell.is_empty()
+                        || place == 0 && is_total(cell)
+                        || is_unexplained && !columns::holds_no_number(cell)
+                    {
+                        return None;
+                    } else if self.id_place == Some(place) {
+                        item.extras.id = Some(Id::from_text(cell));
+                    }
+                    cell.len()
+                };
+        }
+        item.shape = Shape::InColumns;
+        (text[..end] != *self.header.as_bytes()).then_some(end)
     }
 
     pub(super) fn read(&mut self, line: u64, text: &str) -> Result<Item> {

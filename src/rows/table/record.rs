@@ -57,6 +57,16 @@ pub(in crate::rows) fn hold_record(lines: &mut Lines) -> Result<()> {
     Ok(())
 }
 
+/// Whether a line leaves no quoted cell open, so that [`hold_record`] would take no more.
+pub(in crate::rows) fn is_whole_record(line: &[u8]) -> bool {
+    let end = || {
+        line.iter().fold(Place::CellStart, |place, &byte| {
+            place.next(byte, DELIMITERS)
+        })
+    };
+    memchr::memchr(b'"', line).is_none() || end() != Place::Quoted
+}
+
 /// Where a record has got to. Its quotes are followed here, because `csv` reads `"1"2` as 12.
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Place {
@@ -100,40 +110,79 @@ fn count_cells(text: &str, delimiter: u8) -> usize {
 
 pub(super) struct Splitter {
     delimiter: u8,
-    /// It is given one record at a time, because it would otherwise read ahead and stall a pipe.
-    parser: csv::Reader<VecDeque<u8>>,
+    /// It is given one record at a time, because it would otherwise read ahead and stall a pipe. It
+    /// takes long to build, so that is left until a line has a quote.
+    parser: Option<csv::Reader<VecDeque<u8>>>,
     record: StringRecord,
 }
 
 impl Splitter {
     pub(super) fn new(delimiter: u8) -> Self {
-        let mut builder = ReaderBuilder::new();
-        builder.has_headers(false).flexible(true);
-        builder.terminator(Terminator::Any(b'\n'));
         Self {
             delimiter,
-            parser: builder.delimiter(delimiter).from_reader(VecDeque::new()),
+            parser: None,
             record: StringRecord::new(),
         }
     }
 
+    pub(super) fn delimiter(&self) -> u8 {
+        self.delimiter
+    }
+
     /// The cells of a record that is not blank, without the spaces around them.
-    pub(super) fn split(&mut self, text: &str) -> Result<Vec<&str>, String> {
+    pub(super) fn split<'a>(&'a mut self, text: &'a str) -> Result<Vec<&'a str>, String> {
+        let delimiter = self.delimiter;
+        if text.len() >= MAX_CELLS && count_cells(text, delimiter) > MAX_CELLS {
+            return Err("a line of a table may have 10,000,000 cells; give a longer row as an array or as plain numbers".into());
+        }
+        let mut cells = match text.contains('"') {
+            true => self.split_quoted(text)?,
+            false => split_bare(text, delimiter),
+        };
+        if delimiter == SPACES {
+            cells.retain(|it| !it.is_empty());
+        }
+        Ok(cells)
+    }
+
+    fn split_quoted(&mut self, text: &str) -> Result<Vec<&str>, String> {
         if let Place::Quoted | Place::AfterStrayQuote =
             Place::CellStart.after(text, &[self.delimiter])
         {
             return Err("it has a stray quote".into());
         }
-        if text.len() >= MAX_CELLS && count_cells(text, self.delimiter) > MAX_CELLS {
-            return Err("a line of a table may have 10,000,000 cells; give a longer row as an array or as plain numbers".into());
-        }
-        self.parser.get_mut().extend(text.as_bytes());
-        self.parser.get_mut().push_back(b'\n');
-        let read = self.parser.read_record(&mut self.record);
+        let parser = self.parser.get_or_insert_with(|| {
+            let mut builder = ReaderBuilder::new();
+            builder.has_headers(false).flexible(true);
+            builder.terminator(Terminator::Any(b'\n'));
+            builder
+                .delimiter(self.delimiter)
+                .from_reader(VecDeque::new())
+        });
+        parser.get_mut().extend(text.as_bytes());
+        parser.get_mut().push_back(b'\n');
+        let read = parser.read_record(&mut self.record);
         read.map_err(|error| error.to_string())?;
-        let is_cell = |it: &&str| self.delimiter != SPACES || !it.is_empty();
-        let cells = self.record.iter().map(str::trim).filter(is_cell);
         // A quote after a space does not count as one for `csv`.
-        Ok(cells.map(unquoted).collect())
+        Ok(self.record.iter().map(str::trim).map(unquoted).collect())
     }
+}
+
+impl Clone for Splitter {
+    fn clone(&self) -> Self {
+        Self::new(self.delimiter)
+    }
+}
+
+/// Without quotes, every delimiter ends a cell.
+fn split_bare(text: &str, delimiter: u8) -> Vec<&str> {
+    let mut cells = Vec::with_capacity(32);
+    let mut start = 0;
+    for end in memchr::memchr_iter(delimiter, text.as_bytes()).chain([text.len()]) {
+        let cell = &text[start..end];
+        let is_trimmed = matches!(cell.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']);
+        cells.push(if is_trimmed { cell } else { cell.trim() });
+        start = end + 1;
+    }
+    cells
 }

@@ -1,5 +1,6 @@
 //! On generated files, every row that is read is the right one, or else the file is refused.
 
+mod fast;
 mod pieces;
 mod spellings;
 mod tables;
