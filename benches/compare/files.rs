@@ -175,6 +175,8 @@ fn write_inputs(folder: &Path) {
 }
 
 fn time_into(command: &mut Command, output: &Path) -> Duration {
+    // ext4 writes a file that was truncated to disk at once, which would slow whatever runs next.
+    fs::remove_file(output).ok();
     command.stdout(File::create(output).unwrap());
     time(|| assert!(command.output().unwrap().status.success()))
 }

@@ -3,6 +3,8 @@
 //! A line is *self-contained* if reading it neither needs the lines around it, nor changes how they
 //! are read, nor gives a note. A block of such lines is read by a reader of its own.
 
+use multiversion::multiversion;
+
 use super::reader::Reader;
 use super::table;
 use super::{Entries, Source};
@@ -58,6 +60,7 @@ pub(super) fn is_self_contained_record(line: &[u8]) -> bool {
 }
 
 /// It looks at every byte, so that the compiler can use SIMD.
+#[multiversion(targets("x86_64+avx2"))]
 fn has_only_numbers(text: &[u8]) -> bool {
     let is_known =
         |byte: u8| byte.is_ascii_digit() | matches!(byte, b' ' | b'\t' | b',' | b';' | b'-' | b'.');

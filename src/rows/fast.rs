@@ -13,23 +13,39 @@ pub(super) fn lone_number(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> 
 }
 
 /// Appends numbers that have one space, tab, comma or semicolon between each two.
-#[inline]
 pub(super) fn plain_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
-    let (first, mut end) = number::leading(text)?;
+    let (first, end) = number::leading(text)?;
     numbers.push(first);
-    let separator = *text.get(end)?;
-    if !matches!(separator, b' ' | b'\t' | b',' | b';') {
-        return Some(end);
-    }
-    // Commas before groups of three digits could mark thousands, which the general path judges.
-    let (mut has_padding, mut has_only_groups) = (false, true);
-    while text.get(end) == Some(&separator) {
-        let cell = &text[end + 1..];
-        let (value, length) = number::leading(cell)?;
+    let rest = match text.get(end)? {
+        &separator @ (b' ' | b'\t' | b';') => more(&text[end..], separator, numbers, |_| {})?,
+        b',' => {
+            // Commas before groups of three digits could mark thousands, which the general path judges.
+            let (mut has_padding, mut has_only_groups) = (false, true);
+            let rest = more(&text[end..], b',', numbers, |cell| {
+                has_padding |= matches!(cell, [b'0', _, _]);
+                has_only_groups &= cell.len() == 3;
+            });
+            rest.filter(|_| !has_padding && !has_only_groups)?
+        }
+        _ => return Some(end),
+    };
+    Some(text.len() - rest.len())
+}
+
+/// Appends the numbers that each follow `separator`, shows their text to `visit`, and returns the rest.
+#[inline(never)]
+fn more<'a>(
+    mut text: &'a [u8],
+    separator: u8,
+    numbers: &mut Vec<i64>,
+    mut visit: impl FnMut(&[u8]),
+) -> Option<&'a [u8]> {
+    while let Some(after) = text.strip_prefix(&[separator]) {
+        let (value, length) = number::leading(after)?;
+        let (cell, rest) = after.split_at(length);
+        visit(cell);
         numbers.push(value);
-        has_padding |= length == 3 && cell[0] == b'0';
-        has_only_groups &= length == 3;
-        end += 1 + length;
+        text = rest;
     }
-    (separator != b',' || !has_padding && !has_only_groups).then_some(end)
+    Some(text)
 }

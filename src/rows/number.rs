@@ -10,11 +10,14 @@ pub(super) const FLOAT_LIMIT: u64 = 1 << 53;
 /// It returns their value and their length.
 #[inline]
 pub(super) fn leading(text: &[u8]) -> Option<(i64, usize)> {
-    let short = text.first_chunk().and_then(leading_of_eight);
-    short.or_else(|| leading_one_by_one(text))
+    match text.first_chunk().and_then(leading_of_eight) {
+        Some((value, 8)) => leading_one_by_one(text, value, 8),
+        Some(found) => Some(found),
+        None => leading_one_by_one(text, 0, 0),
+    }
 }
 
-/// Reads up to seven digits as one word, with no branch on how many there are.
+/// Reads up to eight digits as one word, with no branch on how many there are.
 #[inline]
 fn leading_of_eight(text: &[u8; 8]) -> Option<(i64, usize)> {
     const ONES: u64 = 0x0101_0101_0101_0101;
@@ -22,23 +25,23 @@ fn leading_of_eight(text: &[u8; 8]) -> Option<(i64, usize)> {
     let bytes = u64::from_le_bytes(*text) ^ (u64::from(b'0') * ONES);
     let others = (bytes | bytes.wrapping_add(6 * ONES)) & (0xf0 * ONES);
     let length = others.trailing_zeros() / 8;
-    if !(1..8).contains(&length) {
+    if length == 0 {
         return None;
     }
     // With zeros in front there are eight digits. Neighbours are joined in twos, fours and eights.
     let digits = bytes << (64 - 8 * length);
-    let twos = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-    let value = (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff;
+    let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let value = fours.wrapping_mul(10_000 << 32 | 1) >> 32;
     Some((value.cast_signed(), length as usize))
 }
 
+/// Reads on after `known` digits, which have `value`.
 #[inline]
-fn leading_one_by_one(text: &[u8]) -> Option<(i64, usize)> {
+fn leading_one_by_one(text: &[u8], mut value: i64, known: usize) -> Option<(i64, usize)> {
     const MAX_DIGITS: usize = 18;
     let start = usize::from(text.first() == Some(&b'-'));
-    let mut end = start;
-    let mut value: i64 = 0;
+    let mut end = start + known;
     while let Some(digit @ b'0'..=b'9') = text.get(end) {
         value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
         end += 1;
@@ -161,7 +164,7 @@ mod tests {
                 }
             };
             let text: [u8; 10] = std::array::from_fn(byte);
-            assert_eq!(leading(&text), leading_one_by_one(&text), "{text:?}");
+            assert_eq!(leading(&text), leading_one_by_one(&text, 0, 0), "{text:?}");
         }
     }
 }

@@ -97,6 +97,11 @@ impl Reader {
     /// Reads a title, a header or the first line of data.
     fn read_top_content(&mut self, above: &mut Above) -> Result<()> {
         let (number, columns) = (self.lines.number, self.options.columns.as_ref());
+        // Such a line is no header, and to judge a long one would take longer than to read it.
+        let is_plain = block::is_self_contained(self.lines.rest().as_bytes());
+        if is_plain && above.is_empty() && columns.is_none() {
+            return self.read_content();
+        }
         if above.may_open_quoted_cell(self.lines.rest()) {
             table::hold_record(&mut self.lines)?;
         }

@@ -51,6 +51,10 @@ pub(in crate::rows) fn heading_comment(line: &str) -> Option<&str> {
 }
 
 impl Above {
+    pub(in crate::rows) fn is_empty(&self) -> bool {
+        self.texts.is_empty() && self.comments.is_empty()
+    }
+
     pub(in crate::rows) fn add_text(&mut self, candidate: Candidate, columns: Option<&Columns>) {
         if candidate.is_delimited() || is_never_title(&candidate, columns) {
             self.likely_header = Some(self.texts.len());
