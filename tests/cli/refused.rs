@@ -302,3 +302,14 @@ fn no_row_is_answered_where_a_cell_could_be_lost_or_out_of_place() {
     let ran = run("predict", "coins = [3, 9]\nn = 2\n# Input: 30 4");
     assert!(!ran.is_ok && ran.out.lines().count() == 1);
 }
+
+#[test]
+fn an_empty_quoted_cell_keeps_its_place_where_spaces_divide_a_table() {
+    let answer = |line| run("predict", &format!("id a b c\n{line}\n"));
+    for line in ["\"\" 1 5 2", "\t\"\"   1 \"5\" 2 "] {
+        assert!(answer(line).out.contains("5 to 3"), "{line}");
+    }
+    for line in ["x 1 \"\" 2", "x 1 \u{a0}\"\" \"2\""] {
+        assert!(answer(line).err.contains("is empty"), "{line}");
+    }
+}

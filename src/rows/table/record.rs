@@ -82,6 +82,10 @@ impl Place {
         if self != Self::Quoted && !text.contains('"') {
             return Self::Bare;
         }
+        self.after_each(text, delimiters)
+    }
+
+    fn after_each(self, text: &str, delimiters: &[u8]) -> Self {
         text.bytes()
             .fold(self, |place, byte| place.next(byte, delimiters))
     }
@@ -135,14 +139,16 @@ impl Splitter {
         if text.len() >= MAX_CELLS && count_cells(text, delimiter) > MAX_CELLS {
             return Err("a line of a table may have 10,000,000 cells; give a longer row as an array or as plain numbers".into());
         }
-        let mut cells = match text.contains('"') {
-            true => self.split_quoted(text)?,
-            false => split_bare(text, delimiter),
-        };
-        if delimiter == SPACES {
-            cells.retain(|it| !it.is_empty());
+        match (text.contains('"'), delimiter) {
+            (true, SPACES) => self.split_quoted(&without_padding(text)),
+            (true, _) => self.split_quoted(text),
+            (false, SPACES) => {
+                let mut cells = split_bare(text, SPACES);
+                cells.retain(|it| !it.is_empty());
+                Ok(cells)
+            }
+            (false, _) => Ok(split_bare(text, delimiter)),
         }
-        Ok(cells)
     }
 
     fn split_quoted(&mut self, text: &str) -> Result<Vec<&str>, String> {
@@ -174,6 +180,19 @@ impl Clone for Splitter {
     }
 }
 
+/// A line with just one space between its cells, so that only `""` is an empty cell.
+fn without_padding(text: &str) -> String {
+    let mut place = Place::CellStart;
+    let is_kept = |character: &char| {
+        let is_padding = place == Place::CellStart && character.is_whitespace();
+        if !is_padding {
+            place = place.after_each(character.encode_utf8(&mut [0; 4]), &[SPACES]);
+        }
+        !is_padding
+    };
+    text.trim_end().chars().filter(is_kept).collect()
+}
+
 /// Without quotes, every delimiter ends a cell.
 fn split_bare(text: &str, delimiter: u8) -> Vec<&str> {
     let mut cells = Vec::with_capacity(32);
@@ -185,4 +204,26 @@ fn split_bare(text: &str, delimiter: u8) -> Vec<&str> {
         start = end + 1;
     }
     cells
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_without_quotes_is_cut_as_the_csv_parser_cuts_it() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let parts = ["1", "ab", "é", " ", "\u{a0}", "\t", ",", ";", "|"];
+        for _ in 0..5000 {
+            let text: String = (0..rng.usize(1..9))
+                .flat_map(|_| rng.choice(parts))
+                .collect();
+            let delimiter = DELIMITERS[rng.usize(..DELIMITERS.len())];
+            let mut splitter = Splitter::new(delimiter);
+            assert_eq!(
+                splitter.split_quoted(&text),
+                Ok(split_bare(&text, delimiter))
+            );
+        }
+    }
 }
