@@ -11,11 +11,15 @@ use super::{Entries, Source};
 
 /// Some lines of an input, which have not been read yet.
 pub(crate) struct Block {
-    pub(super) reader: Reader,
-    pub(super) bytes: usize,
+    reader: Reader,
+    bytes: usize,
 }
 
 impl Block {
+    pub(super) fn new(reader: Reader, bytes: usize) -> Self {
+        Self { reader, bytes }
+    }
+
     /// The size of its text.
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
@@ -34,7 +38,7 @@ impl Block {
 pub(super) fn is_self_contained(line: &[u8]) -> bool {
     match line {
         [] => true,
-        [b'0'..=b'9' | b'-', ..] => has_only_numbers(line),
+        [b'0'..=b'9' | b'-' | b' ', ..] => has_only_numbers(line),
         [b'[', inside @ .., b']'] => has_only_numbers(inside),
         [b'{', b'"', inside @ .., b'}'] => {
             // With no escape and an even count of quotes, the last brace is not in a string.

@@ -17,11 +17,13 @@ pub(super) fn plain_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
     let (first, end) = number::leading(text)?;
     numbers.push(first);
     let rest = match text.get(end)? {
-        &separator @ (b' ' | b'\t' | b';') => more(&text[end..], separator, numbers, |_| {})?,
+        &separator @ (b' ' | b'\t' | b';') => {
+            append_rest(&text[end..], separator, numbers, |_| {})?
+        }
         b',' => {
             // Commas before groups of three digits could mark thousands, which the general path judges.
             let (mut has_padding, mut has_only_groups) = (false, true);
-            let rest = more(&text[end..], b',', numbers, |cell| {
+            let rest = append_rest(&text[end..], b',', numbers, |cell| {
                 has_padding |= matches!(cell, [b'0', _, _]);
                 has_only_groups &= cell.len() == 3;
             });
@@ -34,7 +36,7 @@ pub(super) fn plain_line(text: &[u8], numbers: &mut Vec<i64>) -> Option<usize> {
 
 /// Appends the numbers that each follow `separator`, shows their text to `visit`, and returns the rest.
 #[inline(never)]
-fn more<'a>(
+fn append_rest<'a>(
     mut text: &'a [u8],
     separator: u8,
     numbers: &mut Vec<i64>,

@@ -10,7 +10,11 @@ const PIECE_BYTES: usize = 64 << 10;
 
 /// About how much text is taken at once as whole lines, and the longest line that is taken so.
 const BLOCK_BYTES: usize = 128 << 10;
-const MAX_TAKEN_LINE_BYTES: usize = 8 << 20;
+const MAX_TAKEN_LINE_BYTES: usize = 1 << 20;
+
+/// Fewer bytes than this, before a line that is not wanted, are quicker to read where they are. The
+/// unit tests have a lower limit, so that their small inputs make blocks too.
+const MIN_BLOCK_BYTES: usize = if cfg!(test) { 16 } else { 4 << 10 };
 
 /// The most text that is held or skipped at once.
 pub(super) const MAX_TEXT_BYTES: usize = 128 << 20;
@@ -39,6 +43,8 @@ pub(super) struct Lines {
     pub(super) is_cut: bool,
     /// The number of the current line, from 1.
     pub(super) number: u64,
+    /// No lines are taken until the current one has this number.
+    takes_lines_from: u64,
 }
 
 impl Lines {
@@ -71,6 +77,7 @@ impl Lines {
             used: 0,
             is_cut: false,
             number,
+            takes_lines_from: 0,
         }
     }
 
@@ -156,6 +163,12 @@ impl Lines {
     /// line's start on. If it returns where the line ends, the line is gone past.
     #[inline]
     pub(super) fn read_fast(&mut self, read: impl FnOnce(&[u8]) -> Option<usize>) -> bool {
+        // A fast path would parse the start of a very long line, only to find that it does not end.
+        self.end - self.start <= MAX_TAKEN_LINE_BYTES && self.pass_line(read)
+    }
+
+    #[inline]
+    fn pass_line(&mut self, read: impl FnOnce(&[u8]) -> Option<usize>) -> bool {
         let rest = self.unread();
         let Some([ending @ (b'\n' | b'\r'), after @ ..]) = read(rest).and_then(|it| rest.get(it..))
         else {
@@ -166,26 +179,38 @@ impl Lines {
         true
     }
 
-    /// Takes the next lines as they are, for as long as `is_wanted` accepts each. It waits for input
-    /// only until it has one whole line.
+    /// Takes the next lines as they are, for as long as `is_wanted` accepts each, unless those are
+    /// very few. It waits for input only until it has one whole line.
     pub(super) fn take_lines(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> io::Result<Vec<u8>> {
+        if self.number < self.takes_lines_from || !self.wait_for_line()? {
+            return Ok(Vec::new());
+        }
+        let before = (self.start, self.is_after_return, self.number);
+        let start = self.end - self.unread().len();
+        let whole_line = |rest: &[u8]| line_end(rest).filter(|&end| is_wanted(&rest[..end]));
+        while self.start < start + BLOCK_BYTES && self.pass_line(whole_line) {}
+        if self.start < start + MIN_BLOCK_BYTES && line_end(self.unread()).is_some() {
+            self.takes_lines_from = self.number + 1;
+            (self.start, self.is_after_return, self.number) = before;
+            return Ok(Vec::new());
+        }
+        Ok(self.buffer[start..self.start].to_vec())
+    }
+
+    /// Reads until the whole next line has come, and returns whether it has. A very long one has not.
+    fn wait_for_line(&mut self) -> io::Result<bool> {
         let mut searched = 0;
-        while memchr::memchr2(b'\n', b'\r', &self.unread()[searched..]).is_none() {
+        while line_end(&self.unread()[searched..]).is_none() {
             searched = self.unread().len();
             if self.is_cut || searched > MAX_TAKEN_LINE_BYTES {
-                return Ok(Vec::new());
+                return Ok(false);
             }
             self.make_room(BLOCK_BYTES);
             if !self.read_more()? {
-                return Ok(Vec::new());
+                return Ok(false);
             }
         }
-        let start = self.end - self.unread().len();
-        let whole_line = |rest: &[u8]| {
-            memchr::memchr2(b'\n', b'\r', rest).filter(|&end| is_wanted(&rest[..end]))
-        };
-        while self.start < start + BLOCK_BYTES && self.read_fast(whole_line) {}
-        Ok(self.buffer[start..self.start.max(start)].to_vec())
+        Ok(true)
     }
 
     /// Makes sure that `bytes` more can be read at once.
@@ -214,7 +239,7 @@ impl Lines {
             }
             let window = &self.buffer[self.start..self.end.min(self.start + PIECE_BYTES)];
             self.is_cut = false;
-            if let Some(place) = memchr::memchr2(b'\n', b'\r', &window[searched..]) {
+            if let Some(place) = line_end(&window[searched..]) {
                 self.is_after_return = window[searched + place] == b'\r';
                 break (searched + place, 1);
             }
@@ -252,6 +277,11 @@ impl Lines {
         }
         Ok(count > 0)
     }
+}
+
+/// Where the first line of `text` ends, if it does.
+pub(super) fn line_end(text: &[u8]) -> Option<usize> {
+    memchr::memchr2(b'\n', b'\r', text)
 }
 
 /// Where to end a piece, so that no number is cut in two. A comma is the best place, because it

@@ -137,7 +137,7 @@ fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {
 /// An object with only the keys that `deal` and the arena write, spelled as they spell them.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Usual<'a> {
+struct KnownKeys<'a> {
     #[serde(borrow)]
     id: Option<&'a RawValue>,
     include_nums: Option<bool>,
@@ -153,27 +153,26 @@ struct Usual<'a> {
 }
 
 /// A [fast path](super::fast) for a line with one such object, which it parses in one pass.
-pub(super) fn read_usual(text: &[u8], item: &mut Item) -> Option<usize> {
-    let end = memchr::memchr2(b'\n', b'\r', text)?;
-    let line = str::from_utf8(&text[..end]).ok()?;
-    let usual: Usual<'_> = serde_json::from_str(line).ok()?;
+pub(super) fn read_fast(line: &[u8], item: &mut Item) -> Option<()> {
+    let line = str::from_utf8(line).ok()?;
+    let object: KnownKeys<'_> = serde_json::from_str(line).ok()?;
     let extras = &mut item.extras;
-    extras.caption = match usual.version.zip(usual.points_lost) {
+    extras.caption = match object.version.zip(object.points_lost) {
         None => None,
         Some((record::VERSION, _)) => Some(Box::new(Caption {
-            line: usual.line,
-            seed: usual.seed,
-            seat: usual.seat,
-            player: usual.player,
-            opponent: usual.opponent,
+            line: object.line,
+            seed: object.seed,
+            seat: object.seat,
+            player: object.player,
+            opponent: object.opponent,
         })),
         Some(_) => return None,
     };
-    extras.id = usual.id.map(Id::from_json).transpose().ok()?;
-    extras.moves = letters::read(usual.moves.unwrap_or_default()).ok()?;
-    extras.echoed_numbers = (usual.include_nums == Some(true)).then(|| usual.nums.clone());
-    (item.numbers, item.shape) = (usual.nums, Shape::Bracketed);
-    Some(end)
+    extras.id = object.id.map(Id::from_json).transpose().ok()?;
+    extras.moves = letters::read(object.moves.unwrap_or_default()).ok()?;
+    extras.echoed_numbers = (object.include_nums == Some(true)).then(|| object.nums.clone());
+    (item.numbers, item.shape) = (object.nums, Shape::Bracketed);
+    Some(())
 }
 
 /// Takes the object's text, up to its closing brace or a line break that shows it to be cut short.

@@ -9,7 +9,7 @@ use super::block::{self, Block};
 use super::cells::{self, Setting};
 use super::entry::{Item, Shape};
 use super::line::{self, Content, Kind};
-use super::lines::Lines;
+use super::lines::{Lines, line_end};
 use super::skipped::{Reason, Skipped};
 use super::statement::{self, Heading};
 use super::table::{self, Above, Candidate, Role, Table};
@@ -28,6 +28,8 @@ pub(super) struct Reader {
     /// The items that have been read and not yet returned.
     items: VecDeque<Item>,
     skipped: Skipped,
+    /// Whether the fast path has failed on a JSON object. It is slow to fail, so it is not tried again.
+    has_other_objects: bool,
 }
 
 /// Which part of its input a line is in.
@@ -50,6 +52,7 @@ impl Reader {
             section: Section::Rows,
             array: None,
             items: VecDeque::new(),
+            has_other_objects: false,
         }
     }
 
@@ -97,7 +100,7 @@ impl Reader {
     /// Reads a title, a header or the first line of data.
     fn read_top_content(&mut self, above: &mut Above) -> Result<()> {
         let (number, columns) = (self.lines.number, self.options.columns.as_ref());
-        // Such a line is no header, and to judge a long one would take longer than to read it.
+        // A line of plain numbers is no header, and a long one would take longer to judge than to read.
         let is_plain = block::is_self_contained(self.lines.rest().as_bytes());
         if is_plain && above.is_empty() && columns.is_none() {
             return self.read_content();
@@ -165,12 +168,13 @@ impl Reader {
             Section::Table(_) => self.lines.take_lines(block::is_self_contained_record)?,
             Section::Input | Section::Prose => Vec::new(),
         };
-        Ok((!text.is_empty()).then(|| Block {
-            bytes: text.len(),
-            reader: Self {
+        let bytes = text.len();
+        Ok((bytes > 0).then(|| {
+            let reader = Self {
                 section: self.section.clone(),
                 ..Self::new(Lines::of_block(text, number), self.options.clone())
-            },
+            };
+            Block::new(reader, bytes)
         }))
     }
 
@@ -181,7 +185,11 @@ impl Reader {
         }
         let mut item = Item::with_room(self.lines.number + 1);
         let read = |text: &[u8]| match (&self.section, text.first()?) {
-            (Section::Rows, b'{') => object::read_usual(text, &mut item),
+            (Section::Rows, b'{') => line_end(text).filter(|&end| {
+                self.has_other_objects =
+                    self.has_other_objects || object::read_fast(&text[..end], &mut item).is_none();
+                !self.has_other_objects
+            }),
             (Section::Rows, _) => fast::plain_line(text, &mut item.numbers),
             (Section::Table(table), _) => table.read_fast(text, &mut item),
             (Section::Input | Section::Prose, _) => None,

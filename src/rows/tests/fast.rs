@@ -1,5 +1,6 @@
 //! The fast paths and blocks give exactly what the general path gives.
 
+use std::cell::RefCell;
 use std::io::{self, Read};
 
 use fastrand::Rng;
@@ -14,6 +15,10 @@ impl Read for ByteByByte {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(&mut buffer[..1])
     }
+}
+
+thread_local! {
+    static NOTES: RefCell<Vec<String>> = RefCell::default();
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,10 +41,12 @@ fn read(text: &str, options: Options, way: Way) -> (Vec<Entry>, Option<String>, 
             if way == Way::InBlocks
                 && let Some(block) = entries.take_block()?
             {
+                let notes = NOTES.with_borrow(Vec::len);
                 for entry in block.entries() {
                     found.push(entry?);
                     from_blocks += 1;
                 }
+                assert_eq!(NOTES.with_borrow(Vec::len), notes, "{text:?}");
             } else if let Some(entry) = entries.next() {
                 found.push(entry?);
             } else {
@@ -61,7 +68,7 @@ fn line(rng: &mut Rng, kind: usize, between: &str) -> String {
     let (row, list) = (cells.join(between), cells.join(","));
     let id = pick(rng, &["7", "g-1", "Total", "", "a b", "1e3", "id"]);
     let mut line = match kind {
-        0 => row,
+        0 => format!("{}{row}", pick(rng, &["", "", " "])),
         1 => format!("[{list}]"),
         2 => format!(
             r#"{{"id":{},"includeNums":true,"nums":[{list}]}}"#,
@@ -89,7 +96,7 @@ fn line(rng: &mut Rng, kind: usize, between: &str) -> String {
 fn every_way_of_reading_gives_the_same_entries() {
     let mut rng = Rng::with_seed(1);
     let mut from_blocks = 0;
-    for _ in 0..6000 {
+    for _ in 0..12_000 {
         let (kind, between) = (rng.usize(..6), pick(&mut rng, &[" ", ",", ",", "\t", ";"]));
         let headings = pick(
             &mut rng,
@@ -110,18 +117,31 @@ fn every_way_of_reading_gives_the_same_entries() {
         let ending = pick(&mut rng, &["\n", "\r\n", "\r"]);
         let text = lines.join(ending) + pick(&mut rng, &["", ending]);
         let options = Options {
-            format: pick(&mut rng, &[None, Some(Format::Rows)]),
+            format: pick(
+                &mut rng,
+                &[
+                    None,
+                    None,
+                    Some(Format::Rows),
+                    Some(Format::Rows),
+                    Some(Format::Single),
+                    Some(Format::Judge),
+                    Some(Format::Cases),
+                ],
+            ),
             columns: (kind == 5).then(|| {
                 pick(&mut rng, &["2..4", "1..2", "3,2", "2.."])
                     .parse()
                     .unwrap()
             }),
-            note: |_| {},
+            note: |note| NOTES.with_borrow_mut(|it| it.push(note.to_string())),
         };
         let (entries, error, _) = read(&text, options.clone(), Way::General);
+        let notes = NOTES.take();
         for way in [Way::Fast, Way::InBlocks] {
             let found = read(&text, options.clone(), way);
             assert_eq!((&found.0, &found.1), (&entries, &error), "{text:?}");
+            assert_eq!(NOTES.take(), notes, "{text:?}");
             from_blocks += found.2;
         }
     }
