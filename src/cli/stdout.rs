@@ -18,6 +18,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// When rows are slow to solve, an answer is written at once if the last write is older than this.
 pub(super) const MAX_DELAY: Duration = Duration::from_millis(100);
 
+static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+
 struct StdoutBuffer {
     bytes: BufWriter<io::Stdout>,
     last_flush: Instant,
@@ -32,7 +34,7 @@ static BUFFER: LazyLock<Mutex<StdoutBuffer>> = LazyLock::new(|| {
 
 /// Standard output for JSON, or else for text whose colours are dropped where they are not wanted.
 pub(super) fn open(is_json: bool) -> Box<dyn Write> {
-    if io::stdout().is_terminal() {
+    if *IS_TERMINAL {
         return Box::new(anstream::stdout());
     }
     let buffered: Box<dyn Write> = Box::new(BufferedStdout);
@@ -52,7 +54,6 @@ pub(super) fn colour() -> Colour {
 
 /// Writes bytes that have no colours unless those are wanted.
 pub(super) fn write(bytes: &[u8]) -> io::Result<()> {
-    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
     match *IS_TERMINAL {
         true => anstream::stdout().write_all(bytes),
         false => BUFFER.lock().bytes.write_all(bytes),

@@ -90,11 +90,32 @@ async fn a_conversation_goes_on_and_a_closed_pipe_ends_it_once_threads_have_star
             assert_eq!(answers.by_ref().take(count).count(), count);
         });
     }
+    if cfg!(target_os = "linux") {
+        let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
+        assert!(threads.count() > 4);
+    }
     drop(answers);
     // The input stays open, so a thread is still waiting for more of it.
     input.write_all(b"3 9\n").unwrap();
     eventually(|| child.try_wait().unwrap().is_some()).await;
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn threads_leave_the_address_space_to_a_long_row() {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let rows = "1 5 2\n".repeat(200_000) + &"1 2 ".repeat(2_500_000);
+    file.write_all(rows.as_bytes()).unwrap();
+    for limit in [250_000, 350_000] {
+        let script =
+            format!("ulimit -v {limit} && exec \"$0\" predict --json --threads 4 --file \"$1\"");
+        let mut job = std::process::Command::new("sh");
+        job.args(["-c", &script])
+            .arg(coinrow().get_program())
+            .arg(file.path());
+        assert!(job.stdout(Stdio::null()).status().unwrap().success());
+    }
 }
 
 #[test]

@@ -3,6 +3,9 @@
 //! Every thread does the same. It takes the next block of lines, reads and answers them, waits for its
 //! turn, and writes. So a block's text and answers stay on one core, and each thread holds only one.
 //! A line that cannot go in a block is read and answered by itself, once all before it are written.
+//!
+//! A pool such as rayon's is not used, because it has no ordered output, no bound on the work in
+//! flight, and no way to end while one of its threads waits for input.
 
 mod order;
 mod output;
@@ -25,10 +28,10 @@ pub(super) use output::{Counts, Output};
 const MIN_SHARED_BYTES: usize = 16 << 10;
 
 /// More threads than this would only wait for their turn to write.
-const USUAL_MAX_THREADS: usize = 8;
+const DEFAULT_MAX_THREADS: usize = 8;
 
-/// How many rows of a block are answered between looks at the clock.
-const ROWS_PER_LOOK: usize = 32;
+/// Reading the clock takes a tenth as long as a short row, so it is not read after each.
+const ROWS_PER_CLOCK_CHECK: usize = 32;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = None::<&str>)]
@@ -47,35 +50,31 @@ impl Threads {
     fn count(&self) -> usize {
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         self.threads
-            .map_or_else(|| cores().min(USUAL_MAX_THREADS), usize::from)
+            .map_or_else(|| cores().min(DEFAULT_MAX_THREADS), usize::from)
     }
 }
 
 struct Job<F> {
     entries: Mutex<Entries>,
-    order: Order,
+    order: Arc<Order>,
     answer: F,
-}
-
-/// What a thread has just done.
-enum Step {
-    Answered { bytes: usize },
-    ReachedEnd,
 }
 
 /// Calls `answer` on each entry, and writes what it adds to the output.
 pub(super) fn run<F>(entries: Entries, threads: &Threads, answer: F) -> Result<Counts>
 where
-    F: Fn(Entry, &mut Output<'_>) -> io::Result<()> + Send + Sync + 'static,
+    F: Fn(Entry, &mut Output) -> io::Result<()> + Send + Sync + 'static,
 {
     let job = Arc::new(Job {
         entries: Mutex::new(entries),
-        order: Order::default(),
+        order: Arc::default(),
         answer,
     });
     let mut output = Output::in_order(&job.order);
-    while let Step::Answered { bytes } = job.step(&mut output)? {
-        if bytes >= MIN_SHARED_BYTES {
+    while let Some(block) = job.next_block(&mut output)? {
+        let is_large = block.bytes() >= MIN_SHARED_BYTES;
+        job.answer_block(block, &mut output)?;
+        if is_large {
             drop(output);
             share(&job, threads.count())?;
             break;
@@ -88,11 +87,10 @@ where
 /// them may be waiting for input when another meets an error.
 fn share<F>(job: &Arc<Job<F>>, count: usize) -> Result<()>
 where
-    F: Fn(Entry, &mut Output<'_>) -> io::Result<()> + Send + Sync + 'static,
+    F: Fn(Entry, &mut Output) -> io::Result<()> + Send + Sync + 'static,
 {
-    // Each long row would otherwise be given back to the system, and the next faulted in afresh.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    super::allocator::tune_for_budget(None);
+    super::allocator::tune_for_bulk_job();
     let (sender, ends) = mpsc::channel();
     let start = |_| {
         let (job, sender) = (Arc::clone(job), sender.clone());
@@ -107,56 +105,70 @@ where
         .unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 
-impl<F: Fn(Entry, &mut Output<'_>) -> io::Result<()>> Job<F> {
+impl<F: Fn(Entry, &mut Output) -> io::Result<()>> Job<F> {
     fn finish(&self) -> Result<()> {
         let mut output = Output::in_order(&self.order);
-        while let Step::Answered { .. } = self.step(&mut output)? {}
+        while let Some(block) = self.next_block(&mut output)? {
+            self.answer_block(block, &mut output)?;
+        }
         Ok(())
     }
 
-    /// Answers the next block or entry. After an error it keeps its turn, so nothing more is written.
-    fn step(&self, output: &mut Output<'_>) -> Result<Step> {
+    /// Takes the next block, and a turn for its answers. It first answers any rows before it.
+    ///
+    /// After an error, here or in [`Self::answer_block`], the turn is kept, so nothing more is written.
+    fn next_block(&self, output: &mut Output) -> Result<Option<Block>> {
         let mut entries = self.entries.lock();
-        let block = entries.take_block();
-        let bytes = block
-            .as_ref()
-            .map_or(0, |it| it.as_ref().map_or(0, Block::bytes));
-        output.take_turn(bytes);
-        if let Ok(Some(block)) = block {
-            drop(entries);
-            let answered = self.answer_block(block, output);
-            output.write()?;
-            answered?;
-            // The next read may have begun to wait already.
-            stdout::flush()?;
-        } else {
+        let mut block = entries.take_block();
+        if !matches!(block, Ok(Some(_))) {
             // Reading may give a note or an error, which must come after the earlier answers.
+            output.take_turn(0);
             output.wait_for_turn();
             block?;
-            let Some(entry) = entries.next().transpose()? else {
-                return Ok(Step::ReachedEnd);
-            };
+            block = Ok(self.answer_until_block(&mut entries, output)?);
+            output.end_turn();
+        }
+        Ok(block?.inspect(|it| output.take_turn(it.bytes())))
+    }
+
+    fn answer_until_block(
+        &self,
+        entries: &mut Entries,
+        output: &mut Output,
+    ) -> Result<Option<Block>> {
+        while let Some(entry) = entries.next().transpose()? {
             (self.answer)(entry, output)?;
             output.write()?;
             stdout::flush_if_overdue()?;
+            if let Some(block) = entries.take_block()? {
+                return Ok(Some(block));
+            }
         }
-        output.end_turn();
-        Ok(Step::Answered { bytes })
+        Ok(None)
     }
 
-    fn answer_block(&self, block: Block, output: &mut Output<'_>) -> Result<()> {
-        let mut last_write = Instant::now();
-        for (count, entry) in (1_usize..).zip(block.entries()) {
+    fn answer_block(&self, block: Block, output: &mut Output) -> Result<()> {
+        let answered = self.answer_rows(block.entries(), output);
+        output.write()?;
+        answered?;
+        // The next read may have begun to wait already.
+        stdout::flush()?;
+        output.end_turn();
+        Ok(())
+    }
+
+    /// Rows can be slow to solve, and then their answers do not wait for the whole block.
+    fn answer_rows(&self, entries: Entries, output: &mut Output) -> Result<()> {
+        let (mut last_write, mut is_slow) = (Instant::now(), false);
+        for (count, entry) in (1_usize..).zip(entries) {
             (self.answer)(entry?, output)?;
             output.write_if_full()?;
-            // Rows can be slow to solve, and then their answers should not wait for the whole block.
-            if count.is_multiple_of(ROWS_PER_LOOK)
-                && last_write.elapsed() > stdout::MAX_DELAY
-                && output.has_turn()
-            {
+            let checks_clock =
+                is_slow || count.is_power_of_two() || count.is_multiple_of(ROWS_PER_CLOCK_CHECK);
+            if checks_clock && last_write.elapsed() > stdout::MAX_DELAY && output.has_turn() {
                 output.write()?;
                 stdout::flush()?;
-                last_write = Instant::now();
+                (last_write, is_slow) = (Instant::now(), true);
             }
         }
         Ok(())

@@ -23,8 +23,8 @@ struct State {
     counts: Counts,
 }
 
-/// A place in the order.
-#[derive(Clone, Copy)]
+/// A place in the order, by default the first.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Turn {
     number: u64,
     bytes: usize,

@@ -1,5 +1,6 @@
 //! Answers and errors that wait to be written.
 
+use std::sync::Arc;
 use std::{io, mem};
 
 use super::order::{Order, Turn};
@@ -15,21 +16,21 @@ pub(in crate::cli) struct Counts {
     pub(in crate::cli) failures: u64,
 }
 
-/// By default it is written whenever it is told to be, with no turns.
+/// By default it has the first turn in an order of its own, so it never waits to write.
 #[derive(Default)]
-pub(in crate::cli) struct Output<'a> {
+pub(in crate::cli) struct Output {
     bytes: Vec<u8>,
     /// Each message for standard error, with how many of the bytes come before it.
     errors: Vec<(usize, String)>,
     counts: Counts,
-    order: Option<&'a Order>,
-    turn: Option<Turn>,
+    order: Arc<Order>,
+    turn: Turn,
 }
 
-impl<'a> Output<'a> {
-    pub(super) fn in_order(order: &'a Order) -> Self {
+impl Output {
+    pub(super) fn in_order(order: &Arc<Order>) -> Self {
         Self {
-            order: Some(order),
+            order: Arc::clone(order),
             ..Self::default()
         }
     }
@@ -44,6 +45,7 @@ impl<'a> Output<'a> {
         self.counts.failures += u64::from(has_failed);
     }
 
+    /// The rows of this turn.
     pub(in crate::cli) fn counts(&self) -> Counts {
         self.counts
     }
@@ -75,24 +77,18 @@ impl<'a> Output<'a> {
 
     /// Takes the next place in the order, for the answers to so many bytes of input.
     pub(super) fn take_turn(&mut self, bytes: usize) {
-        self.turn = self.order.map(|order| order.next_turn(bytes));
+        self.turn = self.order.next_turn(bytes);
     }
 
     pub(super) fn has_turn(&self) -> bool {
-        self.order
-            .zip(self.turn)
-            .is_none_or(|(order, turn)| order.has_come(turn))
+        self.order.has_come(self.turn)
     }
 
     pub(super) fn wait_for_turn(&self) {
-        if let Some((order, turn)) = self.order.zip(self.turn) {
-            order.wait_for(turn);
-        }
+        self.order.wait_for(self.turn);
     }
 
     pub(super) fn end_turn(&mut self) {
-        if let Some((order, turn)) = self.order.zip(self.turn.take()) {
-            order.end(turn, mem::take(&mut self.counts));
-        }
+        self.order.end(self.turn, mem::take(&mut self.counts));
     }
 }

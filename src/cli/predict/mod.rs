@@ -139,7 +139,7 @@ fn open(input: &Input) -> Result<(Entries, Option<Progress>)> {
     Ok((entries, Some(progress)))
 }
 
-fn solve(query: &Query, printer: Printer, output: &mut Output<'_>) -> io::Result<()> {
+fn solve(query: &Query, printer: Printer, output: &mut Output) -> io::Result<()> {
     match &query.game {
         Ok(game) => match predict(game.position(), query.options) {
             Ok(prediction) => printer.answer(output, &query.echo, game.position(), &prediction),

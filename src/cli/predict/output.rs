@@ -25,7 +25,7 @@ pub(super) struct Printer {
 impl Printer {
     pub(super) fn answer(
         self,
-        output: &mut Output<'_>,
+        output: &mut Output,
         echo: &Echo,
         position: &Position,
         prediction: &Prediction,
@@ -47,12 +47,7 @@ impl Printer {
         prediction::write(out, position, prediction, layout)
     }
 
-    pub(super) fn error(
-        self,
-        output: &mut Output<'_>,
-        echo: &Echo,
-        problem: &str,
-    ) -> io::Result<()> {
+    pub(super) fn error(self, output: &mut Output, echo: &Echo, problem: &str) -> io::Result<()> {
         output.count_row(true);
         if !self.is_json {
             output.error(format!("{}{problem}", self.place(echo)));

@@ -78,7 +78,7 @@ async fn solve_batch(
     client: &Client,
     rows: &[ReadAhead],
     printer: Printer,
-    output: &mut Output<'_>,
+    output: &mut Output,
 ) -> Result<()> {
     let queries = || rows.iter().map(|row| &row.query);
     let questions: Vec<_> = queries()

@@ -10,7 +10,7 @@ use crate::rows::Extras;
 
 /// Writes a `ReviewResponse` on each line, with the keys that say which game it is about.
 pub(super) fn write(
-    output: &mut Output<'_>,
+    output: &mut Output,
     extras: &Extras,
     review: &Review,
     only_mistakes: bool,

@@ -170,7 +170,7 @@ impl Grader {
         }
     }
 
-    fn write_json(&self, output: &mut Output<'_>, game: &Entry, graded: Graded) -> io::Result<()> {
+    fn write_json(&self, output: &mut Output, game: &Entry, graded: Graded) -> io::Result<()> {
         match graded {
             Ok((_, review)) => {
                 output.count_row(false);
@@ -181,7 +181,7 @@ impl Grader {
         Ok(())
     }
 
-    fn fail(&self, output: &mut Output<'_>, game: &Entry, problem: String) {
+    fn fail(&self, output: &mut Output, game: &Entry, problem: String) {
         output.count_row(true);
         output.error(match self.is_from_file {
             true => format!("line {}: {problem}", game.line),
