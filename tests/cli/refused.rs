@@ -305,7 +305,7 @@ fn no_row_is_answered_where_a_cell_could_be_lost_or_out_of_place() {
 
 #[test]
 fn an_empty_quoted_cell_keeps_its_place_where_spaces_divide_a_table() {
-    let answer = |line| run("predict", &format!("id a b c\n{line}\n"));
+    let answer = |line| run("predict", format!("id a b c\n{line}\n"));
     for line in ["\"\" 1 5 2", "\t\"\"   1 \"5\" 2 "] {
         assert!(answer(line).out.contains("5 to 3"), "{line}");
     }
