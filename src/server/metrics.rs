@@ -14,6 +14,7 @@ use tokio_util::task::TaskTracker;
 use tonic::Code;
 
 use super::clients::Clients;
+use super::endpoint::Endpoint;
 
 /// How many log lines this process has dropped because its standard error was not being read.
 pub(crate) static DROPPED_LOG_LINES: AtomicU64 = AtomicU64::new(0);
@@ -21,48 +22,6 @@ pub(crate) static DROPPED_LOG_LINES: AtomicU64 = AtomicU64::new(0);
 const SECONDS: [f64; 12] = [
     1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 60.0, 600.0,
 ];
-
-/// The RPC that a call is for. The raw path is never a label, because a caller can choose it.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Endpoint {
-    Predict,
-    PlayMatch,
-    PredictBatch,
-    Review,
-    Health,
-    Reflection,
-    Other,
-}
-
-impl Endpoint {
-    pub(crate) const COUNT: usize = Self::Other as usize + 1;
-
-    pub(crate) const PREDICT_PATH: &str = "/game.v1.GameService/Predict";
-
-    pub(crate) fn of(path: &str) -> Self {
-        match path {
-            Self::PREDICT_PATH => Self::Predict,
-            "/game.v1.GameService/PlayMatch" => Self::PlayMatch,
-            "/game.v1.GameService/PredictBatch" => Self::PredictBatch,
-            "/game.v1.GameService/Review" => Self::Review,
-            _ if path.starts_with("/grpc.health.v1.Health/") => Self::Health,
-            _ if path.starts_with("/grpc.reflection.") => Self::Reflection,
-            _ => Self::Other,
-        }
-    }
-
-    pub(crate) fn label(self) -> &'static str {
-        match self {
-            Self::Predict => "Predict",
-            Self::PlayMatch => "PlayMatch",
-            Self::PredictBatch => "PredictBatch",
-            Self::Review => "Review",
-            Self::Health => "Health",
-            Self::Reflection => "Reflection",
-            Self::Other => "Other",
-        }
-    }
-}
 
 /// The server's metrics.
 #[derive(Debug)]

@@ -16,6 +16,7 @@
 mod bridge;
 mod clients;
 mod codec;
+mod endpoint;
 mod exporter;
 mod headers;
 mod lifecycle;

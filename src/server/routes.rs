@@ -23,10 +23,11 @@ use tracing::{Span, debug, debug_span, info_span, warn};
 use super::bridge::{Bridge, Exchange};
 use super::clients::Clients;
 use super::codec::stubs::game_service_server::GameServiceServer;
+use super::endpoint::Endpoint;
 use super::limits::{
     CALL_BYTES, Call, ClientAccount, HEALTH_CALL_BYTES, MAX_NAME_BYTES, REFLECTION_CALL_BYTES,
 };
-use super::metrics::{Endpoint, Metrics};
+use super::metrics::Metrics;
 use super::rpc::{GameRpcs, Health};
 use super::timer::Timer;
 use super::transport::{Peer, Reply, Request, Transport};

@@ -20,8 +20,8 @@ use tower::Service;
 use tracing::Span;
 
 use super::transport::{Request, Stream};
+use crate::server::endpoint::Endpoint;
 use crate::server::limits::Call;
-use crate::server::metrics::Endpoint;
 use crate::server::status;
 
 static ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
