@@ -16,6 +16,7 @@
 mod bridge;
 mod clients;
 mod codec;
+mod credentials;
 mod endpoint;
 mod exporter;
 mod headers;
@@ -43,6 +44,7 @@ use std::{fmt, io, thread};
 use tokio::time::sleep;
 
 pub use crate::net::{BadToken, Token};
+pub use credentials::Credentials;
 #[cfg(feature = "cli")]
 pub(crate) use metrics::DROPPED_LOG_LINES;
 pub use named_tokens::{BadNamedTokens, NamedTokens};
@@ -128,7 +130,7 @@ impl Server {
 
     /// A handle for replacing the certificate and the tokens while the server runs.
     pub fn credentials(&self) -> Credentials {
-        Credentials(Arc::clone(&self.core.transport))
+        Credentials::of(&self.core.transport)
     }
 
     /// Where gRPC is served, with the port that was chosen if the settings said 0.
@@ -161,42 +163,6 @@ impl fmt::Debug for Server {
         f.debug_struct("Server")
             .field("address", &self.address())
             .finish_non_exhaustive()
-    }
-}
-
-/// Replaces the certificate and the tokens of a [`Server`] while it runs.
-#[derive(Clone)]
-pub struct Credentials(Arc<Transport>);
-
-impl Credentials {
-    /// Uses `tls` for every new connection.
-    ///
-    /// If the CA for client certificates has changed, the open connections are sent GOAWAY.
-    /// Ten seconds later they can make no new call, so their clients have to pass the new check.
-    pub fn set_tls(&self, tls: Tls) {
-        tls.warn_of_dates();
-        self.0.set_tls(tls);
-    }
-
-    /// Accepts only these tokens from now on, as in [`Settings`]. With neither a shared token nor a
-    /// list, the server needs no token. The open calls of a name that is no longer listed end with
-    /// UNAUTHENTICATED, and all others go on.
-    ///
-    /// It fails, and changes nothing, if the shared token is also a named one.
-    pub fn set_tokens(
-        &self,
-        shared: Option<Token>,
-        clients: NamedTokens,
-    ) -> Result<(), BadNamedTokens> {
-        clients.check_against(shared.as_ref())?;
-        self.0.clients.set_tokens(shared, clients);
-        Ok(())
-    }
-}
-
-impl fmt::Debug for Credentials {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Credentials").finish_non_exhaustive()
     }
 }
 
