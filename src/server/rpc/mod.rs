@@ -1,5 +1,6 @@
 //! The game's four RPCs, and health.
 
+mod decode;
 mod health;
 mod play_match;
 mod predict;
@@ -15,9 +16,9 @@ use tonic::{Request, Response, Status, Streaming};
 pub(crate) use health::Health;
 
 use crate::proto::pb;
+use crate::server::codec::Encoded;
 use crate::server::codec::stubs::game_service_server::GameService;
-use crate::server::codec::{CarriesRow, Encoded, RequestCounts};
-use crate::server::limits::{Call, Cost};
+use crate::server::limits::Call;
 use crate::server::metrics::Metrics;
 
 /// A stream of responses, each computed when the transport asks for it. So a slow reader slows the
@@ -83,23 +84,4 @@ pub(crate) fn split_call<T>(mut request: Request<T>) -> Result<(Arc<Call>, T), S
     let call = request.extensions_mut().remove();
     let call = call.ok_or_else(|| Status::internal("the call was not admitted"))?;
     Ok((call, request.into_inner()))
-}
-
-/// Decodes a request, once its row is known to fit the row limit and the memory budget.
-///
-/// The counts are those of what was decoded, so later charges follow the work that is really done.
-async fn decode<T: CarriesRow>(
-    call: &Arc<Call>,
-    request: Encoded<T>,
-) -> Result<(T, RequestCounts), Status> {
-    let owner = Arc::clone(call);
-    let cost = Cost::of_reading(request.size());
-    let job = move || {
-        let at_most = RequestCounts::of(&request, owner.limits().max_row_length)?;
-        owner.reserve_work(Cost::of_request(at_most))?;
-        let decoded = request.decode(at_most)?;
-        let counts = decoded.counts(at_most);
-        Ok((decoded, counts))
-    };
-    call.run(cost, job).await?
 }

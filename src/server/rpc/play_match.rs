@@ -7,7 +7,8 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
 use tracing::Span;
 
-use super::{Responses, decode};
+use super::Responses;
+use super::decode::decode;
 use crate::game::Player;
 use crate::net::STREAM_WINDOW;
 use crate::play::{Deal, Session, Strategy};

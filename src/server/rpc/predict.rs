@@ -5,7 +5,7 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::Status;
 
-use super::decode;
+use super::decode::decode;
 use crate::analysis::predict;
 use crate::game::{Position, Row};
 use crate::proto::{self, BadField, pb};

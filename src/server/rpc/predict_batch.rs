@@ -5,7 +5,8 @@ use std::sync::Arc;
 use futures_util::stream;
 use tonic::{Status, Streaming};
 
-use super::{Responses, decode, predict};
+use super::decode::decode;
+use super::{Responses, predict};
 use crate::net::{STREAM_WINDOW, reason_of};
 use crate::proto::pb::predict_batch_response::Result as Outcome;
 use crate::proto::{BadField, pb};

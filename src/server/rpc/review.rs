@@ -5,7 +5,8 @@ use std::sync::Arc;
 use futures_util::stream;
 use tonic::Status;
 
-use super::{Responses, decode};
+use super::Responses;
+use super::decode::decode;
 use crate::analysis::{Review, review};
 use crate::game::Row;
 use crate::proto::{self, BadField, pb};
