@@ -11,13 +11,13 @@ use std::io::{self, IoSlice};
 use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
 use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 
+use super::reads::Reads;
 use super::send_credits::SendCredits;
 
 pub(super) struct BufferedSocket<S> {
@@ -157,13 +157,4 @@ pub(super) fn poll_until_closed(
             return Poll::Ready(());
         }
     }
-}
-
-/// Counters that are shared by a connection, its socket and its streams.
-#[derive(Default)]
-pub(super) struct Reads {
-    /// How many more bytes may be read. At 0 a read waits, and the connection must wake itself.
-    pub(super) limit: AtomicUsize,
-    /// How many frames the streams have taken from h2, not counting the first of each batch.
-    pub(super) extra_frames: AtomicUsize,
 }

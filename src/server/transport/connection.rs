@@ -14,9 +14,10 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use super::buffered_socket::{BufferedSocket, Reads};
+use super::buffered_socket::BufferedSocket;
 use super::calls::{self, Calls};
 use super::idle::{MIN_IDLE_TIME, Slot};
+use super::reads::Reads;
 use super::recv_buffer::RecvBuffer;
 use super::request::{Peer, Request, Routes};
 use super::send_buffer::Chunk;

@@ -10,6 +10,7 @@ mod certificates;
 mod connection;
 mod idle;
 mod listener;
+mod reads;
 mod recv_buffer;
 mod request;
 mod send_buffer;

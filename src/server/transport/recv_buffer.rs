@@ -12,7 +12,7 @@ use std::task::{Context, Poll, ready};
 use h2::RecvStream;
 use tonic::Status;
 
-use super::buffered_socket::Reads;
+use super::reads::Reads;
 use crate::server::limits::Call;
 use crate::server::status;
 
