@@ -185,7 +185,7 @@ impl TerminalMatch {
     fn write_ending(&self, out: &mut impl Write, args: &PlayArgs) -> Result<()> {
         let row = &self.setup.row;
         writeln!(out)?;
-        render::review::write_row(out, row)?;
+        render::heading::write_row(out, row)?;
         render::review::write(out, row, &review(row.clone(), self.history.moves())?)?;
         match self.history.position().outcome().map(Outcome::winner) {
             Some(Some(winner)) if winner == self.setup.client_seat => {

@@ -1,20 +1,21 @@
 //! The engine's answers as text for people. The output stream strips any unwanted colour.
 
 mod chart;
+pub(super) mod heading;
 pub(super) mod prediction;
 pub(super) mod review;
 pub(super) mod row;
+mod steps;
 pub(super) mod table;
 pub(super) mod working;
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
-use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 use textwrap::WordSplitter;
 
-use crate::game::{ByPlayer, BySide, Outcome, Player, Position, Side};
+use crate::game::{ByPlayer, Outcome};
 
 /// The width of terminal that text is laid out for.
 pub(super) const WIDTH: usize = 80;
@@ -98,33 +99,4 @@ pub(super) fn count(amount: impl Display, noun: &str) -> String {
         amount if noun.ends_with("ch") => format!("{amount} {noun}es"),
         amount => format!("{amount} {noun}s"),
     }
-}
-
-/// One move, and what it was chosen from.
-struct Step {
-    player: Player,
-    side: Side,
-    ends: BySide<i64>,
-    /// The places that remained before the move, counted from the starting position's left end.
-    places: Range<usize>,
-}
-
-/// The steps that `moves` make from `start`, as far as the game lasts.
-fn steps<M: IntoIterator<Item = Side>>(
-    start: &Position,
-    moves: M,
-) -> impl Iterator<Item = Step> + use<M> {
-    let mut position = start.clone();
-    let mut first_place = 0;
-    moves.into_iter().map_while(move |side| {
-        let step = Step {
-            player: position.to_move()?,
-            side,
-            ends: position.ends()?,
-            places: first_place..first_place + position.remaining().len(),
-        };
-        position.take(side);
-        first_place += usize::from(side == Side::Left);
-        Some(step)
-    })
 }

@@ -1,6 +1,7 @@
 //! Rows of numbers as text.
 
-use super::{FAINT, STRONG, steps};
+use super::steps::steps;
+use super::{FAINT, STRONG};
 use crate::game::{ByPlayer, Player, Position, Side};
 
 /// Every number, with a space between each two.

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::{FAINT, GOOD, WIDTH, steps, working};
+use super::steps::steps;
+use super::{FAINT, GOOD, WIDTH, working};
 use crate::analysis::Prediction;
 use crate::game::Position;
 

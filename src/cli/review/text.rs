@@ -41,9 +41,9 @@ impl TextPrinter {
             writeln!(self.out)?;
         }
         if let Some((number, game)) = heading {
-            render::review::write_heading(&mut self.out, number, game.line, row, &game.extras)?;
+            render::heading::write(&mut self.out, number, game.line, row, &game.extras)?;
         } else {
-            render::review::write_row(&mut self.out, row)?;
+            render::heading::write_row(&mut self.out, row)?;
         }
         if self.only_mistakes {
             render::review::write_mistakes(&mut self.out, row, review)
