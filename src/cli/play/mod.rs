@@ -1,6 +1,7 @@
 //! `coinrow play`.
 
 mod flags;
+mod opponent;
 mod prompt;
 
 use std::io::Write;
@@ -12,10 +13,11 @@ use super::render::{self, BAD, Colour, FAINT, GOOD};
 use super::signals::INTERRUPTED;
 use super::text;
 use crate::analysis::{Move, PredictOptions, predict, review};
-use crate::client::{self, Client, Match};
-use crate::game::{History, Outcome, Side};
-use crate::play::{Session, Setup};
+use crate::client::{self, Client};
+use crate::game::{History, Outcome};
+use crate::play::Setup;
 pub(super) use flags::PlayArgs;
+use opponent::Opponent;
 use prompt::{Instruction, Prompt};
 
 /// A match in the terminal.
@@ -199,31 +201,5 @@ impl TerminalMatch {
             }
         }
         Ok(())
-    }
-}
-
-/// The engine's side of a match, in this process or on a server.
-enum Opponent {
-    Here(Box<Session>),
-    Remote(Box<Match>),
-}
-
-impl Opponent {
-    /// Starts or resumes a match. If it is the engine's turn, its move is returned too.
-    async fn start(client: Option<&Client>, setup: Setup) -> Result<(Self, Option<Move>)> {
-        if let Some(client) = client {
-            let (remote, opening) = client.start(setup).await?;
-            return Ok((Self::Remote(Box::new(remote)), opening));
-        }
-        let (session, opening) = Session::start(setup)?;
-        Ok((Self::Here(Box::new(session)), opening))
-    }
-
-    /// Plays the player's move, and returns it with the engine's reply.
-    async fn take(&mut self, side: Side) -> Result<Vec<Move>> {
-        Ok(match self {
-            Self::Remote(remote) => remote.take(side).await?,
-            Self::Here(session) => session.play(side, None)?,
-        })
     }
 }
