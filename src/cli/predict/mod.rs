@@ -1,25 +1,24 @@
 //! `coinrow predict`.
 
 mod output;
+mod query;
 mod remote;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::ValueEnum;
 
-use super::args::{Input, Moves};
+use super::args::Input;
 use super::bulk::{self, Counts, Output, Threads};
 use super::connect::ServerFlags;
 use super::progress::Progress;
 use super::{job, stdout, text};
-use crate::analysis::{Method, PredictOptions, predict};
-use crate::game::History;
-use crate::id::Id;
+use crate::analysis::predict;
 use crate::proto::BadField;
 use crate::rows::{Entries, Entry};
 use output::Printer;
+use query::{Options, Query};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,60 +37,6 @@ pub(super) struct PredictArgs {
     threads: Threads,
     #[command(flatten)]
     pub(super) connection: ServerFlags,
-}
-
-// What to ask about each row. A JSON object's own method overrides the flag.
-#[derive(clap::Args)]
-struct Options {
-    /// Moves already played, such as LRL
-    #[arg(long)]
-    moves: Option<Moves>,
-    /// How to solve each row; all methods give the same answers [default: linear]
-    #[arg(long)]
-    method: Option<MethodName>,
-    /// Show the best moves to the end, and who takes which number
-    #[arg(long)]
-    line: bool,
-    /// Draw the DP table with the best line marked, for up to 512 numbers
-    #[arg(long)]
-    table: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum MethodName {
-    /// Exponential time, up to 24 numbers
-    Recursion,
-    /// Quadratic time, up to 10,000 numbers
-    Table,
-    /// Linear time
-    Linear,
-}
-
-impl From<MethodName> for Method {
-    fn from(name: MethodName) -> Self {
-        match name {
-            MethodName::Recursion => Self::Recursion,
-            MethodName::Table => Self::Table,
-            MethodName::Linear => Self::Linear,
-        }
-    }
-}
-
-/// A game to solve, or why it could not be read.
-struct Query {
-    game: Result<History, String>,
-    options: PredictOptions,
-    echo: Echo,
-}
-
-/// What is printed of a row beside its answer.
-struct Echo {
-    id: Option<Id>,
-    nums: Option<Vec<i64>>,
-    line: u64,
-    /// Whether the best line was asked for.
-    tells_line: bool,
-    method: Method,
 }
 
 pub(super) async fn run(args: PredictArgs) -> Result<ExitCode> {
@@ -146,40 +91,5 @@ fn solve(query: &Query, printer: Printer, output: &mut Output) -> io::Result<()>
             Err(error) => printer.error(output, &query.echo, &BadField::from(error).to_string()),
         },
         Err(problem) => printer.error(output, &query.echo, problem),
-    }
-}
-
-impl Options {
-    fn query(&self, entry: Entry, is_json: bool) -> Query {
-        let mut extras = entry.extras;
-        let filled = self
-            .moves
-            .as_ref()
-            .map_or(Ok(()), |it| it.fill_in(&mut extras.moves));
-        let tells_line = extras.include_line || self.line;
-        let include_table = extras.include_table || self.table;
-        let method = extras
-            .method
-            .or(self.method.map(Method::from))
-            .unwrap_or_default();
-        Query {
-            game: entry.row.and_then(|row| {
-                filled?;
-                History::new(row, extras.moves).map_err(|error| BadField::from(error).to_string())
-            }),
-            options: PredictOptions {
-                method,
-                // A table that is drawn has the best line marked in it.
-                include_line: tells_line || include_table && !is_json,
-                include_table,
-            },
-            echo: Echo {
-                id: extras.id,
-                nums: extras.echoed_numbers,
-                line: entry.line,
-                tells_line,
-                method,
-            },
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::Echo;
+use super::query::Echo;
 use crate::analysis::Prediction;
 use crate::cli::bulk::Output;
 use crate::cli::render::prediction::{self, Layout};

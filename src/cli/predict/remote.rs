@@ -7,8 +7,8 @@ use anyhow::Result;
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use super::Query;
 use super::output::Printer;
+use super::query::Query;
 use crate::cli::bulk::{Counts, Output};
 use crate::cli::{job, stdout};
 use crate::client::{Batch, Client};
