@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::fault::{Fault, FaultKind};
 use super::lineup::{Contestant, Lineup, Mover};
+use super::mistake::Mistake;
 use super::program::{Answer, MatchTag, Program};
 use super::schedule::Fixture;
 use super::stats::{self, MAX_SOLVED_LENGTH};
-use crate::analysis::{Advice, GradedGame, Move, PredictOptions, Summary, predict};
+use crate::analysis::{GradedGame, Move, Summary};
 use crate::client::Client;
 use crate::game::{ByPlayer, History, Player, Position, Side};
 use crate::play::{Setup, Strategy};
@@ -29,38 +30,6 @@ pub(super) struct Choices {
     pub(super) decisions: u64,
     pub(super) mistakes: Vec<Mistake>,
     pub(super) thinking: Vec<Duration>,
-}
-
-/// A move that lost points.
-#[derive(Clone, Debug)]
-pub(crate) struct Mistake {
-    /// The position that it was played in.
-    pub(crate) position: Position,
-    pub(crate) side: Side,
-    pub(crate) points_lost: i64,
-}
-
-impl Mistake {
-    /// The mistake that playing `side` would be, if it is one.
-    pub(super) fn of(position: &Position, advice: &Advice, side: Side) -> Option<Self> {
-        let points_lost = advice.values[side].points_lost;
-        (points_lost > 0).then(|| Self {
-            position: position.clone(),
-            side,
-            points_lost,
-        })
-    }
-
-    /// The best moves from its position to the end.
-    pub(crate) fn best_line(&self) -> Vec<Side> {
-        let options = PredictOptions {
-            include_line: true,
-            ..PredictOptions::default()
-        };
-        predict(&self.position, options)
-            .map(|prediction| prediction.line)
-            .unwrap_or_default()
-    }
 }
 
 /// A match that did not finish, and where it stood.

@@ -13,6 +13,7 @@ mod clock;
 mod fault;
 mod game;
 mod lineup;
+mod mistake;
 pub(crate) mod pace;
 mod program;
 mod recorder;
@@ -26,8 +27,9 @@ mod stats;
 mod tally;
 
 pub(crate) use fault::{Fault, FaultKind, token_advice};
-pub(crate) use game::{Failure, Mistake};
+pub(crate) use game::Failure;
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role, RunKind};
+pub(crate) use mistake::Mistake;
 pub(crate) use program::{CommandLine, End, Exiting, MAX_ROW_LENGTH, Program, Protocol, StartUps};
 pub(crate) use recorder::Recorder;
 pub(crate) use report::{Ending, Report};

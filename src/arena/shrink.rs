@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::fault::Fault;
-use super::game::Mistake;
+use super::mistake::Mistake;
 use super::program::{MatchTag, Program};
 use crate::analysis::{Advice, PredictOptions, predict};
 use crate::game::{Position, Row, Side};

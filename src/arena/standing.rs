@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::fault::Fault;
-use super::game::{FinishedMatch, Mistake};
+use super::game::FinishedMatch;
 use super::lineup::Role;
+use super::mistake::Mistake;
 use super::row_sums::{RowSums, Sum};
 use super::schedule::Fixture;
 use super::shrink::NotShrunk;

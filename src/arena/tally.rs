@@ -6,7 +6,8 @@ use std::time::Duration;
 use hdrhistogram::Histogram;
 
 use super::fault::FaultKind;
-use super::game::{Failure, FinishedMatch, Mistake};
+use super::game::{Failure, FinishedMatch};
+use super::mistake::Mistake;
 use super::schedule::Fixture;
 use super::stats::PointsLost;
 use crate::game::{ByPlayer, Outcome, Player, Side};
