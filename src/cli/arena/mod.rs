@@ -1,6 +1,7 @@
 //! `coinrow arena`.
 
 mod comparison;
+mod failures;
 mod file;
 mod finish;
 mod flags;

@@ -1,13 +1,10 @@
 //! The arena's report as text. It starts with the result, and usually fits 80 by 24.
 
-use super::page::{PLAIN, Page, match_name, name};
+use super::page::{Page, name};
 use super::plan::Output;
-use super::{comparison, mistakes, ranking, rating};
-use crate::arena::{
-    Ending, Failure, Failures, FaultKind, Report, Role, RunKind, Tally, Times, Verdict,
-};
-use crate::cli::render::{BAD, FAINT, WIDTH, count, row};
-use crate::cli::text::printable;
+use super::{comparison, failures, mistakes, ranking, rating};
+use crate::arena::{Ending, Report, RunKind, Tally, Times, Verdict};
+use crate::cli::render::{BAD, FAINT, count};
 
 pub(super) fn write(page: &mut Page, report: &Report, output: &Output) {
     match report.lineup.kind {
@@ -15,7 +12,7 @@ pub(super) fn write(page: &mut Page, report: &Report, output: &Output) {
         RunKind::Ranking => {
             write_early_ending(page, report);
             ranking::write(page, report);
-            write_failures(page, report);
+            failures::write(page, report);
         }
     }
 }
@@ -40,7 +37,7 @@ fn write_for_one_bot(page: &mut Page, report: &Report, output: &Output) {
         rating::write(page, report, &shown.tally);
     }
     page.line("");
-    write_failures(page, report);
+    failures::write(page, report);
     if let Some(worst) = shown.tally.worst.first() {
         mistakes::write_worst(page, worst, output);
         mistakes::write_smallest(page, report.bot(shown), shown);
@@ -72,20 +69,6 @@ fn write_left_out(page: &mut Page, report: &Report) {
     }
 }
 
-fn write_failures(page: &mut Page, report: &Report) {
-    for (contestant, tally) in report.tallies() {
-        let whose = match (contestant.role, report.lineup.kind) {
-            (Role::Bot, RunKind::Ranking) => format!(" for {}", name(&report.lineup, contestant)),
-            (Role::Bot, _) => String::new(),
-            (role, _) => format!(" for the {role}"),
-        };
-        for failures in tally.failures.values() {
-            write_failure(page, &whose, failures);
-            page.line("");
-        }
-    }
-}
-
 fn write_run(page: &mut Page, report: &Report, tally: &Tally) {
     let (finished, failed, elapsed) = (tally.finished, tally.failed, report.elapsed);
     let reason = match report.ending {
@@ -111,42 +94,5 @@ fn write_times(page: &mut Page, name: &str, times: &Times) {
     if let Some([_, p50, p90, p99, max]) = times.summary() {
         let times = format!("p50 {p50:.1?}, p90 {p90:.1?}, p99 {p99:.1?}, max {max:.1?}");
         page.say(FAINT, format!("{name}: {times}"));
-    }
-}
-
-/// `whose` is such as " for the baseline", or is empty.
-fn write_failure(page: &mut Page, whose: &str, failures: &Failures) {
-    let Failure {
-        fault, position, ..
-    } = &failures.first.what;
-    let name = match fault.kind {
-        FaultKind::Crash => "crash",
-        FaultKind::NotAMove => "not a move",
-        FaultKind::EndlessLine => "endless line",
-        FaultKind::ExtraAnswer => "extra answer",
-        FaultKind::Timeout => "timeout",
-        FaultKind::Refused => "refused by the server",
-        FaultKind::ServerLost => "server lost",
-        FaultKind::ServerWrong => "wrong answer from the server",
-    };
-    page.line(format!(
-        "{BAD}{} failed{whose}: {name}{BAD:#}",
-        failures.count
-    ));
-    page.indented("  ", PLAIN, printable(&fault.message));
-    page.line(format!(
-        "  The earliest: {}, ply {}, on",
-        match_name(&failures.first),
-        position.ply()
-    ));
-    page.line(format!(
-        "    {}",
-        row::elided(position.remaining(), WIDTH - 4)
-    ));
-    if !fault.stderr.is_empty() {
-        page.line("  Its standard error ended with:");
-    }
-    for line in &fault.stderr {
-        page.line(format!("    {FAINT}{}{FAINT:#}", printable(line)));
     }
 }
