@@ -4,12 +4,14 @@
 
 mod bad_field;
 #[cfg(feature = "cli")]
-pub(crate) mod json;
+pub(crate) mod read_json;
 #[cfg(feature = "server")]
 mod read_request;
 #[cfg(feature = "client")]
 mod read_response;
 mod values;
+#[cfg(feature = "cli")]
+pub(crate) mod write_json;
 mod write_request;
 #[cfg(feature = "server")]
 mod write_response;

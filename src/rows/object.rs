@@ -13,7 +13,7 @@ use super::lines::{Lines, MAX_TEXT_BYTES};
 use super::number;
 use crate::game::letters;
 use crate::id::Id;
-use crate::proto::json;
+use crate::proto::read_json;
 use crate::record::{self, Caption};
 
 /// An object's keys and values, with any that repeat. As in protobuf's JSON, a key that is null has
@@ -125,10 +125,10 @@ fn fill(item: &mut Item, members: &Members<'_>) -> Result<()> {
     extras.include_table = is_set(&["includetable", "include_table"])?;
     extras.method = members
         .raw(&["method"])?
-        .map_or(Ok(None), json::read_method)?;
+        .map_or(Ok(None), read_json::method)?;
     extras.moves = match members.get(&["moves"])? {
         Some(Value::String(text)) => letters::read(&text)?,
-        Some(list) => json::read_moves(list)?,
+        Some(list) => read_json::moves(list)?,
         None => Vec::new(),
     };
     Ok(())

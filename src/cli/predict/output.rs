@@ -34,7 +34,7 @@ impl Printer {
         let out = output.bytes();
         if self.is_json {
             start_json(out, echo)?;
-            proto::json::write_prediction(out, position, prediction);
+            proto::write_json::append_prediction(out, position, prediction);
             return out.write_all(b"}\n");
         }
         let layout = Layout {

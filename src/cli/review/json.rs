@@ -5,7 +5,7 @@ use std::io;
 use crate::analysis::Review;
 use crate::cli::bulk::Output;
 use crate::cli::render::json_member;
-use crate::proto::json;
+use crate::proto::write_json;
 use crate::rows::Extras;
 
 /// Writes a `ReviewResponse` on each line, with the keys that say which game it is about.
@@ -26,7 +26,7 @@ pub(super) fn write(
     {
         let out = output.bytes();
         out.extend(&start);
-        json::write_move(out, played);
+        write_json::append_move(out, played);
         out.extend(b"}\n");
         output.write_if_full()?;
     }
@@ -41,7 +41,7 @@ pub(super) fn write(
             value.iter().try_for_each(|it| json_member(out, key, it))?;
         }
     }
-    json::write_summary(out, &review.summary);
+    write_json::append_summary(out, &review.summary);
     out.extend(b"}\n");
     Ok(())
 }

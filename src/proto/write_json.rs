@@ -1,18 +1,14 @@
-//! The engine's types in protobuf's JSON mapping, for files and for `--json`.
+//! The engine's answers in protobuf's JSON mapping, for `--json`.
 //!
 //! The generated mapping takes twice as long as all the rest of a short row's work, so this writes
 //! a prediction's and a review's text directly. A test checks that the two agree.
 
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
-
-use super::{pb, read_request, values};
-use crate::analysis::{Accuracy, Method, Move, MoveValue, Prediction, Summary};
+use super::pb;
+use crate::analysis::{Accuracy, Move, MoveValue, Prediction, Summary};
 use crate::game::{ByPlayer, Outcome, Position, Side};
 
 /// Appends the response's keys and values, without the braces around them.
-pub(crate) fn write_prediction(out: &mut Vec<u8>, position: &Position, prediction: &Prediction) {
+pub(crate) fn append_prediction(out: &mut Vec<u8>, position: &Position, prediction: &Prediction) {
     let mut json = JsonText(out);
     json.text(match prediction.outcome {
         Outcome::SecondWins => r#""firstPlayerWins":false"#,
@@ -57,7 +53,7 @@ pub(crate) fn write_prediction(out: &mut Vec<u8>, position: &Position, predictio
 }
 
 /// Appends the key and the value of the `ReviewResponse` for a move.
-pub(crate) fn write_move(out: &mut Vec<u8>, played: &Move) {
+pub(crate) fn append_move(out: &mut Vec<u8>, played: &Move) {
     let mut json = JsonText(out);
     json.text(r#""move":{"ply":"#).count(played.ply);
     json.text(r#","player":"#)
@@ -69,7 +65,7 @@ pub(crate) fn write_move(out: &mut Vec<u8>, played: &Move) {
 }
 
 /// Appends the key and the value of the `ReviewResponse` for a summary.
-pub(crate) fn write_summary(out: &mut Vec<u8>, summary: &Summary) {
+pub(crate) fn append_summary(out: &mut Vec<u8>, summary: &Summary) {
     let mut json = JsonText(out);
     json.text(r#""summary":{"#);
     if let Some(outcome) = summary.outcome {
@@ -149,18 +145,6 @@ impl JsonText<'_> {
     }
 }
 
-/// Reads the `method` of a `PredictRequest`, unless it is null or unspecified.
-pub(crate) fn read_method<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Method>, D::Error> {
-    Ok(Option::<pb::Method>::deserialize(json)?.and_then(read_request::read_method))
-}
-
-/// Reads the `moves` of a `PredictRequest`.
-pub(crate) fn read_moves(list: Value) -> serde_json::Result<Vec<Side>> {
-    let sides: Vec<pb::Side> = serde_json::from_value(list)?;
-    let codes: Vec<i32> = sides.into_iter().map(Into::into).collect();
-    values::read_moves(&codes).map_err(serde_json::Error::custom)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -180,8 +164,8 @@ mod tests {
             for (ply, response) in proto::review(review.clone()).enumerate() {
                 let mut ours = Vec::new();
                 match review.moves.get(ply) {
-                    Some(played) => write_move(&mut ours, played),
-                    None => write_summary(&mut ours, &review.summary),
+                    Some(played) => append_move(&mut ours, played),
+                    None => append_summary(&mut ours, &review.summary),
                 }
                 let ours = format!("{{{}}}", String::from_utf8(ours).unwrap());
                 assert_eq!(ours, serde_json::to_string(&response).unwrap());
@@ -194,7 +178,7 @@ mod tests {
             };
             let prediction = predict(&position, options).unwrap();
             let mut ours = Vec::new();
-            write_prediction(&mut ours, &position, &prediction);
+            append_prediction(&mut ours, &position, &prediction);
             let generated =
                 serde_json::to_string(&proto::prediction(&position, prediction)).unwrap();
             assert_eq!(
