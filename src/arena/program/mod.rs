@@ -140,7 +140,7 @@ impl Program {
         };
         match session.ask(&self.protocol.line(tag.number, game)).await {
             Ok(answer) => {
-                if session.answers == 1 {
+                if session.answers() == 1 {
                     self.restarts.lock().note_start_up(session.age());
                 }
                 Ok(answer)
@@ -158,7 +158,7 @@ impl Program {
         if fault.kind == FaultKind::ExtraAnswer {
             self.restarts.lock().give_up(fault.clone());
         }
-        let answers = session.answers;
+        let answers = session.answers();
         let has_ever_answered = self.restarts.lock().has_ever_answered;
         let (was_killed, mut fault) =
             Box::pin(session.shutdown_after(fault, has_ever_answered)).await;

@@ -43,8 +43,7 @@ pub(super) struct ProgramSession {
     slowest: Duration,
     /// Output that has not been taken as an answer.
     unread: Vec<u8>,
-    /// How many questions it has answered.
-    pub(super) answers: u64,
+    answers: u64,
     has_open_question: bool,
 }
 
@@ -65,6 +64,11 @@ impl ProgramSession {
             answers: 0,
             has_open_question: false,
         })
+    }
+
+    /// How many questions it has answered.
+    pub(super) fn answers(&self) -> u64 {
+        self.answers
     }
 
     pub(super) fn age(&self) -> Duration {

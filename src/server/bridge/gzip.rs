@@ -60,7 +60,7 @@ pub(super) async fn compress_each(messages: Bytes, call: &Call) -> io::Result<By
     if messages.len() <= SMALL_BYTES {
         return Ok(messages);
     }
-    let Ok(_memory) = Call::new(&call.client, COMPRESSOR_BYTES + 2 * messages.len()) else {
+    let Ok(_memory) = Call::new(call.client(), COMPRESSOR_BYTES + 2 * messages.len()) else {
         return Ok(messages);
     };
     let mut rest = &messages[..];

@@ -27,7 +27,7 @@ const MESSAGE_NANOS: usize = 1000;
 /// A reservation for a buffer stays at its largest size, as the buffer does.
 #[derive(Debug)]
 pub(crate) struct Call {
-    pub(crate) client: Arc<ClientAccount>,
+    client: Arc<ClientAccount>,
     /// The call's fixed overhead, and its unsent replies.
     base: AtomicUsize,
     /// Input that has arrived and has not been read.
@@ -57,6 +57,10 @@ impl Call {
             last_progress: Mutex::new(Instant::now()),
             inline_nanos: AtomicUsize::new(0),
         }))
+    }
+
+    pub(crate) fn client(&self) -> &Arc<ClientAccount> {
+        &self.client
     }
 
     pub(crate) fn limits(&self) -> Limits {

@@ -160,7 +160,7 @@ impl LiveMatch {
         };
 
         let numbers = row.len();
-        let client = &call.client.name;
+        let client = &call.client().name;
         tracing::info!(parent: &observers.span, client, match_id = id, numbers, %client_seat, seed, resumed_moves, "match started");
         observers.metrics.match_started();
         call.mark_progress();
@@ -218,7 +218,7 @@ impl Drop for LiveMatch {
             .to_lowercase();
         tracing::info!(
             parent: &self.observers.span,
-            client = self.call.client.name,
+            client = self.call.client().name,
             match_id = self.id,
             ending,
             ply = self.session.position().ply(),

@@ -75,8 +75,7 @@ impl Transport {
     /// Uses `tls` from now on. If the client CA has changed, the open connections are sent GOAWAY.
     pub(crate) fn set_tls(&self, tls: Tls) {
         let mut accept_settings = self.accept_settings.lock();
-        let ca_of = |tls: &Tls| Some(tls.client_ca.as_ref()?.pem.clone());
-        if accept_settings.tls.as_ref().and_then(ca_of) != ca_of(&tls) {
+        if accept_settings.tls.as_ref().and_then(Tls::client_ca) != tls.client_ca() {
             accept_settings.retired.cancel();
             accept_settings.retired = self.draining.child_token();
         }

@@ -127,7 +127,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             http2,
             reads,
             send_credits,
-            base_bytes: slot.bytes,
+            base_bytes: slot.bytes(),
             slot,
             routes,
             peer: Arc::new(peer),

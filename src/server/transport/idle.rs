@@ -145,7 +145,7 @@ impl IdleConnections {
 pub(super) struct Slot {
     idle: Arc<IdleConnections>,
     pub(super) signals: CloseSignals,
-    pub(super) bytes: usize,
+    bytes: usize,
     /// The part of `bytes` that holds unsent output.
     output: usize,
     /// The part of `bytes` that is kept for calls that have ended, if the connection is busy.
@@ -168,6 +168,10 @@ impl Slot {
         };
         slot.enqueue(false);
         slot
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
     }
 
     pub(super) fn is_busy(&self) -> bool {

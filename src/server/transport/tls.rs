@@ -33,7 +33,7 @@ const EXPIRY_NOTICE: Duration = Duration::from_hours(14 * 24);
 #[derive(Clone)]
 pub struct Tls {
     acceptor: TlsAcceptor,
-    pub(super) client_ca: Option<Arc<ClientCa>>,
+    client_ca: Option<Arc<ClientCa>>,
     /// When each certificate of the chain is valid, if that can be read from it.
     validities: Arc<[Option<Range<SystemTime>>]>,
 }
@@ -86,6 +86,11 @@ impl Tls {
             client_ca,
             validities,
         })
+    }
+
+    /// The PEM text of the CAs that sign clients' certificates, if clients need one.
+    pub(super) fn client_ca(&self) -> Option<&str> {
+        self.client_ca.as_ref().map(|ca| ca.pem.as_str())
     }
 
     /// Logs a warning for each certificate of the chain that is out of date or soon will be, and for
