@@ -3,9 +3,10 @@
 //! Every version that has been released must stay readable, and has a sample in `tests/records`.
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use crate::game::{Player, Side, letters};
 use crate::id::Id;
 
 /// The version that is written.
@@ -25,17 +26,43 @@ pub(crate) enum RowName {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct GameRecord<'a> {
-    pub(crate) version: u32,
     /// The row's name in its file, or `None` if the seed dealt the row.
     #[serde(flatten)]
     pub(crate) name: Option<&'a RowName>,
     pub(crate) seed: u64,
-    pub(crate) seat: String,
+    #[serde(serialize_with = "as_word")]
+    pub(crate) seat: Player,
     pub(crate) player: &'a str,
     pub(crate) opponent: &'a str,
     pub(crate) points_lost: i64,
     pub(crate) nums: &'a [i64],
-    pub(crate) moves: String,
+    #[serde(serialize_with = "as_letters")]
+    pub(crate) moves: &'a [Side],
+}
+
+impl GameRecord<'_> {
+    /// The record as it is stored: one line of JSON, which starts with the version.
+    pub(crate) fn to_line(&self) -> serde_json::Result<String> {
+        #[derive(Serialize)]
+        struct Versioned<'a> {
+            version: u32,
+            #[serde(flatten)]
+            record: &'a GameRecord<'a>,
+        }
+        let versioned = Versioned {
+            version: VERSION,
+            record: self,
+        };
+        Ok(serde_json::to_string(&versioned)? + "\n")
+    }
+}
+
+fn as_word<S: Serializer>(seat: &Player, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(seat)
+}
+
+fn as_letters<S: Serializer>(moves: &[Side], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&letters::write(moves))
 }
 
 /// What a record says about its match, for people to read. A record may have been through other

@@ -10,8 +10,7 @@ use tokio::task::block_in_place;
 
 use super::game::FinishedMatch;
 use super::schedule::Fixture;
-use crate::game::letters;
-use crate::record::{GameRecord, VERSION};
+use crate::record::GameRecord;
 
 /// Writes a line of JSON for each finished match. A file that is left with none is removed, so that
 /// it does not block the next run.
@@ -62,17 +61,16 @@ impl Recorder {
         finished: &FinishedMatch,
     ) -> Result<()> {
         let record = GameRecord {
-            version: VERSION,
             name: fixture.name.as_ref(),
             seed: fixture.seed,
-            seat: fixture.seat.to_string(),
+            seat: fixture.seat,
             player,
             opponent,
             points_lost: finished.summary.accuracy[fixture.seat].points_lost,
             nums: fixture.row.numbers(),
-            moves: letters::write(finished.history.moves()),
+            moves: finished.history.moves(),
         };
-        let line = serde_json::to_string(&record)? + "\n";
+        let line = record.to_line()?;
         // One write for each line keeps the lines whole when a run is interrupted. On a full disk,
         // the part that was written is cut off again.
         let mut write = || self.file.write_all(line.as_bytes());
