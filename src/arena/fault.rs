@@ -31,6 +31,8 @@ pub(crate) struct Fault {
     pub(crate) message: String,
     /// The last lines of the program's standard error.
     pub(crate) stderr: Vec<String>,
+    /// Whether the server refused the token.
+    pub(crate) is_about_token: bool,
     /// Whether every later match would fail too.
     pub(super) is_fatal: bool,
 }
@@ -41,6 +43,7 @@ impl Fault {
             kind,
             message: message.to_string(),
             stderr: Vec::new(),
+            is_about_token: false,
             is_fatal: false,
         }
     }
@@ -70,15 +73,8 @@ impl From<Error> for Fault {
         };
         Self {
             is_fatal,
-            ..Self::new(kind, format!("{error}{}", token_advice(&error)))
+            is_about_token: error.is_about_token(),
+            ..Self::new(kind, error)
         }
-    }
-}
-
-/// What the command adds to an error about its token.
-pub(crate) fn token_advice(error: &Error) -> &'static str {
-    match error.is_refusal(&[tonic::Code::Unauthenticated]) {
-        true => "; coinrow reads the token from --token-file or COINROW_TOKEN",
-        false => "",
     }
 }

@@ -26,7 +26,7 @@ mod standing;
 mod stats;
 mod tally;
 
-pub(crate) use fault::{Fault, FaultKind, token_advice};
+pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use game::Failure;
 pub(crate) use lineup::{Contestant, Lineup, Mover, Role, RunKind};
 pub(crate) use mistake::Mistake;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{args, text};
+use super::{text, token};
 use crate::server::{NamedTokens, Settings, Tls};
 
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl Access {
             .map(|(chain, key)| Tls::from_pem(&chain, &key, client_ca.as_deref()));
         let clients = self.clients_file.as_deref().map(read_clients);
         let clients = clients.transpose()?.unwrap_or_default();
-        let token = args::token(self.token_file.as_deref())?;
+        let token = token::read(self.token_file.as_deref())?;
         let cure = match self.token_file {
             Some(_) => "change the token in --token-file",
             None => "unset COINROW_TOKEN for the server, or change it",

@@ -1,10 +1,8 @@
 //! Arguments that several subcommands take.
 
-use std::env;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
@@ -15,7 +13,6 @@ use super::text;
 use super::usage::{Usage, require};
 use crate::game::Side;
 use crate::game::letters::{self, BadLetter};
-use crate::net::Token;
 use crate::play::{Deal, DealError, MistakeRate, MixedDeal, Strategy};
 use crate::rows::{self, Columns, Entries, Entry, Format};
 
@@ -219,29 +216,6 @@ impl StrategyName {
             Self::Random => Strategy::Random,
         })
     }
-}
-
-/// The token in `file`, or else in `COINROW_TOKEN`. No flag takes it, since `ps` would show it.
-pub(super) fn token(file: Option<&Path>) -> Result<Option<Token>> {
-    let (text, source) = match (file, env::var_os("COINROW_TOKEN")) {
-        (Some(path), _) => (text::read_file(path)?, path.display().to_string()),
-        (None, Some(value)) => (value.to_string_lossy().into(), "COINROW_TOKEN".into()),
-        (None, None) => return Ok(None),
-    };
-    Token::new(&text).map(Some).context(source)
-}
-
-/// The address on this machine at which a server that listens on `address` can be reached.
-pub(super) fn reachable(mut address: SocketAddr) -> SocketAddr {
-    if address.ip().is_unspecified() {
-        // Many containers have no ::1, but a server on [::] takes IPv4 connections too.
-        let uses_v6 = address.is_ipv6() && UdpSocket::bind((Ipv6Addr::LOCALHOST, 0)).is_ok();
-        address.set_ip(match uses_v6 {
-            true => Ipv6Addr::LOCALHOST.into(),
-            false => Ipv4Addr::LOCALHOST.into(),
-        });
-    }
-    address
 }
 
 /// What a value of a flag is called on the command line.

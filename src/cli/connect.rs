@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use tonic::transport::{Certificate, Identity};
 
 use super::usage::{Usage, require};
-use super::{args, text};
+use super::{text, token};
 use crate::client::{Client, Expiry, Health, Settings, TokenFile, exposes_token, uri};
 use crate::net::BoxError;
 use crate::net::diagnosis::{Diagnosis, diagnose, diagnose_key, explain};
@@ -65,10 +65,10 @@ impl ServerFlags {
         let Some(server) = &self.server else {
             return Ok(None);
         };
-        settings.token = args::token(self.token_file.as_deref())?;
+        settings.token = token::read(self.token_file.as_deref())?;
         // A pipe can be read only once.
         let path = self.token_file.clone().filter(|it| it.is_file());
-        let read = |path: &Path| args::token(Some(path)).ok().flatten();
+        let read = |path: &Path| token::read(Some(path)).ok().flatten();
         settings.token_file = path.map(|path| TokenFile { path, read });
         settings.trust_network = self.trust_network;
         Ok(Some(self.tls.connect(server, settings).await?.0))

@@ -9,7 +9,7 @@ use humantime::Duration;
 use tokio::time::timeout;
 use tonic_health::pb::health_check_response::ServingStatus;
 
-use super::args;
+use super::address::reachable;
 use super::connect::TlsFlags;
 use super::usage::require;
 use crate::{client, server};
@@ -71,7 +71,7 @@ fn own_address() -> Result<String> {
         "COINROW_LISTEN is empty; give it a value, or unset it"
     );
     Ok(match listen.parse() {
-        Ok(address) => args::reachable(address).to_string(),
+        Ok(address) => reachable(address).to_string(),
         // A host name is kept, because the server's certificate may be issued for that name.
         Err(_) => listen.into(),
     })

@@ -1,6 +1,7 @@
 //! The command line: one module for each subcommand, and what they share.
 
 mod access;
+mod address;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod allocator;
 mod arena;
@@ -20,6 +21,7 @@ mod serve;
 mod signals;
 mod stdout;
 mod text;
+mod token;
 mod usage;
 mod variables;
 
@@ -31,6 +33,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use tokio::runtime;
 
+use crate::client;
 use crate::net::diagnosis::causes;
 
 /// An exact engine for the coins-in-a-row game: two players take turns removing a number from
@@ -79,7 +82,13 @@ pub fn run() -> ExitCode {
         if kind == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let advice = error.downcast_ref().map_or("", crate::arena::token_advice);
+        let advice = match error
+            .downcast_ref()
+            .is_some_and(client::Error::is_about_token)
+        {
+            true => token::ADVICE,
+            false => "",
+        };
         text::report_error(causes(error.as_ref()) + advice).ok();
         match usage::is_to_blame(&error) {
             true => usage::BAD_USAGE.into(),

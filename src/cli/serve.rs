@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 
 use super::access::Access;
-use super::args;
+use super::address::reachable;
 use super::logging::{self, LogFormat};
 use super::signals::Signals;
 #[cfg(unix)]
@@ -149,7 +149,7 @@ fn announce(server: &Server, settings: &Settings) -> io::Result<()> {
     if let Some(metrics) = server.metrics_address() {
         lines += &format!("Metrics are at http://{metrics}/metrics\n");
     }
-    let address = args::reachable(address);
+    let address = reachable(address);
     let transport = if settings.tls.is_some() {
         "-cacert ca.pem"
     } else {

@@ -28,6 +28,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the server refused the token, or the lack of one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_about_token(&self) -> bool {
+        self.is_refusal(&[Code::Unauthenticated])
+    }
+
     /// Whether the same call may succeed later.
     pub(crate) fn may_pass(&self) -> bool {
         match self {

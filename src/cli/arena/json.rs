@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::failures;
 use super::mistakes::why_not_shrunk;
 use crate::arena::{
     Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake,
@@ -157,7 +158,7 @@ struct Failure<'a> {
     count: u64,
     #[serde(flatten)]
     place: Option<Place<'a>>,
-    message: &'a str,
+    message: String,
     stderr: &'a [String],
 }
 
@@ -320,7 +321,7 @@ fn failure<'a>(fault: &'a Fault, count: u64, place: Option<Place<'a>>) -> Failur
         kind: fault.kind,
         count,
         place,
-        message: &fault.message,
+        message: failures::message(fault),
         stderr: &fault.stderr,
     }
 }
