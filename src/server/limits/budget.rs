@@ -83,7 +83,7 @@ pub(crate) struct Budget {
 
 /// Memory of connections that is charged, but within its share takes no room from calls.
 #[derive(Clone, Copy)]
-pub(crate) enum Part {
+pub(super) enum Part {
     Idle,
     Output,
     UnusedTables,
@@ -198,9 +198,10 @@ impl Budget {
         }
     }
 
-    /// Takes `bytes` whether or not there is room, so that a health check can always connect.
-    pub(crate) fn take_for_connection(&self, bytes: usize) {
-        self.used.fetch_add(bytes, Relaxed);
+    /// Changes a connection's charge whether or not there is room, so that a health check can always
+    /// connect.
+    pub(super) fn resize_connection(&self, before: usize, after: usize) {
+        resize(&self.used, before, after);
     }
 
     fn part(&self, part: Part) -> usize {
@@ -208,13 +209,18 @@ impl Budget {
     }
 
     /// Records that a connection's share of a part, which is charged already, has changed.
-    pub(crate) fn resize(&self, part: Part, before: usize, after: usize) {
-        if before != after {
-            self.parts[part as usize].fetch_add(after.wrapping_sub(before), Relaxed);
-        }
+    pub(super) fn resize_part(&self, part: Part, before: usize, after: usize) {
+        resize(&self.parts[part as usize], before, after);
     }
 
-    pub(crate) fn release(&self, bytes: usize) {
+    pub(super) fn release(&self, bytes: usize) {
         self.used.fetch_sub(bytes, Relaxed);
+    }
+}
+
+/// Replaces one term of a sum.
+fn resize(sum: &AtomicUsize, before: usize, after: usize) {
+    if before != after {
+        sum.fetch_add(after.wrapping_sub(before), Relaxed);
     }
 }

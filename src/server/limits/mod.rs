@@ -3,14 +3,16 @@
 mod budget;
 mod call;
 mod client;
+mod connection;
 mod cost;
 mod pool;
 mod sizing;
 mod trim;
 
-pub(crate) use budget::{Budget, Class, OverBudget, Part};
+pub(crate) use budget::{Budget, Class, OverBudget};
 pub(crate) use call::Call;
 pub(crate) use client::{ClientAccount, Limits, MAX_ID_BYTES, MAX_NAME_BYTES, Named, Resources};
+pub(crate) use connection::{ConnectionCharge, Holdings};
 pub(crate) use cost::{
     CALL_BYTES, CONNECTION_BYTES, Cost, HEALTH_CALL_BYTES, REFLECTION_CALL_BYTES, TLS_BYTES,
     connection_growth,

@@ -24,7 +24,7 @@ use super::send_buffer::Chunk;
 use super::send_credits::{CREDIT_BYTES, SendCredits};
 use super::stream::Stream;
 use crate::net::STREAM_WINDOW;
-use crate::server::limits::connection_growth;
+use crate::server::limits::{Holdings, connection_growth};
 use crate::server::timer::Timer;
 
 /// How long an unused connection gets to close after GOAWAY, or to finish a handshake at shutdown.
@@ -291,9 +291,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             .peak_frames
             .max(self.reads.extra_frames.swap(0, Relaxed));
         let growth = connection_growth(self.peak_calls, self.peak_frames);
-        let output = self.send_credits.backlog().buffer_bytes;
-        let unused = growth.saturating_sub(connection_growth(self.calls.len(), 0));
-        self.slot.resize(self.base_bytes + growth, unused, output);
+        self.slot.resize(Holdings {
+            tables: self.base_bytes + growth,
+            unused_tables: growth.saturating_sub(connection_growth(self.calls.len(), 0)),
+            output: self.send_credits.backlog().buffer_bytes,
+        });
     }
 
     /// Whether the budget has no room for the client's unread output to grow.

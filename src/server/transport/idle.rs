@@ -1,4 +1,4 @@
-//! Charging connections to the budget, and closing idle ones when there are too many.
+//! Closing idle connections when there are too many.
 //!
 //! A connection is *busy* while it has calls that were admitted to the game or to reflection. Any
 //! other is *idle*: it is new, or unused, or it has only health calls and refused ones. The memory
@@ -7,7 +7,6 @@
 //! sent GOAWAY. Then, if too many have not closed, they are dropped.
 
 use std::collections::BTreeMap;
-use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +14,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use crate::server::limits::{Part, Resources};
+use crate::server::limits::{ConnectionCharge, Holdings, Resources};
 
 /// No connection is dropped to make room within this time of its opening or its last use.
 pub(super) const MIN_IDLE_TIME: Duration = Duration::from_millis(100);
@@ -145,11 +144,7 @@ impl IdleConnections {
 pub(super) struct Slot {
     idle: Arc<IdleConnections>,
     pub(super) signals: CloseSignals,
-    bytes: usize,
-    /// The part of `bytes` that holds unsent output.
-    output: usize,
-    /// The part of `bytes` that is kept for calls that have ended, if the connection is busy.
-    unused: usize,
+    charge: ConnectionCharge,
     /// Its key in the queues, unless it is busy.
     key: Option<u64>,
 }
@@ -157,13 +152,10 @@ pub(super) struct Slot {
 impl Slot {
     /// Charges a new connection, which starts idle.
     pub(super) fn new(idle: &Arc<IdleConnections>, bytes: usize, signals: CloseSignals) -> Self {
-        idle.resources.budget.take_for_connection(bytes);
         let mut slot = Self {
             idle: Arc::clone(idle),
             signals,
-            bytes,
-            output: 0,
-            unused: 0,
+            charge: ConnectionCharge::new(Arc::clone(&idle.resources), bytes),
             key: None,
         };
         slot.enqueue(false);
@@ -171,7 +163,7 @@ impl Slot {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.bytes
+        self.charge.bytes()
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -179,11 +171,9 @@ impl Slot {
     }
 
     pub(super) fn set_busy(&mut self) {
-        if let Some(key) = self.key.take() {
-            let queues = &mut *self.idle.queues.lock();
-            queues.open.remove(key);
-            queues.closing.remove(key);
-            self.idle.resources.budget.resize(Part::Idle, self.bytes, 0);
+        if !self.is_busy() {
+            self.dequeue();
+            self.charge.set_idle(false);
         }
     }
 
@@ -191,18 +181,18 @@ impl Slot {
     pub(super) fn set_idle(&mut self) {
         // An idle connection that has been sent GOAWAY keeps its place in the queue.
         if self.is_busy() || !self.signals.graceful.is_cancelled() {
-            self.set_busy();
+            self.dequeue();
+            self.charge.set_idle(true);
             self.enqueue(true);
         }
     }
 
     fn enqueue(&mut self, has_had_call: bool) {
-        self.idle.resources.budget.resize(Part::Idle, 0, self.bytes);
         let mut queues = self.idle.queues.lock();
         queues.last_key += 1;
         let key = *self.key.insert(queues.last_key);
         let entry = Entry {
-            bytes: self.bytes,
+            bytes: self.charge.bytes(),
             since: Instant::now(),
             has_had_call,
             signals: self.signals.clone(),
@@ -212,43 +202,36 @@ impl Slot {
         self.idle.shrink();
     }
 
-    /// Changes the charge. It cannot be refused, because the memory has already been taken.
-    pub(super) fn resize(&mut self, tables: usize, unused: usize, output: usize) {
-        let budget = &self.idle.resources.budget;
-        let unused = if self.is_busy() { unused } else { 0 };
-        let before = mem::replace(&mut self.unused, unused);
-        budget.resize(Part::UnusedTables, before, unused);
-        budget.resize(Part::Output, mem::replace(&mut self.output, output), output);
-        let bytes = tables + output;
-        if bytes == self.bytes {
-            // Calls may have taken the room that the idle connections had.
-            if budget.is_low() {
-                self.idle.shrink();
-            }
-            return;
+    fn dequeue(&mut self) {
+        if let Some(key) = self.key.take() {
+            let queues = &mut *self.idle.queues.lock();
+            queues.open.remove(key);
+            queues.closing.remove(key);
         }
-        if let Some(key) = self.key {
+    }
+
+    /// Changes the charge, and closes idle connections if there is now too little room for them.
+    pub(super) fn resize(&mut self, holdings: Holdings) {
+        let before = self.bytes();
+        self.charge.set_holdings(holdings);
+        let bytes = self.bytes();
+        if let Some(key) = self.key.filter(|_| bytes != before) {
             let Queues { open, closing, .. } = &mut *self.idle.queues.lock();
             for queue in [open, closing] {
                 if let Some(entry) = queue.remove(key) {
                     queue.insert(key, Entry { bytes, ..entry });
                 }
             }
-            budget.resize(Part::Idle, self.bytes, bytes);
         }
-        budget.take_for_connection(bytes.saturating_sub(self.bytes));
-        budget.release(self.bytes.saturating_sub(bytes));
-        self.bytes = bytes;
-        self.idle.shrink();
+        // Even if this charge is the same, calls may have taken the room that idle connections had.
+        if bytes != before || self.idle.resources.budget.is_low() {
+            self.idle.shrink();
+        }
     }
 }
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        self.set_busy();
-        let budget = &self.idle.resources.budget;
-        budget.resize(Part::Output, self.output, 0);
-        budget.resize(Part::UnusedTables, self.unused, 0);
-        budget.release(self.bytes);
+        self.dequeue();
     }
 }
