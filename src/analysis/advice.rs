@@ -3,7 +3,7 @@
 use crate::game::{BySide, Position, Side};
 
 /// Both moves open to the player to move.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct Advice {
     /// A move that loses no points; left if neither does.
@@ -13,7 +13,7 @@ pub struct Advice {
 }
 
 /// What a possible move is worth.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct MoveValue {
     /// The first player's final score minus the second's, if both play perfectly after it.

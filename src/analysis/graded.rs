@@ -26,7 +26,7 @@ pub fn review(row: Row, moves: &[Side]) -> Result<Review, TooManyMoves> {
 }
 
 /// A graded game.
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct Review {
     /// Each move, in order.
@@ -36,7 +36,7 @@ pub struct Review {
 }
 
 /// A move that was played.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct Move {
     /// How many moves came before it.
@@ -54,7 +54,7 @@ pub struct Move {
 }
 
 /// A game so far.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
     /// How the game ended, if it has.
@@ -66,7 +66,7 @@ pub struct Summary {
 }
 
 /// How well one player played.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct Accuracy {
     /// How many moves they made.
@@ -79,7 +79,7 @@ pub struct Accuracy {
 }
 
 /// A game in which every move is valued as it is played.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct GradedGame {
     position: Position,
     oracle: Oracle,

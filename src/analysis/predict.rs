@@ -50,7 +50,7 @@ pub fn predict(position: &Position, options: PredictOptions) -> Result<Predictio
 }
 
 /// A way to solve a row. All give the same answers.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Method {
     /// The plain recursion, in exponential time. At most 24 remaining numbers.
@@ -63,7 +63,7 @@ pub enum Method {
 }
 
 /// How to solve a position, and what to return beyond the answer.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct PredictOptions {
     /// How to value the two moves.
@@ -75,7 +75,7 @@ pub struct PredictOptions {
 }
 
 /// How a position ends under perfect play.
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction {
     /// Who wins.

@@ -41,7 +41,7 @@ impl fmt::Display for Player {
 }
 
 /// One value for each [`Player`].
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 pub struct ByPlayer<T> {
     /// The value for [`Player::First`].
     pub first: T,

@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::{ByPlayer, BySide, Outcome, Player, Row, Side};
 
 /// A row, what remains of it, and the points taken so far.
-#[derive(Clone, Debug, Eq, PartialEq)]
+///
+/// Two positions are equal if all three are, whatever the order of the moves that led to them.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Position {
     row: Row,
     window: Range<usize>,

@@ -6,8 +6,8 @@ use multiversion::multiversion;
 
 /// A non-empty row of numbers, small enough that no score, margin or lead overflows.
 ///
-/// Clones share the numbers.
-#[derive(Clone, Debug, Eq, PartialEq)]
+/// Clones share the numbers. Rows with the same numbers are equal, and hashing one reads them all.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Row {
     numbers: Arc<Vec<i64>>,
     /// The sums of the numbers at even places and at odd places.

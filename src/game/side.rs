@@ -61,7 +61,7 @@ impl fmt::Display for Side {
 }
 
 /// One value for each [`Side`].
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 pub struct BySide<T> {
     /// The value for [`Side::Left`].
     pub left: T,

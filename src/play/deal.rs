@@ -6,7 +6,7 @@ use super::dice::{self, Purpose};
 use crate::game::Row;
 
 /// Deals rows of numbers that are drawn uniformly from a range.
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Deal {
     length: u32,
     range: RangeInclusive<i64>,

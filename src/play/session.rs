@@ -8,6 +8,9 @@ use crate::solver::Oracle;
 
 /// A match between a client and the engine. Between calls it is the client's turn, or over.
 ///
+/// A clone goes on by itself, and gives the same replies to the same moves, so a search can try a move
+/// on one. It copies all that the match holds, which is about 40 bytes for each number of a long row.
+///
 /// ```
 /// use coinrow::{Outcome, Row, Session, Setup, Side};
 ///
@@ -18,7 +21,7 @@ use crate::solver::Oracle;
 /// assert_eq!(session.summary().outcome, Some(Outcome::SecondWins));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Session {
     game: GradedGame,
     engine_seat: Player,

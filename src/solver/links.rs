@@ -17,7 +17,7 @@ use std::{hint, iter};
 use super::{pages, signed};
 
 /// The links of a row, read from one end. Places count from that end, up to the row's length.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Links {
     places: Vec<Place>,
 }

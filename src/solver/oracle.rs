@@ -6,21 +6,21 @@ use super::table::Table;
 use crate::game::{BySide, Side};
 
 /// Follows a game and knows the opponent's lead after each move.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Oracle {
     /// How many numbers have been taken from each side.
     gone: BySide<usize>,
     source: Source,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Source {
     Table(Table),
     Links(Box<Cursors>),
 }
 
 /// One cursor for each move, on the window that the move would leave.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Cursors {
     links: BySide<Links>,
     after: BySide<Cursor>,

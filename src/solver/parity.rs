@@ -4,7 +4,7 @@
 use crate::game::{BySide, Position, Side};
 
 /// A way to never fall behind on an even count of numbers. It is not always best.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub struct ParityPlan {
     /// The move that starts taking the odd places or the even ones, whichever sum to more.

@@ -22,7 +22,7 @@ use crate::game::BySide;
 const STRIDE: usize = 4;
 
 /// The table of a match.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Table {
     /// The diagonals of the lengths 0, `STRIDE`, `2 * STRIDE` and so on, one after another.
     cells: Vec<i64>,
