@@ -1,7 +1,10 @@
 //! Sessions, strategies, deals and reviews.
 
+use std::collections::HashSet;
+
 use coinrow::{
-    Deal, MistakeRate, Move, Player, Rejection, Row, Session, Setup, Side, Strategy, review,
+    Deal, MistakeRate, Move, Player, Position, Rejection, Row, Session, Setup, Side, Strategy,
+    review,
 };
 use fastrand::Rng;
 
@@ -215,4 +218,36 @@ fn a_tied_move_is_no_mistake_and_points_lost_saturate() {
         (accuracy.first.mistakes, accuracy.first.points_lost),
         (10, i64::MAX)
     );
+}
+
+#[test]
+fn a_cloned_session_goes_on_as_its_original_would_and_leaves_that_alone() {
+    // The longer row has links in place of a table.
+    for (seed, length) in (0..20).flat_map(|seed| [(seed, 21), (seed, 600)]) {
+        let numbers = rows::shaped("random", length, seed);
+        let setup = setup(numbers, Player::Second, fallible(0.3), seed);
+        let (mut session, _) = Session::start(setup).unwrap();
+        let mut rng = Rng::with_seed(seed);
+        while let Some(advice) = session.advice() {
+            let side = rows::random_side(&mut rng);
+            let tried = [side, side.other()].map(|it| session.clone().play(it, None).unwrap());
+            assert_eq!(tried[1][0].margin, advice.values[side.other()].margin);
+            assert_eq!(session.play(side, None).unwrap(), tried[0]);
+        }
+    }
+}
+
+#[test]
+fn rows_and_positions_are_keys_by_their_values() {
+    use Side::{Left, Right};
+    let row = || Row::new(vec![1, 2, 2, 1, 2, 2, 1]).unwrap();
+    assert_eq!(HashSet::from([row(), row()]).len(), 1);
+    let after = |moves: [Side; 4]| Position::after(row(), &moves).unwrap();
+    // The first two leave the same numbers and scores, and the third leaves other scores.
+    let positions = [
+        after([Left, Left, Right, Right]),
+        after([Right, Right, Left, Left]),
+        after([Left, Right, Left, Right]),
+    ];
+    assert_eq!(HashSet::from(positions).len(), 2);
 }
