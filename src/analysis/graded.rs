@@ -14,6 +14,10 @@ use crate::solver::Oracle;
 /// assert_eq!(review.summary.accuracy.second.mistakes, 0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if there are more moves than numbers.
 pub fn review(row: Row, moves: &[Side]) -> Result<Review, TooManyMoves> {
     check_move_count(&row, moves)?;
     let mut game = GradedGame::new(row);

@@ -18,6 +18,11 @@ use crate::solver::{Oracle, ParityPlan, fusion, parity, recursion, short};
 /// assert_eq!((prediction.final_scores.first, prediction.final_scores.second), (234, 12));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if too many numbers remain for the [`Method`], or for
+/// [`PredictOptions::include_table`]. With the default options it never fails.
 pub fn predict(position: &Position, options: PredictOptions) -> Result<Prediction, PredictError> {
     let numbers = position.remaining();
     options.check(numbers.len())?;

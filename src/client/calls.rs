@@ -18,6 +18,13 @@ impl Client {
     ///
     /// If the server is lost, or is short of memory for the moment, it tries again for
     /// [`Settings::resume_for`](super::Settings::resume_for).
+    ///
+    /// # Errors
+    ///
+    /// It fails with [`Error::Refused`] if the request is not valid, is past the server's limits or
+    /// has a wrong token, or if the server stays short of memory. It fails with [`Error::Lost`] if
+    /// the server does not come back in time, and with [`Error::Protocol`] if its answer makes no
+    /// sense.
     pub async fn predict(
         &self,
         row: &Row,
@@ -29,6 +36,10 @@ impl Client {
 
     /// Grades each move of a game, as [`review`](crate::review) does without a server. It tries
     /// again as [`Self::predict`] does.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Self::predict`] does.
     pub async fn review(&self, row: &Row, moves: &[Side]) -> Result<Review, Error> {
         let mut wait = Wait::new(self);
         loop {

@@ -114,11 +114,22 @@ pub struct Client {
 
 impl Client {
     /// Connects to an address such as `http://127.0.0.1:50051`, or one with `https://` for TLS.
+    ///
+    /// # Errors
+    ///
+    /// It fails with [`Error::Connect`] if the address is not valid, or if no gRPC server answers
+    /// there. It does not wait for a server to start.
     pub async fn connect(address: &str) -> Result<Self, Error> {
         Self::connect_with(address, Settings::default()).await
     }
 
     /// Connects with a token, certificates or other settings.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Self::connect`] does. It also fails if the TLS settings cannot be used or do
+    /// not suit the server, or if the token would cross a network in the clear. A wrong token is
+    /// refused only at the first call.
     pub async fn connect_with(address: &str, settings: Settings) -> Result<Self, Error> {
         let (client, _) = Self::connect_and_check(address, settings)
             .await

@@ -30,6 +30,12 @@ pub struct Match {
 impl Client {
     /// Starts or resumes a match, as [`Session::start`](crate::Session::start) does without a
     /// server. It returns the engine's move too, if it was the engine's turn.
+    ///
+    /// # Errors
+    ///
+    /// It fails with [`Error::Refused`] if the server will not start the match, with
+    /// [`Error::Lost`] if the server cannot be reached, and with [`Error::Protocol`] if its answer
+    /// makes no sense.
     pub async fn start(&self, setup: Setup) -> Result<(Match, Option<Move>), Error> {
         let (game, first) = self.start_match(setup).await?;
         match moves_of(first)?[..] {
@@ -43,6 +49,10 @@ impl Client {
 
     /// [`Self::start`] in protobuf messages. Use it to ask for hints or for a row that the server
     /// deals, which a [`Setup`] cannot. It returns the server's first response too.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Self::start`] does.
     pub async fn start_match(
         &self,
         start: impl Into<pb::StartMatch>,
@@ -80,11 +90,21 @@ impl Client {
 
 impl Match {
     /// Plays a move. It returns that move and then the engine's reply, if a number was left.
+    ///
+    /// # Errors
+    ///
+    /// It fails with [`Error::Lost`] if the match could not be resumed in time, with
+    /// [`Error::Refused`] if the match is over or the server will not go on with it, and with
+    /// [`Error::Protocol`] if the server's answer breaks the rules of the game.
     pub async fn take(&mut self, side: Side) -> Result<Vec<Move>, Error> {
         moves_of(self.play(side).await?)
     }
 
     /// [`Self::take`] in protobuf messages. Use it to read hints, which are in the whole response.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Self::take`] does.
     pub async fn play(&mut self, side: Side) -> Result<pb::PlayMatchResponse, Error> {
         if self.position().ends().is_none() {
             return Err(Error::Refused(Status::failed_precondition(

@@ -28,6 +28,10 @@ impl Position {
     }
 
     /// The position after `moves`.
+    ///
+    /// # Errors
+    ///
+    /// It fails if there are more moves than numbers.
     pub fn after(row: Row, moves: &[Side]) -> Result<Self, TooManyMoves> {
         check_move_count(&row, moves)?;
         let mut position = Self::new(row);

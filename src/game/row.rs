@@ -23,6 +23,11 @@ impl Row {
     const MAX_LENGTH: usize = u32::MAX as usize - 1;
 
     /// Checks `numbers` and makes them a row.
+    ///
+    /// # Errors
+    ///
+    /// It fails if there are no numbers, if there are 2^32 − 1 or more, or if their magnitudes sum
+    /// to more than [`Self::MAX_MAGNITUDE`].
     pub fn new(numbers: Vec<i64>) -> Result<Self, RowError> {
         if numbers.is_empty() {
             return Err(RowError::Empty);

@@ -17,6 +17,10 @@ pub struct BadToken;
 
 impl Token {
     /// Makes a token from `text`, with the surrounding whitespace trimmed.
+    ///
+    /// # Errors
+    ///
+    /// It fails unless what is left is one word of printable ASCII.
     pub fn new(text: &str) -> Result<Self, BadToken> {
         let word = text.trim();
         if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_graphic()) {

@@ -17,6 +17,11 @@ impl Deal {
     pub(crate) const MAX_LENGTH: u32 = 100_000;
 
     /// Checks that every seed would deal a valid row of 1 to 100,000 numbers.
+    ///
+    /// # Errors
+    ///
+    /// It fails if `length` is outside those limits, if `range` is empty, or if the magnitudes of a
+    /// row could sum to more than [`Row::MAX_MAGNITUDE`].
     pub fn new(length: u32, range: RangeInclusive<i64>) -> Result<Self, DealError> {
         let min = *range.start();
         let max = *range.end();

@@ -77,6 +77,10 @@ pub enum Rejection {
 
 impl Session {
     /// Starts or resumes a match. If it is the engine's turn, its move is played and returned too.
+    ///
+    /// # Errors
+    ///
+    /// It fails if [`Setup::moves`] has more moves than the row has numbers.
     pub fn start(setup: Setup) -> Result<(Self, Option<Move>), TooManyMoves> {
         check_move_count(&setup.row, &setup.moves)?;
         let mut session = Self {
@@ -96,6 +100,11 @@ impl Session {
     ///
     /// A repeated move is usually legal and would silently spoil the match. To guard against that,
     /// pass the `ply` that the move is meant for.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the match is over, or if `ply` is not the match's ply. The match is then
+    /// unchanged.
     pub fn play(&mut self, side: Side, ply: Option<u32>) -> Result<Vec<Move>, Rejection> {
         let current = self.position().ply();
         if let Some(named) = ply.filter(|&named| named != current) {

@@ -97,7 +97,11 @@ impl Policy {
 pub struct MistakeRate(pub(crate) f64);
 
 impl MistakeRate {
-    /// Checks that `rate` is from 0 to 1.
+    /// Makes `rate` the chance of a mistake.
+    ///
+    /// # Errors
+    ///
+    /// It fails if `rate` is below 0, above 1, or NaN.
     pub fn new(rate: f64) -> Result<Self, BadMistakeRate> {
         if !(0.0..=1.0).contains(&rate) {
             return Err(BadMistakeRate(rate));

@@ -33,7 +33,12 @@ pub(crate) use {
 /// The messages of `proto/game.proto`, with their standard JSON mapping, and a tonic client.
 ///
 /// Messages may gain fields, so build one from its `Default` and set the fields you need.
-#[allow(missing_docs, clippy::all, reason = "generated code")]
+#[allow(
+    missing_docs,
+    clippy::all,
+    clippy::missing_errors_doc,
+    reason = "generated code"
+)]
 pub mod pb {
     tonic::include_proto!("game.v1");
     tonic::include_proto!("game.v1.serde");

@@ -29,6 +29,8 @@ impl Credentials {
     /// list, the server needs no token. The open calls of a name that is no longer listed end with
     /// UNAUTHENTICATED, and all others go on.
     ///
+    /// # Errors
+    ///
     /// It fails, and changes nothing, if the shared token is also a named one.
     pub fn set_tokens(
         &self,

@@ -81,6 +81,11 @@ pub enum StartError {
 
 impl Server {
     /// Checks the settings and opens the ports.
+    ///
+    /// # Errors
+    ///
+    /// It fails if a setting is out of its range, if the shared token is also a named one, or if a
+    /// port cannot be opened.
     pub async fn bind(settings: Settings) -> Result<Self, StartError> {
         settings
             .check()

@@ -54,7 +54,12 @@ pub struct TlsError {
 
 impl Tls {
     /// Reads a certificate chain and its key. With `client_ca`, every client must present a
-    /// certificate that it signed. A CA that has expired is left out, and a revocation list is refused.
+    /// certificate that it signed. A CA that has expired is left out.
+    ///
+    /// # Errors
+    ///
+    /// It fails if a text cannot be read, or if the key is not the certificate's. It also fails if
+    /// `client_ca` holds a revocation list, a CA whose dates cannot be read, or only expired CAs.
     pub fn from_pem(chain: &str, key: &str, client_ca: Option<&str>) -> Result<Self, TlsError> {
         let validities = validities(chain).into();
         let chain = certificates(chain).map_err(error_in("certificate"))?;
