@@ -1,9 +1,28 @@
 //! An exact engine and gRPC server for the coins-in-a-row game: two players take turns removing a
 //! number from either end of a row, each maximising their own sum.
 //!
+//! ```
+//! use coinrow::{Position, PredictOptions, Row, Session, Setup, Side, predict};
+//!
+//! // Who wins with perfect play, and how?
+//! let row = Row::new(vec![1, 5, 233, 7])?;
+//! let prediction = predict(&Position::new(row.clone()), PredictOptions::default())?;
+//! assert_eq!((prediction.final_scores.first, prediction.final_scores.second), (234, 12));
+//! assert_eq!(prediction.advice.map(|it| it.best_move), Some(Side::Left));
+//!
+//! // Take the 7 instead. The move is graded, and the engine replies.
+//! let (mut session, _) = Session::start(Setup::new(row))?;
+//! let moves = session.play(Side::Right, None)?;
+//! assert_eq!(moves[0].points_lost, 222);
+//! assert_eq!(moves[1].number, 233);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! - [`predict`] solves a [`Position`] on a [`Row`], in linear time.
 //! - [`review`] grades the moves of a game.
 //! - [`Session`] plays a match, with no runtime needed.
+//!
+//! # Features
 //!
 //! The engine above needs no cargo feature. Three features, all on by default, add the rest:
 //!
@@ -14,6 +33,8 @@
 //! Either of the first two also adds `pb`, which has the protobuf messages, and re-exports the
 //! `tonic` and `prost` that they are built on.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 // Each module imports only from those above it.
 mod game;
 
@@ -23,10 +44,10 @@ mod analysis;
 
 mod play;
 
-#[cfg(feature = "_wire")]
+#[cfg(any(feature = "client", feature = "server"))]
 mod proto;
 
-#[cfg(feature = "_wire")]
+#[cfg(any(feature = "client", feature = "server"))]
 mod net;
 
 #[cfg(feature = "client")]
@@ -61,7 +82,7 @@ pub use game::{
 };
 pub use play::{BadMistakeRate, Deal, DealError, MistakeRate, Rejection, Session, Setup, Strategy};
 pub use solver::ParityPlan;
-#[cfg(feature = "_wire")]
+#[cfg(any(feature = "client", feature = "server"))]
 pub use {prost, proto::pb, tonic};
 
 #[cfg(doctest)]

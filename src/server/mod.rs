@@ -12,6 +12,23 @@
 //! server.run(async {}).await;
 //! # Ok(()) }
 //! ```
+//!
+//! # It needs its own port
+//!
+//! The server runs on its own listener, and cannot be mounted as a service in another tonic server.
+//! Its memory budget counts each call's unread input, so it must decide when a client may send more.
+//! Neither tonic's server nor hyper allows that, so it drives each HTTP/2 connection itself. To serve
+//! other services on the same port, put a proxy in front of both.
+//!
+//! # It affects the whole process's heap
+//!
+//! With glibc, a running server calls `malloc_trim` every two seconds. That gives the free memory of
+//! the whole process back to the system, including what the rest of your program has freed.
+//!
+//! The library changes no setting of the allocator. On a budget under 256 MiB for each core, start
+//! your program with `MALLOC_MMAP_THRESHOLD_=2097152`, so that freed rows go back at once. The command
+//! `coinrow serve` sets that threshold itself. It also allows one arena for each worker thread and one
+//! more, which overrides `MALLOC_ARENA_MAX`.
 
 mod bridge;
 mod clients;
