@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use tokio::process::Command;
 
 /// How much of a script's first line is looked at. No system reads more of it than this.
@@ -26,11 +26,11 @@ pub(crate) struct CommandLine {
 impl CommandLine {
     /// Splits `command` as a Unix shell does, or as Windows programs do, where `\` divides a path.
     pub(crate) fn new(command: &str, show_stderr: fn(&str)) -> Result<Self> {
-        let mut words = if cfg!(windows) {
-            winsplit::split(command)
-        } else {
-            shlex::split(command).context("the command has a quote that is never closed")?
-        };
+        #[cfg(windows)]
+        let mut words = winsplit::split(command);
+        #[cfg(not(windows))]
+        let mut words = shlex::split(command)
+            .ok_or_else(|| anyhow!("the command has a quote that is never closed"))?;
         ensure!(!words.is_empty(), "the command is empty");
         Ok(Self {
             text: command.into(),
