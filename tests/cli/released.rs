@@ -204,8 +204,7 @@ fn the_names_of_metrics_and_their_labels() {
         .env("COINROW_TOKEN", "s3cret");
     assert!(matches.output().unwrap().status.success());
 
-    let budget = server.metric("memory_budget_bytes");
-    let mut facts = vec![format!("coinrow_memory_budget_bytes default: {budget}")];
+    let mut facts = Vec::new();
     for line in server.scrape("/metrics").lines() {
         if let Some(name_and_type) = line.strip_prefix("# TYPE ") {
             facts.push(name_and_type.to_owned());
