@@ -214,26 +214,6 @@ async fn a_shared_token_that_is_also_named_is_refused_at_a_reload_and_at_the_sta
 }
 
 #[tokio::test]
-async fn a_connection_ends_when_its_certificate_or_its_ca_expires() {
-    let expire = async |seconds| {
-        let temporary = tempfile::tempdir().unwrap();
-        let folder = temporary.path();
-        let server = start(folder);
-        // This CA has the same name as the next, and outlasts it.
-        let other = fs::read_to_string(folder.join("ca.pem")).unwrap();
-        certificates::write_lasting(folder, seconds);
-        let own = fs::read_to_string(folder.join("ca.pem")).unwrap();
-        fs::write(folder.join("ca.pem"), own + &other).unwrap();
-        reload(&server, "reloaded").await;
-        let client = connect(&server, folder, "red-1").await;
-        assert_eq!(predict(&client).await, Ok(()));
-        eventually(|| server.metric("open_connections") == 0).await;
-        assert!(predict(&client).await.is_err());
-    };
-    tokio::join!(expire([999, 999, 6]), expire([6, 999, 999]));
-}
-
-#[tokio::test]
 async fn an_expired_ca_is_left_out_and_a_revocation_list_is_refused() {
     let temporary = tempfile::tempdir().unwrap();
     let folder = temporary.path();

@@ -13,14 +13,18 @@ use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_rustls::TlsConnector;
-use tokio_rustls::rustls::pki_types::CertificateDer;
+use tokio_rustls::client::TlsStream;
+use tokio_rustls::rustls::client::WantsClientCert;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::{ClientConfig, ConfigBuilder, RootCertStore};
 use tonic::Code;
 
 use crate::embedded;
 use crate::support::certificates;
-use crate::support::client::{Match, connect, match_request, message, move_request, start_request};
+use crate::support::client::{
+    Match, connect, match_request, message, move_request, predict_request, start_request,
+};
 use crate::support::process::{Server, eventually};
 use crate::support::raw::{self, Connection};
 
@@ -244,24 +248,63 @@ async fn the_handshake_timeout_covers_the_whole_preface() {
 }
 
 #[tokio::test(start_paused = true)]
-#[allow(deprecated, reason = "it uses ring, as the server does")]
 async fn the_handshake_timeout_covers_silence_after_tls() {
     let folder = tempfile::tempdir().unwrap();
     certificates::write(folder.path());
     let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
     let mut settings = Settings::default();
     settings.tls = Tls::from_pem(&read("server.pem"), &read("server.key"), None).ok();
+    let config = trusting(&read("ca.pem")).with_no_client_auth();
+    let mut socket = connect_tls(config, embedded(settings).1).await;
+    assert_eq!(seconds_until_closed(&mut socket).await, 10);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_connection_ends_when_its_certificate_or_its_ca_expires() {
+    const DAY: i32 = 24 * 3600;
+    for (ca_days, client_days) in [(30, 2), (2, 30)] {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+        // This CA has the same name as the next, and outlasts it.
+        certificates::write(folder.path());
+        let other_ca = read("ca.pem");
+        certificates::write_lasting(folder.path(), [ca_days, 30, client_days].map(|it| it * DAY));
+        let client_cas = read("ca.pem") + &other_ca;
+        let mut settings = Settings::default();
+        settings.idle_timeout = Duration::from_hours(24 * 20);
+        let tls = Tls::from_pem(&read("server.pem"), &read("server.key"), Some(&client_cas));
+        settings.tls = Some(tls.unwrap());
+
+        let certificate = CertificateDer::from_pem_slice(read("client.pem").as_bytes()).unwrap();
+        let key = PrivateKeyDer::from_pem_slice(read("client.key").as_bytes()).unwrap();
+        let config = trusting(&read("ca.pem")).with_client_auth_cert(vec![certificate], key);
+        let (server, socket) = embedded(settings);
+        let connection =
+            Connection::over(connect_tls(config.unwrap(), socket).await, 1 << 16).await;
+        let predict = async || {
+            let request = raw::framed(&predict_request(vec![1]));
+            let mut call = connection.call("Predict", request).await;
+            call.request.send_data(Bytes::new(), true).unwrap();
+            call.read_all().await.unwrap().0.code()
+        };
+        assert_eq!(predict().await, Code::Ok);
+        sleep(Duration::from_hours(47)).await;
+        assert_eq!(predict().await, Code::Ok);
+        sleep(Duration::from_hours(2)).await;
+        assert_eq!(server.gauges().open_connections, 0);
+    }
+}
+
+#[allow(deprecated, reason = "it uses ring, as the server does")]
+fn trusting(ca: &str) -> ConfigBuilder<ClientConfig, WantsClientCert> {
     let mut roots = RootCertStore::empty();
-    roots
-        .add(CertificateDer::from_pem_slice(read("ca.pem").as_bytes()).unwrap())
-        .unwrap();
-    let config = ClientConfig::builder()
-        .with_root_certificates(roots)
-        .with_no_client_auth();
+    let ca = CertificateDer::from_pem_slice(ca.as_bytes()).unwrap();
+    roots.add(ca).unwrap();
+    ClientConfig::builder().with_root_certificates(roots)
+}
+
+async fn connect_tls(config: ClientConfig, socket: DuplexStream) -> TlsStream<DuplexStream> {
     let connector = TlsConnector::from(Arc::new(config));
-    let connecting = connector.connect("127.0.0.1".try_into().unwrap(), embedded(settings).1);
-    assert_eq!(
-        seconds_until_closed(&mut connecting.await.unwrap()).await,
-        10
-    );
+    let connecting = connector.connect("127.0.0.1".try_into().unwrap(), socket);
+    connecting.await.unwrap()
 }
