@@ -68,11 +68,15 @@ fn text(input: impl BufRead, out: &mut impl Write) {
             Ordering::Less => ("Second player wins", second, first),
             Ordering::Equal => ("A draw", first, second),
         };
+        let aside = match first == second {
+            true => " LeetCode 486 counts that as a win for the first player.",
+            false => "",
+        };
         let (sides, ends) = (["left", "right"], [row[0], row[row.len() - 1]]);
         let (best, other) = (solved.best, 1 - solved.best);
         write!(
             out,
-            "line {count}: {verdict}, {high} to {low}. Best move for first: {} ({}); {} ({}) ",
+            "line {count}: {verdict}, {high} to {low}.{aside} Best move for first: {} ({}); {} ({}) ",
             sides[best], ends[best], sides[other], ends[other]
         )
         .unwrap();

@@ -23,7 +23,8 @@ fn a_row_can_be_typed_or_pasted() {
     ] {
         assert_eq!(run(&format!("predict {row}"), "").out, answer, "{row}");
     }
-    assert!(run("predict 1 1", "").out.starts_with("A draw, 1 to 1."));
+    let draw = "A draw, 1 to 1. LeetCode 486 counts that as a win for the first player.\n";
+    assert!(run("predict 1 1", "").out.starts_with(draw));
     assert_eq!(
         run("predict abc", "").err,
         "error: \"abc\" is not a number\n"

@@ -7,7 +7,7 @@ use anstream::StripStream;
 
 use super::{Colour, GOOD, count, row, table, verdict, wrap};
 use crate::analysis::{Advice, Method, Prediction};
-use crate::game::{ByPlayer, BySide, Position, letters};
+use crate::game::{ByPlayer, BySide, Outcome, Position, letters};
 
 /// Which sentences are written, and how.
 #[derive(Clone, Copy)]
@@ -34,6 +34,9 @@ pub(in crate::cli) fn write(
         "{}",
         verdict(Some(prediction.outcome), prediction.final_scores, colour)
     )?;
+    if prediction.outcome == Outcome::Draw {
+        out.write_all(b" LeetCode 486 counts that as a win for the first player.")?;
+    }
     if let (Some(mover), Some(ends), Some(both)) =
         (position.to_move(), position.ends(), prediction.advice)
     {
