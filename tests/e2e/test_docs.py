@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import math
 import queue
 import re
@@ -40,6 +41,19 @@ def test_page(serve, page, tmp_path):
         # The docs fold JSON to save room, and write … for what varies or is left out.
         pattern = ".*".join(map(re.escape, squeezed(shown).split("…")))
         assert re.fullmatch(pattern, squeezed(ran.stdout)), f"{command}\n{ran.stdout}"
+
+
+def test_the_difficulties_are_as_stated():
+    page = (ROOT / "docs/cli.md").read_text()
+    stated = re.findall(r"\| `(--strategy .*)` \| (\d+) \| (\d+) \|", page)
+
+    def lost(flags, length):
+        command = f"coinrow arena {flags} --length {length} -n 10000 --json"
+        report = json.loads(run(*command.split()).stdout)
+        return str(round(report["pointsLost"]["mean"]))
+
+    assert len(stated) == 7
+    assert [(it, lost(it, 10), lost(it, 20)) for it, _, _ in stated] == stated
 
 
 def test_the_charges_are_as_stated(serve):
