@@ -225,7 +225,13 @@ impl<'a> Caller<'a> {
             && *self.answered.borrow() == self.script.answers.len()
     }
 
-    /// Whether the docs allow this call to end without all of its answers.
+    /// Whether this call may end without all of its answers. These are the only reasons:
+    ///
+    /// - Its client cancelled it, lost its link, passed its deadline, or paused past the idle timeout.
+    /// - It was refused at its start or in a batch, on a budget that the clients could fill.
+    /// - It had no answer yet, and its connection was sent GOAWAY at a shutdown or on such a budget.
+    /// - It outlasted a shutdown's grace period, or was a call of health or reflection in a shutdown.
+    /// - The server shut down while hundreds of connections were arriving, and had not accepted its own.
     fn is_excused(&self, ending: &Ending) -> bool {
         let world = self.connection.world;
         let is_cut_off = self.has_lost_its_link() || world.is_past_grace();

@@ -2,11 +2,17 @@
 //!
 //! Each seed draws a [`scenario`]. Every answer must be right, and the five promises must hold:
 //!
-//! 1. A polite client is served, or refused at once if others have live work ([`bystander`]).
-//! 2. Health answers in any overload ([`bystander`], and each busy [`connection`]).
-//! 3. No answer is lost at a graceful shutdown ([`caller`]).
-//! 4. Memory stays within 1.5 times the budget plus 32 MiB ([`meter`]), and is freed ([`world`]).
-//! 5. A match that has started is never refused at a move ([`caller`]).
+//! 1. A polite [`bystander`] is answered within 4 s, plus the time of one job for each other
+//!    connection. It may be refused only while others have live work, and never if there are at most
+//!    ten of them and 16 MiB of budget.
+//! 2. A health check on a new connection is answered within 1 s ([`bystander`]). Each busy
+//!    [`connection`] checks health too.
+//! 3. Every call that was made before a shutdown gets all its answers, if it ends within the grace
+//!    period ([`caller`]).
+//! 4. The bytes allocated stay within 1.5 times the budget plus 32 MiB, and within about twice the
+//!    bytes charged ([`meter`]). Once the clients have gone, nothing is charged ([`world`]).
+//! 5. A match that has started gets an answer to every move, unless it also floods the server with
+//!    rejected moves ([`caller`]).
 //!
 //! `Caller::is_excused` has every reason for which a call may end without all of its answers.
 //!
