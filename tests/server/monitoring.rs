@@ -11,7 +11,7 @@ use crate::support::raw::Connection;
 
 #[tokio::test]
 async fn calls_are_counted_by_method_and_status_under_fixed_labels() {
-    let server = Server::start(&[]);
+    let server = Server::start(&["--memory-budget=64MiB"]);
     let mut client = connect(&server).await;
     client.predict(predict_request(vec![1])).await.unwrap();
     client.predict(predict_request(vec![])).await.unwrap_err();
@@ -35,7 +35,7 @@ async fn calls_are_counted_by_method_and_status_under_fixed_labels() {
         eventually(|| server.metric(&format!("calls_total{{method={labels}}}")) == 1).await;
     }
     eventually(|| server.metric(r#"call_duration_seconds_count{method="Predict"}"#) == 2).await;
-    assert_eq!(server.metric("memory_budget_bytes"), 1 << 30);
+    assert_eq!(server.metric("memory_budget_bytes"), 64 << 20);
     assert!(!server.scrape("/metrics").contains("Invented"));
     assert!(server.scrape("/").starts_with("HTTP/1.1 404"));
 }
