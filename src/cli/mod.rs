@@ -82,14 +82,10 @@ pub fn run() -> ExitCode {
         if kind == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let advice = match error
+        let is_about_token = error
             .downcast_ref()
-            .is_some_and(client::Error::is_about_token)
-        {
-            true => token::ADVICE,
-            false => "",
-        };
-        text::report_error(causes(error.as_ref()) + advice).ok();
+            .is_some_and(client::Error::is_about_token);
+        text::report_error(token::with_advice(&causes(error.as_ref()), is_about_token)).ok();
         match usage::is_to_blame(&error) {
             true => usage::BAD_USAGE.into(),
             false => ExitCode::FAILURE,

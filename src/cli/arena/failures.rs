@@ -1,7 +1,7 @@
 //! The part of the text report that says why matches failed.
 
 use super::page::{PLAIN, Page, match_name, name};
-use crate::arena::{Failure, Failures, Fault, FaultKind, Report, Role, RunKind};
+use crate::arena::{Failure, Failures, FaultKind, Report, Role, RunKind};
 use crate::cli::render::{BAD, FAINT, WIDTH, row};
 use crate::cli::text::printable;
 use crate::cli::token;
@@ -39,7 +39,8 @@ fn write_kind(page: &mut Page, whose: &str, failures: &Failures) {
         "{BAD}{} failed{whose}: {name}{BAD:#}",
         failures.count
     ));
-    page.indented("  ", PLAIN, printable(message(fault)));
+    let message = token::with_advice(&fault.message, fault.is_about_token);
+    page.indented("  ", PLAIN, printable(message));
     page.line(format!(
         "  The earliest: {}, ply {}, on",
         match_name(&failures.first),
@@ -54,13 +55,5 @@ fn write_kind(page: &mut Page, whose: &str, failures: &Failures) {
     }
     for line in &fault.stderr {
         page.line(format!("    {FAINT}{}{FAINT:#}", printable(line)));
-    }
-}
-
-/// A fault's message, with the flag that would help.
-pub(super) fn message(fault: &Fault) -> String {
-    match fault.is_about_token {
-        true => format!("{}{}", fault.message, token::ADVICE),
-        false => fault.message.clone(),
     }
 }

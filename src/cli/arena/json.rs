@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::failures;
 use super::mistakes::why_not_shrunk;
 use crate::arena::{
     Comparison, Contestant, Ending, Estimate, Failures, Fault, FaultKind, InMatch, Mistake,
     NotShrunk, Report, Results, RowCounts, RunKind, Standing, Tally, Times, Verdict, WorstDecision,
 };
+use crate::cli::token;
 use crate::game::letters;
 use crate::record::RowName;
 
@@ -321,7 +321,7 @@ fn failure<'a>(fault: &'a Fault, count: u64, place: Option<Place<'a>>) -> Failur
         kind: fault.kind,
         count,
         place,
-        message: failures::message(fault),
+        message: token::with_advice(&fault.message, fault.is_about_token),
         stderr: &fault.stderr,
     }
 }
