@@ -25,6 +25,8 @@ fn a_row_can_be_typed_or_pasted() {
     }
     let draw = "A draw, 1 to 1. LeetCode 486 counts that as a win for the first player.\n";
     assert!(run("predict 1 1", "").out.starts_with(draw));
+    let later = run("predict 3 1 2 --moves R", "").out;
+    assert!(later.starts_with("A draw, 3 to 3.\n"), "{later}");
     assert_eq!(
         run("predict abc", "").err,
         "error: \"abc\" is not a number\n"

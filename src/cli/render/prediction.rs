@@ -34,7 +34,8 @@ pub(in crate::cli) fn write(
         "{}",
         verdict(Some(prediction.outcome), prediction.final_scores, colour)
     )?;
-    if prediction.outcome == Outcome::Draw {
+    // LeetCode asks only about a row from its start.
+    if prediction.outcome == Outcome::Draw && position.ply() == 0 {
         out.write_all(b" LeetCode 486 counts that as a win for the first player.")?;
     }
     if let (Some(mover), Some(ends), Some(both)) =
