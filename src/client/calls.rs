@@ -23,8 +23,8 @@ impl Client {
     ///
     /// It fails with [`Error::Refused`] if the request is not valid, is past the server's limits or
     /// has a wrong token, or if the server stays short of memory. It fails with [`Error::Lost`] if
-    /// the server does not come back in time, and with [`Error::Protocol`] if its answer makes no
-    /// sense.
+    /// the server does not come back in time, with [`Error::Connect`] if it comes back but TLS then
+    /// fails, and with [`Error::Protocol`] if its answer makes no sense.
     pub async fn predict(
         &self,
         row: &Row,

@@ -33,9 +33,8 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// It fails with [`Error::Refused`] if the server will not start the match, with
-    /// [`Error::Lost`] if the server cannot be reached, and with [`Error::Protocol`] if its answer
-    /// makes no sense.
+    /// It fails as [`Self::predict`] does, except that it does not wait for a server that is short of
+    /// memory.
     pub async fn start(&self, setup: Setup) -> Result<(Match, Option<Move>), Error> {
         let (game, first) = self.start_match(setup).await?;
         match moves_of(first)?[..] {
@@ -93,9 +92,8 @@ impl Match {
     ///
     /// # Errors
     ///
-    /// It fails with [`Error::Lost`] if the match could not be resumed in time, with
-    /// [`Error::Refused`] if the match is over or the server will not go on with it, and with
-    /// [`Error::Protocol`] if the server's answer breaks the rules of the game.
+    /// It fails with [`Error::Refused`] if the match is over, and otherwise as [`Client::predict`]
+    /// does. A lost stream is an error only if the match cannot be resumed.
     pub async fn take(&mut self, side: Side) -> Result<Vec<Move>, Error> {
         moves_of(self.play(side).await?)
     }

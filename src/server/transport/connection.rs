@@ -189,6 +189,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
         .await
     }
 
+    /// If the client still opens a call after the last GOAWAY, and sends a WINDOW_UPDATE for it, h2 ends
+    /// the whole connection.
     fn send_go_away(&mut self) {
         self.http2.graceful_shutdown();
         self.last_used = Instant::now();
