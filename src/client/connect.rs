@@ -56,7 +56,7 @@ pub struct Settings {
     /// progress. By default a minute. With zero, nothing is tried again.
     ///
     /// A call gives up only when an attempt that began after this time has failed. An attempt is cut
-    /// off only when nothing of it has moved for this long, and for at least a minute. Time for which
+    /// off only when no data has moved for this long, or for a minute if that is longer. Time for which
     /// the process is suspended does not count.
     pub resume_for: Duration,
     /// Where to look for another token when this one is refused.

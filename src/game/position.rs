@@ -6,7 +6,8 @@ use super::{ByPlayer, BySide, Outcome, Player, Row, Side};
 
 /// A row, what remains of it, and the points taken so far.
 ///
-/// Two positions are equal if all three are, whatever the order of the moves that led to them.
+/// Two positions are equal if they have the same row and scores, and as many moves from each end. The
+/// order of those moves does not matter.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Position {
     row: Row,

@@ -9,7 +9,8 @@ use crate::solver::Oracle;
 /// A match between a client and the engine. Between calls it is the client's turn, or over.
 ///
 /// A clone goes on by itself, and gives the same replies to the same moves, so a search can try a move
-/// on one. It copies all that the match holds, which is about 40 bytes for each number of a long row.
+/// on one. It copies all that the match holds: a table of up to 260 KiB for up to 512 numbers, or else
+/// about 40 bytes for each number.
 ///
 /// ```
 /// use coinrow::{Outcome, Row, Session, Setup, Side};
