@@ -29,9 +29,9 @@ impl From<OverBudget> for Status {
     }
 }
 
-/// The client has sent more unread requests than there is memory to buffer.
+/// There is no memory to buffer a call's unread requests. On a full budget, one request is enough.
 pub(crate) fn unread_input(over: OverBudget) -> Status {
-    let cause = "the client is sending ahead of the responses that it reads, and its requests need";
+    let cause = "this call's unread requests, which grow while a client is sending ahead, need";
     exhausted(cause, over)
 }
 
