@@ -140,3 +140,24 @@ pub(super) fn describe(error: pem::Error) -> &'static str {
         _ => "the PEM text is damaged",
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+
+    use super::*;
+
+    #[test]
+    fn a_ca_that_expires_after_it_was_read_admits_no_new_client() {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        let client = CertificateParams::default().signed_by(&KeyPair::generate().unwrap(), &issuer);
+        let chain = [client.unwrap().der().clone()];
+
+        let mut ca = ClientCa::read(&issuer.pem()).unwrap();
+        assert!(ca.time_left(&chain).is_some());
+        ca.authorities[0].1 = SystemTime::now() - Duration::from_secs(1);
+        assert_eq!(ca.time_left(&chain), None);
+    }
+}
