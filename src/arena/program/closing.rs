@@ -29,7 +29,7 @@ const KEPT_BYTES: usize = 4 << 10;
 /// A wait for the answer that is left over is longer than the slowest so far by up to this much.
 const MAX_MARGIN: Duration = Duration::from_millis(500);
 
-/// How things stood when the questions stopped.
+/// How the questions and answers stand.
 pub(super) struct LastExchange {
     /// When the last answer came, or the open question was asked.
     pub(super) at: Instant,

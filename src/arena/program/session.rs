@@ -37,14 +37,10 @@ pub(super) struct ProgramSession {
     timeouts: Timeouts,
     allowance: Allowance,
     started: Instant,
-    /// When the last question was asked, or its answer came.
-    last_exchange: Instant,
-    /// The longest that an answer has taken, apart from the first.
-    slowest: Duration,
+    last: LastExchange,
     /// Output that has not been taken as an answer.
     unread: Vec<u8>,
     answers: u64,
-    has_open_question: bool,
 }
 
 impl ProgramSession {
@@ -58,11 +54,14 @@ impl ProgramSession {
             timeouts,
             allowance,
             started: Instant::now(),
-            last_exchange: Instant::now(),
-            slowest: Duration::ZERO,
+            last: LastExchange {
+                at: Instant::now(),
+                has_open_question: false,
+                slowest: Duration::ZERO,
+                move_timeout: timeouts.answer,
+            },
             unread: Vec::new(),
             answers: 0,
-            has_open_question: false,
         })
     }
 
@@ -86,21 +85,21 @@ impl ProgramSession {
             }
         }
         self.process.send(question);
-        self.has_open_question = true;
+        self.last.has_open_question = true;
         let asked = Instant::now();
-        self.last_exchange = asked;
+        self.last.at = asked;
         let side = match self.answers {
             0 => Box::pin(self.read_first_move()).await,
             _ => timeout(self.timeouts.answer, self.read_move()).await,
         };
         let side = side.unwrap_or_else(|| Err(self.timed_out()))?;
-        self.last_exchange = Instant::now();
+        self.last.at = Instant::now();
         // Past the limit, the arena itself must have been suspended.
-        let thinking = Some(self.last_exchange - asked)
+        let thinking = Some(self.last.at - asked)
             .filter(|&time| self.answers > 0 && time <= self.timeouts.answer);
-        self.slowest = self.slowest.max(thinking.unwrap_or_default());
+        self.last.slowest = self.last.slowest.max(thinking.unwrap_or_default());
         self.answers += 1;
-        self.has_open_question = false;
+        self.last.has_open_question = false;
         Ok(Answer { side, thinking })
     }
 
@@ -162,13 +161,7 @@ impl ProgramSession {
     }
 
     pub(super) fn into_closing(self) -> Closing {
-        let last = LastExchange {
-            at: self.last_exchange,
-            has_open_question: self.has_open_question,
-            slowest: self.slowest,
-            move_timeout: self.timeouts.answer,
-        };
-        Closing::new(self.process, self.unread, last)
+        Closing::new(self.process, self.unread, self.last)
     }
 
     pub(super) async fn kill(self) {
