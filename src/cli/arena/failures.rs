@@ -1,7 +1,7 @@
 //! The part of the text report that says why matches failed.
 
 use super::page::{PLAIN, Page, match_name, name};
-use crate::arena::{Failure, Failures, FaultKind, Report, Role, RunKind};
+use crate::arena::{Failure, Failures, Fault, FaultKind, Report, Role, RunKind};
 use crate::cli::render::{BAD, FAINT, WIDTH, row};
 use crate::cli::text::printable;
 use crate::cli::token;
@@ -56,4 +56,10 @@ fn write_kind(page: &mut Page, whose: &str, failures: &Failures) {
     for line in &fault.stderr {
         page.line(format!("    {FAINT}{}{FAINT:#}", printable(line)));
     }
+}
+
+/// Why a bot has no figures after the `culprit`'s extra answer.
+pub(super) fn why_void(culprit: Role, fault: &Fault) -> String {
+    let message = &fault.message;
+    format!("the {culprit} gave an extra answer, so its matches do not count: {message}")
 }

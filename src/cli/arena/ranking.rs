@@ -1,5 +1,6 @@
 //! The part of the text report that ranks several bots.
 
+use super::failures::why_void;
 use super::mistakes;
 use super::page::{Page, name, points, range};
 use crate::arena::{FaultKind, Lineup, Report, Standing, Verdict};
@@ -159,10 +160,7 @@ fn why_unranked(report: &Report, standing: &Standing) -> Option<String> {
     let failed = count(standing.tally.failed, "match");
     let reason = match &standing.voided_by {
         Some((_, fault)) if fault.kind != FaultKind::ExtraAnswer => fault.message.clone(),
-        Some((culprit, fault)) => {
-            let message = &fault.message;
-            format!("the {culprit} gave an extra answer, so its matches do not count: {message}")
-        }
+        Some((culprit, fault)) => why_void(*culprit, fault),
         None if standing.tally.failed == 0 => return None,
         None if standing.tally.has_faults() => format!("{failed} failed"),
         None => format!("the opponent failed {failed} against it"),

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use super::failures::why_void;
 use crate::arena::{Report, RunKind, Verdict};
 use crate::cli::text::report_error;
 
@@ -13,11 +14,7 @@ pub(super) fn of(report: &Report, max_points_lost: Option<f64>) -> ExitCode {
     if let Some((culprit, fault)) = report.first_void()
         && report.lineup.kind != RunKind::Ranking
     {
-        let message = &fault.message;
-        report_error(format!(
-            "the {culprit} gave an extra answer, so its matches do not count: {message}"
-        ))
-        .ok();
+        report_error(why_void(*culprit, fault)).ok();
     }
     if !report.standings.iter().all(|it| it.is_complete()) {
         return ExitCode::FAILURE;
