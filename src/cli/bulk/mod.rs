@@ -119,16 +119,19 @@ impl<F: Fn(Entry, &mut Output) -> io::Result<()>> Job<F> {
     /// After an error, here or in [`Self::answer_block`], the turn is kept, so nothing more is written.
     fn next_block(&self, output: &mut Output) -> Result<Option<Block>> {
         let mut entries = self.entries.lock();
-        let mut block = entries.take_block();
-        if !matches!(block, Ok(Some(_))) {
-            // Reading may give a note or an error, which must come after the earlier answers.
-            output.take_turn(0);
-            output.wait_for_turn();
-            block?;
-            block = Ok(self.answer_until_block(&mut entries, output)?);
-            output.end_turn();
-        }
-        Ok(block?.inspect(|it| output.take_turn(it.bytes())))
+        let block = match entries.take_block() {
+            Ok(Some(block)) => Some(block),
+            no_block => {
+                // Reading may give a note or an error, which must come after the earlier answers.
+                output.take_turn(0);
+                output.wait_for_turn();
+                no_block?;
+                let block = self.answer_until_block(&mut entries, output)?;
+                output.end_turn();
+                block
+            }
+        };
+        Ok(block.inspect(|it| output.take_turn(it.bytes())))
     }
 
     fn answer_until_block(
