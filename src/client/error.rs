@@ -29,7 +29,6 @@ pub enum Error {
 
 impl Error {
     /// Whether the server refused the token, or the lack of one.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_about_token(&self) -> bool {
         self.is_refusal(&[Code::Unauthenticated])
     }

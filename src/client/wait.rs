@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use http::HeaderValue;
 use tokio::time::{Instant, sleep, timeout};
-use tonic::{Code, Status, Streaming};
+use tonic::{Status, Streaming};
 
 use super::backoff::jittered;
 use super::connect::{Client, Connection, generated_client};
@@ -137,9 +137,7 @@ impl<'a> Wait<'a> {
             dialer,
             ..
         } = self.client;
-        if error.is_refusal(&[Code::Unauthenticated])
-            && credentials.has_other_token(self.token.as_ref())
-        {
+        if error.is_about_token() && credentials.has_other_token(self.token.as_ref()) {
             return Ok(());
         }
         self.resets = if proxy::is_reset(&error) {
