@@ -59,12 +59,8 @@ pub(in crate::rows) fn hold_record(lines: &mut Lines) -> Result<()> {
 
 /// Whether a line leaves no quoted cell open, so that [`hold_record`] would take no more.
 pub(in crate::rows) fn is_whole_record(line: &[u8]) -> bool {
-    let end = || {
-        line.iter().fold(Place::CellStart, |place, &byte| {
-            place.next(byte, DELIMITERS)
-        })
-    };
-    memchr::memchr(b'"', line).is_none() || end() != Place::Quoted
+    memchr::memchr(b'"', line).is_none()
+        || Place::CellStart.after_each(line, DELIMITERS) != Place::Quoted
 }
 
 /// Where a record has got to. Its quotes are followed here, because `csv` reads `"1"2` as 12.
@@ -82,12 +78,13 @@ impl Place {
         if self != Self::Quoted && !text.contains('"') {
             return Self::Bare;
         }
-        self.after_each(text, delimiters)
+        self.after_each(text.as_bytes(), delimiters)
     }
 
-    fn after_each(self, text: &str, delimiters: &[u8]) -> Self {
-        text.bytes()
-            .fold(self, |place, byte| place.next(byte, delimiters))
+    fn after_each(self, bytes: &[u8], delimiters: &[u8]) -> Self {
+        bytes
+            .iter()
+            .fold(self, |place, &byte| place.next(byte, delimiters))
     }
 
     fn next(self, byte: u8, delimiters: &[u8]) -> Self {
@@ -186,7 +183,7 @@ fn without_padding(text: &str) -> String {
     let is_kept = |character: &char| {
         let is_padding = place == Place::CellStart && character.is_whitespace();
         if !is_padding {
-            place = place.after_each(character.encode_utf8(&mut [0; 4]), &[SPACES]);
+            place = place.after_each(character.encode_utf8(&mut [0; 4]).as_bytes(), &[SPACES]);
         }
         !is_padding
     };
