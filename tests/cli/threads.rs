@@ -1,13 +1,10 @@
 //! Bulk jobs do the same on any number of threads.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
-use std::thread;
 
 use fastrand::Rng;
 
-use crate::support::process::{coinrow, eventually};
+use crate::support::process::coinrow;
 use crate::support::rows;
 
 /// About 1 MB of rows in one spelling. A few are bad or long, and a few lines need the general reader.
@@ -69,16 +66,30 @@ fn the_answers_the_errors_their_order_and_the_status_are_the_same() {
     }
 }
 
+/// The output is a socket, which can be broken for every process at once. Closing a pipe may not
+/// break it yet, because a process that another test is starting holds a copy of its reading end.
 #[tokio::test]
-async fn a_conversation_goes_on_and_a_closed_pipe_ends_it_once_threads_have_started() {
+#[cfg(unix)]
+async fn a_conversation_goes_on_and_a_broken_output_ends_it_once_threads_have_started() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::Shutdown;
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixStream;
+    use std::process::Stdio;
+    use std::thread;
+
+    use crate::support::process::{PATIENCE, eventually};
+
+    let (reader, output) = UnixStream::pair().unwrap();
+    reader.set_read_timeout(Some(PATIENCE)).unwrap();
     let mut command = coinrow();
     command
         .args(["predict", "--json", "--threads=4"])
         .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
+        .stdout(OwnedFd::from(output.try_clone().unwrap()));
     let mut child = command.spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
-    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut answers = BufReader::new(reader).lines().map(Result::unwrap);
     for (row, count) in [
         ("1 5 2\n", 50_000),
         ("3 9\n", 1),
@@ -94,7 +105,7 @@ async fn a_conversation_goes_on_and_a_closed_pipe_ends_it_once_threads_have_star
         let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
         assert!(threads.count() > 4);
     }
-    drop(answers);
+    output.shutdown(Shutdown::Write).unwrap();
     // The input stays open, so a thread is still waiting for more of it.
     input.write_all(b"3 9\n").unwrap();
     eventually(|| child.try_wait().unwrap().is_some()).await;
@@ -104,9 +115,9 @@ async fn a_conversation_goes_on_and_a_closed_pipe_ends_it_once_threads_have_star
 #[test]
 #[cfg(target_os = "linux")]
 fn threads_leave_the_address_space_to_a_long_row() {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
     let rows = "1 5 2\n".repeat(200_000) + &"1 2 ".repeat(2_500_000);
-    file.write_all(rows.as_bytes()).unwrap();
+    fs::write(&file, rows).unwrap();
     for limit in [250_000, 350_000] {
         let script =
             format!("ulimit -v {limit} && exec \"$0\" predict --json --threads 4 --file \"$1\"");
@@ -114,7 +125,8 @@ fn threads_leave_the_address_space_to_a_long_row() {
         job.args(["-c", &script])
             .arg(coinrow().get_program())
             .arg(file.path());
-        assert!(job.stdout(Stdio::null()).status().unwrap().success());
+        job.stdout(std::process::Stdio::null());
+        assert!(job.status().unwrap().success());
     }
 }
 
