@@ -1,7 +1,7 @@
 //! Programs that misbehave. No move is ever counted that the program did not choose.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 use fastrand::Rng;
 use serde_json::json;
@@ -275,15 +275,18 @@ fn a_broken_bot_stops_the_run_early() {
 fn a_program_that_cannot_start_is_told_why_and_leaves_no_record_file() {
     let folder = TempDir::new().unwrap();
     for (name, text, mode) in [
-        ("good", "#!/bin/sh\n", 0o755),
-        ("crlf", "#!/bin/sh\r\n", 0o755),
-        ("crlf-env", "#!/usr/bin/env sh\r\n", 0o755),
-        ("orphan", "#!/no/such/shell\n", 0o755),
-        ("plain", "#!/bin/sh\n", 0o644),
+        ("good", "#!/bin/sh\n", "755"),
+        ("crlf", "#!/bin/sh\r\n", "755"),
+        ("crlf-env", "#!/usr/bin/env sh\r\n", "755"),
+        ("orphan", "#!/no/such/shell\n", "755"),
+        ("plain", "#!/bin/sh\n", "644"),
     ] {
-        let path = folder.path().join(name);
-        fs::write(&path, text).unwrap();
-        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        // A file cannot be run while it is open for writing. If this process opened it, a process
+        // that another test is starting could hold it open for longer.
+        let script = r#"printf %s "$1" > "$0" && chmod "$2" "$0""#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, name, text, mode]);
+        assert!(shell.current_dir(&folder).status().unwrap().success());
     }
     for (command, words) in [
         ("good", "write ./good"),
