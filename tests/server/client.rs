@@ -19,7 +19,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tonic::transport::Certificate;
 
 use crate::support::certificates;
-use crate::support::process::{Server, coinrow, serve};
+use crate::support::process::{Server, coinrow, eventually, serve};
 use crate::support::rows::random_side;
 
 const TLS_FLAGS: [&str; 2] = ["--tls-cert=server.pem", "--tls-key=server.key"];
@@ -269,6 +269,8 @@ async fn a_match_outlasts_a_port_that_answers_in_http1_for_a_time() {
         )
         .await
         .ok();
+        // A process that another test is starting holds a copy of the listener for a moment.
+        eventually(|| std::net::TcpStream::connect(&address).is_err()).await;
         Server::spawn(coinrow().args(["serve", "--listen", &address]))
     };
     let (moves, _server) = tokio::join!(game.take(Side::Left), restart);
